@@ -1,0 +1,1 @@
+"""Immutable datasets and edits."""

@@ -1,0 +1,46 @@
+"""A named column of numbers or dates."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from regapp.arrays import Floats
+
+MICROSECONDS_PER_DAY = 86_400_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """`values` is NaN where a cell is missing or unreadable.
+
+    A date column holds days since `origin`, in microseconds from 1970, which keeps a fit's x small
+    and its coefficients readable. `utc` says that the file gave time zones.
+    """
+
+    name: str
+    values: Floats
+    unit: str = ""
+    origin: int | None = None
+    utc: bool = False
+
+    @property
+    def is_date(self) -> bool:
+        return self.origin is not None
+
+    @property
+    def title(self) -> str:
+        unit = "UTC" if self.utc else self.unit
+        return f"{self.name} ({unit})" if unit else self.name
+
+    def to_dates(self, days: Floats) -> NDArray[np.datetime64]:
+        micros = np.asarray(days) * MICROSECONDS_PER_DAY
+        # Past about 30 years from the origin, a double's last bits reach the microseconds.
+        step = np.where(np.abs(micros) < 1e15, 1, 1000)
+        known = np.abs(micros) < 4e18
+        whole = np.rint(np.where(known, micros, 0) / step).astype(np.int64) * step + (self.origin or 0)
+        return np.where(known, whole.astype("datetime64[us]"), np.datetime64("NaT", "us"))
+
+    def from_dates(self, dates: NDArray[np.datetime64] | np.datetime64) -> Any:
+        return (dates - np.datetime64(self.origin or 0, "us")) / np.timedelta64(1, "D")

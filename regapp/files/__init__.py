@@ -1,0 +1,1 @@
+"""Tables in; curves, formulas and projects out."""
