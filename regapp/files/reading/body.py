@@ -1,0 +1,186 @@
+"""Reads the lines below the header, telling data rows from comments, totals and notes."""
+
+import numpy as np
+import polars as pl
+
+from regapp.arrays import Ints, Mask
+from regapp.files.reading.cutting import cut_any, cut_regular
+from regapp.files.reading.finding import heads_new_table
+from regapp.files.reading.layout import Layout
+from regapp.files.reading.options import ReadOptions
+from regapp.files.reading.refusals import check_size
+from regapp.files.reading.shapes import VALUES, WORDS, count, is_commented, shapes_of
+from regapp.files.reading.splitting import lines_in, rows_of, trimmed
+from regapp.files.reading.table import MAX_LISTED
+from regapp.files.reading.tally import Parsed, Tally
+from regapp.files.reading.vocabulary import COMMENT, is_statistic, is_total
+from regapp.progress import checkpoint
+
+_BATCH = 2000
+# How many of the last rows may be totals although their label stands in a column of text.
+_LAST_ROWS = 4
+_AFTER_TABLE = "part of another table"
+
+
+class Body:
+    """Gathers the data rows into a Tally for each column, and accounts for all other lines.
+
+    `notes` holds the text of those lines. `split_rows` are data rows left without values because
+    a number in them was cut in two.
+    """
+
+    def __init__(self, layout: Layout, options: ReadOptions, above: pl.Series) -> None:
+        self.layout = layout
+        self.tallies = [Tally(options, kind) for kind in layout.kinds]
+        self.ignored: list[tuple[int, str]] = []
+        self.ignored_count = 0
+        self.notes: list[str] = above.to_list()
+        self.split_rows: list[int] = []
+        self._core = layout.core or [0]
+        self._next_line = len(above) + 1
+        self._other_lines: list[Ints] = [np.arange(1, self._next_line)]
+        self._ended = False
+        self._after_data = True
+        rows = [tuple(trimmed(row)) for row in rows_of(above, layout.separator)]
+        self._headings = set(rows)
+        for index, (text, row) in enumerate(zip(above, rows, strict=True)):
+            if row and index not in (layout.header.line, layout.header.units_line):
+                self._ignore(
+                    index + 1, "a comment" if is_commented(text, row[0]) else "above the table", text
+                )
+
+    @property
+    def rows(self) -> int:
+        return self.tallies[0].rows
+
+    @property
+    def other_lines(self) -> Ints:
+        return np.concatenate(self._other_lines)
+
+    def add(self, block: bytes, *, last: bool) -> None:
+        if self._ended:
+            lines = lines_in(block)
+            self._ignore_rest(lines, 0)
+            self._next_line += len(lines)
+            return
+        columns, split = self._parse(block)
+        is_data = self._data_rows(block, columns, last=last)
+        self.split_rows += (self.rows + np.flatnonzero(split[is_data])).tolist()
+        all_data = is_data.all()
+        for tally, column in zip(self.tallies, columns, strict=True):
+            tally.add(column if all_data else column.only(is_data))
+        check_size(rows=self.rows)
+        if not all_data:
+            self._other_lines.append(np.flatnonzero(~is_data) + self._next_line)
+        self._next_line += len(is_data)
+        self._after_data = bool(is_data[-1])
+
+    def _parse(self, block: bytes) -> tuple[list[Parsed], Mask]:
+        layout = self.layout
+        unquoted_commas = layout.separator == "," and b'"' not in block
+        marks = [tally.plain_mark(unquoted_commas=unquoted_commas) for tally in self.tallies]
+        frame = None
+        if self.rows and layout.usual_width == len(layout.kinds):
+            frame = cut_regular(block, layout.separator, marks)
+            if frame is None and any(mark is not None for mark in marks):
+                frame = cut_regular(block, layout.separator, [None] * len(marks))
+        frame, split = cut_any(block, layout) if frame is None else (frame, np.zeros(frame.height, bool))
+        columns = []
+        for tally, cells, mark in zip(self.tallies, frame.get_columns(), marks, strict=True):
+            checkpoint()
+            columns.append(tally.parse(cells, mark))
+        return columns, split
+
+    def _data_rows(self, block: bytes, columns: list[Parsed], *, last: bool) -> Mask:
+        key, first = columns[self._core[0]], columns[0]
+        if key is first and key.read.all():
+            return np.ones(len(key.read), bool)
+        is_data: Mask = np.logical_or.reduce([column.cells.is_not_null().to_numpy() for column in columns])
+        has_words = np.logical_or.reduce([column.junk for column in columns])
+        # Only rows with words and without a value in the first column of values need a closer look.
+        suspect = has_words & ~key.read
+        if first.cells.dtype == pl.String:
+            suspect |= first.cells.str.contains(f"{COMMENT}|(?i:sub.?total)").fill_null(False).to_numpy()
+        keyed = np.flatnonzero(key.read)
+        # Totals and footnotes lie from here on.
+        foot = (keyed[-_LAST_ROWS:][0] if len(keyed) else 0) if last else len(is_data)
+        suspect[foot:] |= has_words[foot:]
+        if suspect.any():
+            self._set_aside(lines_in(block), np.flatnonzero(suspect), is_data, columns, foot)
+        return is_data
+
+    def _set_aside(
+        self, lines: pl.Series, suspects: Ints, is_data: Mask, columns: list[Parsed], foot: int
+    ) -> None:
+        separator = self.layout.separator
+        key = columns[self._core[0]].read
+        last_keyed = len(key) - 1 - int(key[::-1].argmax()) if key.any() else -1
+        for start in range(0, len(suspects), _BATCH):
+            checkpoint()
+            rows = suspects[start : start + _BATCH]
+            texts = lines.gather(rows)
+            shapes = shapes_of(texts, separator)
+            shapes_below = shapes_of(lines.gather(np.minimum(rows + 1, len(lines) - 1)), separator)
+            for row, text, cells, shape, below in zip(
+                rows.tolist(), texts, rows_of(texts, separator), shapes, shapes_below, strict=True
+            ):
+                after_data = is_data[row - 1] if row else self._after_data
+                cells = trimmed(cells)
+                if not cells:
+                    continue
+                if tuple(cells) in self._headings and not key[row]:
+                    what = "a repeated header"
+                elif is_commented(text, cells[0]):
+                    what = "a comment"
+                elif not after_data and heads_new_table(shape, below) and (self.rows or is_data[:row].any()):
+                    self._ended, is_data[row:] = True, False
+                    self._ignore_rest(lines, row)
+                    return
+                elif self._is_total(cells, columns, at_foot=row >= foot):
+                    what = "a total"
+                elif not key[row] and self._is_note(
+                    shape, trailing=row > last_keyed >= foot, after_data=after_data
+                ):
+                    what = "a note"
+                else:
+                    continue
+                is_data[row] = False
+                self._ignore(self._next_line + row, what, text)
+                if len(self.notes) < 10 * MAX_LISTED:
+                    self.notes.append(text)
+
+    def _is_total(self, cells: list[str], columns: list[Parsed], *, at_foot: bool) -> bool:
+        for index, label in enumerate(cells[: len(columns)]):
+            if index == self._core[0] or (index in self._core and not any(cells[:index])):
+                if label and not label[0].isdigit() and (is_total(label) or is_statistic(label)):
+                    return True
+            elif index not in self._core and is_total(label):
+                # In a column of labels, a Total that recurs is a category like the others.
+                first_word = not any(cells[:index]) or not "".join(cells[self._core[0] : self._core[0] + 1])
+                unique = (columns[index].cells.cast(pl.String) == label).sum() == 1
+                if first_word and ((at_foot and unique) or label.lower().startswith("sub")):
+                    return True
+        return False
+
+    def _is_note(self, shape: str, *, trailing: bool, after_data: bool) -> bool:
+        """As opposed to a data row with bad or missing cells, which is reported as skipped."""
+        core = "".join(shape[index : index + 1] for index in self._core)
+        if trailing and not after_data:
+            return True
+        if len(self.layout.kinds) == 1:
+            return trailing and count(core, WORDS) > 0
+        if len(shape.strip()) == 1 and not count(shape, VALUES):
+            return count(core, WORDS) > 0 or trailing or len(shape) < len(self.layout.kinds)
+        return count(core, WORDS) > count(core, VALUES) and len(shape.rstrip()) != self.layout.usual_width
+
+    def _ignore_rest(self, lines: pl.Series, start: int) -> None:
+        rows = lines.slice(start).str.contains(r"[^\s,;]").arg_true() + start
+        listed = rows.head(MAX_LISTED)
+        for row in listed:
+            self._ignore(self._next_line + row, _AFTER_TABLE, lines[row])
+        self.ignored_count += len(rows) - len(listed)
+
+    def _ignore(self, line: int, what: str, text: str) -> None:
+        self.ignored_count += 1
+        if len(self.ignored) < MAX_LISTED:
+            self.ignored.append((line, f"{what}: {' '.join(text[:200].split())[:60]}"))

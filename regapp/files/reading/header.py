@@ -1,0 +1,229 @@
+"""Finds the names and units above a table's first row, and fits them to its columns."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+import polars as pl
+
+from regapp.files.reading.options import BLANKS
+from regapp.files.reading.shapes import CLOCK, COMMENT, DATE, EMPTY, NUMBER, TEXT, VALUES, WORDS, count
+from regapp.files.reading.splitting import Span, place, rows_of, trimmed
+from regapp.files.reading.vocabulary import is_unit
+
+_MAX_HEADER_LINES = 8
+_COMMENT_MARK = re.compile(r"^\s*(?:#+|%+|//|!)(?![,;|\t]|\s+[,;|])|^#(?=\t)")
+_RULER = re.compile(r"[-=_*~+:|#,;\s]*")
+_COUNTER_NAME = re.compile(r"(?i)#|[int]|nr?o?\.?|id|index|row|obs|day|week|month|time|step|trial|run|sample")
+
+
+@dataclass(frozen=True)
+class Header:
+    """`line` and `first_row` count from 0. `units_line` is None, like `line`, where there is none."""
+
+    first_row: int
+    line: int | None = None
+    names: tuple[str, ...] = ()
+    units_line: int | None = None
+    units: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class HeaderFinder:
+    """`cells` holds the first data rows, which begin on line `start` and mostly have `width` cells."""
+
+    lines: list[str]
+    shapes: list[str]
+    separator: str
+    start: int
+    cells: list[list[str]]
+    kinds: str
+    width: int
+    spans: tuple[Span, ...]
+
+    def at(self, line: int) -> Header:
+        """The header on a line that the user named."""
+        names = self._names(line) or trimmed(self._split(self._uncommented(line)))
+        below = self._above(self.start, line + 1)[::-1]
+        units_line = next((each for each in below if self._is_units(each)), None)
+        last = max([line, *(each for each in below if self._is_heading(each))])
+        units = () if units_line is None else self._units(units_line)
+        return Header(self._first_row_after(last), line, tuple(names), units_line, units)
+
+    def detect(self) -> Header:
+        above = self._above(self.start, 0)
+        stack: list[int] = []
+        for line in above:
+            # Blank lines and markers such as [Data] may lie below the header, but not inside it.
+            if stack and (stack[-1] - line > 2 or not self.shapes[line + 1].strip() or not self._names(line)):
+                break
+            if self._names(line):
+                stack.append(line)
+        for lower, upper in reversed(list(pairwise(stack))):
+            if self._is_units(lower) and self._coverage(upper) >= 0.5 and not self._is_units(upper):
+                return self.at(upper)
+        # Of equals, the nearest line wins.
+        best = max(stack, key=self._merit, default=None)
+        if (
+            best is not None
+            and self._coverage(best) >= 0.5
+            and (best == self.start - 1 or not self._numbered())
+        ):
+            return self.at(best)
+        if self._numbered():
+            return Header(self.start + 1, self.start, tuple(trimmed(self.cells[0])))
+        return Header(self.start)
+
+    @property
+    def _core(self) -> list[int]:
+        return [index for index, kind in enumerate(self.kinds) if kind in VALUES]
+
+    def _above(self, end: int, start: int) -> list[int]:
+        """The lines with something to say, nearest first."""
+        lines = range(end - 1, max(start, end - 4 * _MAX_HEADER_LINES) - 1, -1)
+        return [line for line in lines if not _RULER.fullmatch(self.lines[line])][:_MAX_HEADER_LINES]
+
+    def _first_row_after(self, line: int) -> int:
+        return next(
+            (each for each in range(line + 1, self.start) if not _RULER.fullmatch(self.lines[each])),
+            self.start,
+        )
+
+    def _is_heading(self, line: int) -> bool:
+        """A further line of the header, as opposed to a first data row that is spoiled or all missing."""
+        shape = self.shapes[line].ljust(len(self.kinds))
+        kinds = "".join(shape[index] for index in self._core)
+        return self._is_units(line) or (
+            len(kinds) > 1 and not count(kinds, VALUES) and count(kinds, WORDS) > 0
+        )
+
+    def _coverage(self, line: int) -> float:
+        names = self._names(line)
+        return sum(bool(names[index]) for index in self._core if index < len(names)) / max(len(self._core), 1)
+
+    def _merit(self, line: int) -> tuple[bool, bool, int, bool]:
+        names = self._names(line)
+        shape = self.shapes[line]
+        is_setting = names[0].endswith((":", "="))
+        named = len({name for name in names[: self.width] if name})
+        # pandas leaves its index unnamed.
+        named += not names[0]
+        return not is_setting, len(names) >= self.width, named, count(shape, VALUES) == 0
+
+    def _is_units(self, line: int) -> bool:
+        cells = self._units_as_written(line)
+        cells = [cells[index] for index in self._core if index < len(cells) and cells[index]]
+        known = [cell for cell in cells if is_unit(cell)]
+        # t and V, or x and m, are as likely to be names.
+        return len(known) * 2 > len(cells) or (
+            len(known) * 2 == len(cells) and any(len(cell) > 1 for cell in known)
+        )
+
+    def _units_as_written(self, line: int) -> list[str]:
+        text = self._uncommented(line)
+        cells = self._split(text)
+        if self.separator != BLANKS or len(cells) == self.width:
+            return cells
+        return place(text, self.spans) if self.spans and len(cells) < self.width else self._names(line)
+
+    def _units(self, line: int) -> tuple[str, ...]:
+        units = [
+            re.sub(r"^\[(.*)\]$|^\((.*)\)$", r"\1\2", cell).strip() for cell in self._units_as_written(line)
+        ]
+        return tuple("" if unit == "-" else unit for unit in units)
+
+    def _uncommented(self, line: int) -> str:
+        text = self.lines[line]
+        # A lone # may itself name a column of row numbers.
+        if self.shapes[line] != COMMENT or (
+            self._split(text)[0] == "#" and len(trimmed(self._split(text))) == self.width
+        ):
+            return text
+        return _COMMENT_MARK.sub(lambda mark: " " * len(mark[0]), text)
+
+    def _split(self, text: str) -> list[str]:
+        return rows_of(pl.Series([text]), self.separator)[0]
+
+    def _names(self, line: int) -> list[str]:
+        """The line's cells, one a column; none if it cannot be a header."""
+        text = self._uncommented(line)
+        names = trimmed(self._split(text))
+        filled = [name for name in names if name]
+        if not filled:
+            return []
+        if self.separator == BLANKS:
+            return self._names_among_blanks(line, text, names)
+        if len(names) > len(self.kinds) == len(filled) and names[0]:
+            return filled
+        if self.shapes[line] == COMMENT and text != self.lines[line] and len(names) < self.width:
+            return []
+        if len(names) == self.width - 1 and self._has_row_names(line, names):
+            return ["", *names]
+        if len(names) == 1 < self.width:
+            # Hand-made files often part their names by blanks and their numbers by tabs.
+            words = names[0].split()
+            return words if len(words) == self.width and self.separator == "\t" not in text else []
+        return names
+
+    def _names_among_blanks(self, line: int, text: str, words: list[str]) -> list[str]:
+        if words[0].endswith(":") and len(words) == self.width + 1:
+            return words[1:]
+        with_units = re.findall(r"\S+(?: (?:\([^()]*\)|\[[^\[\]]*\]|/ \S+))?", text)
+        phrases = re.split(r"\s{2,}|\t", text.strip())
+        for names in (phrases, with_units) if '"' not in text else (words,):
+            if len(names) == self.width:
+                return names
+        if len(words) == self.width:
+            return words
+        if self.shapes[line] == COMMENT:
+            return []
+        stamp = self.kinds.find(DATE + CLOCK) + 1
+        for names in (phrases, with_units) if stamp else ():
+            if len(names) == self.width - 1:
+                return [*names[:stamp], "", *names[stamp:]]
+        if len(words) == self.width - 1 and self._has_row_names(line, words):
+            return ["", *words]
+        if len(phrases) == self.width + 1 or len(phrases) < 2:
+            return words if 1 < len(words) == self.width - 1 else []
+        return place(text, self.spans) if self.spans else []
+
+    def _has_row_names(self, line: int, names: list[str]) -> bool:
+        """R writes no name above its row names."""
+        if not all(names):
+            return False
+        if self.lines[line].startswith('"') and re.match(r'"[^"]*"(?!."|$)', self.lines[self.start]):
+            return self.kinds[0] != DATE
+        firsts = [row[0] for row in self.cells]
+        if len(names) < 2 or self.kinds[self.width - 1] == TEXT:
+            return False
+        if self.kinds[0] == TEXT:
+            return len(set(firsts)) == len(firsts)
+        counts = firsts == [str(number + 1) for number in range(len(firsts))]
+        return counts and self.separator in (BLANKS, "\t") and not _COUNTER_NAME.fullmatch(names[0])
+
+    def _numbered(self) -> bool:
+        """Whether the first row is really a header whose names are numbers."""
+        if len(self.cells) < 2:
+            return False
+        first, *rest = self.cells
+        # A blank corner above a column that is otherwise full.
+        if self.shapes[self.start][0] == EMPTY and all(row[0] for row in rest) and all(first[1 : self.width]):
+            return True
+        columns = [index for index, kind in enumerate(self.shapes[self.start]) if kind == NUMBER]
+        numbers = _rising_whole_numbers(first, columns)
+        if len(numbers) < 2 or any(_rising_whole_numbers(row, columns) for row in rest[:2]):
+            return False
+        labelled = self.kinds[0] == TEXT
+        if numbers[0] >= 1800 and numbers[-1] <= 2100:
+            return labelled or len(numbers) > 2
+        even = len(numbers) > 2 and len({after - before for before, after in pairwise(numbers)}) == 1
+        fractions = len(rest) >= 5 and not any(cell.lstrip("-").isdigit() for row in rest for cell in row[1:])
+        return even and fractions and (labelled or numbers[:2] == [0, 1])
+
+
+def _rising_whole_numbers(row: list[str], columns: list[int]) -> list[int]:
+    cells = [row[index] for index in columns if index < len(row)]
+    if not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
+        return []
+    numbers = [int(cell) for cell in cells]
+    return numbers if all(before < after for before, after in pairwise(numbers)) else []

@@ -1,0 +1,115 @@
+"""Everything about a table that the start of its file can tell."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from regapp.files.reading.finding import Run, find_run
+from regapp.files.reading.header import Header, HeaderFinder
+from regapp.files.reading.options import BLANKS, ReadOptions
+from regapp.files.reading.refusals import UnreadableError, check_size
+from regapp.files.reading.shapes import TEXT, VALUES, shapes_of
+from regapp.files.reading.splitting import Span, column_spans, place, rows_of, trimmed
+
+_SAMPLE_ROWS = 100
+_SEPARATOR_LINE = re.compile(r'(?i)"?sep=([^\d"])"?[,;\t]*')
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`kinds` has a letter for each column, as in a Run, and `usual_width` counts those that most rows fill.
+
+    `sample` holds the first rows' cells. `spans` places the columns, if blanks align them.
+    """
+
+    separator: str
+    header: Header
+    kinds: str
+    usual_width: int
+    sample: list[list[str]]
+    spans: tuple[Span, ...] = ()
+    # Rows such as 1,5 under a single name: two columns, or one with a decimal comma?
+    comma_in_doubt: bool = False
+
+    @property
+    def core(self) -> list[int]:
+        """The columns in which a data row is expected to have values."""
+        return [index for index, kind in enumerate(self.kinds) if kind in VALUES]
+
+
+def find_separator(lines: pl.Series, options: ReadOptions) -> str:
+    return _given_separator(lines, options) or find_run(lines, None).separator
+
+
+def find_layout(lines: pl.Series, options: ReadOptions) -> Layout:
+    layout = _layout(lines, options, _given_separator(lines, options))
+    if layout.separator == "," and options.separator is None and options.decimal != ".":
+        return _reconsider_commas(layout, lines, options)
+    return layout
+
+
+def _given_separator(lines: pl.Series, options: ReadOptions) -> str | None:
+    declared = _SEPARATOR_LINE.fullmatch(lines[0])
+    return options.separator or (declared[1] if declared else None)
+
+
+def _layout(lines: pl.Series, options: ReadOptions, separator: str | None) -> Layout:
+    run = _run_below(lines, options.header_row or 0, separator)
+    check_size(columns=len(run.kinds))
+    texts = lines.head(len(run.shapes)).to_list()
+    rows = run.rows[:_SAMPLE_ROWS]
+    sample = rows_of(lines.gather(rows), run.separator)
+    widths = Counter(len(run.shapes[row].rstrip()) for row in run.rows)
+    kinds, width = run.kinds, max(widths, key=lambda each: (widths[each], each))
+    spans = column_spans([texts[row] for row in rows]) if run.separator == BLANKS else ()
+    if spans and (len(widths) > 1 or width != len(spans)):
+        # Gaps, or labels of several words: only their places tell the columns apart.
+        placed = pl.Series(["\t".join(place(texts[row], spans)) for row in rows])
+        kinds, width = find_run(placed, "\t").kinds.ljust(len(spans), TEXT), len(spans)
+        sample = rows_of(placed, "\t")
+    finder = HeaderFinder(texts, run.shapes, run.separator, rows[0], sample, kinds, width, spans)
+    if options.header_row is None:
+        header = finder.detect()
+    else:
+        header = finder.at(options.header_row - 1) if options.header_row else Header(rows[0])
+    kinds = kinds.ljust(len(header.names), TEXT)
+    check_size(columns=len(kinds))
+    return Layout(run.separator, header, kinds, max(width, len(header.names)), sample, spans)
+
+
+def _run_below(lines: pl.Series, header_row: int, separator: str | None) -> Run:
+    if not header_row:
+        return find_run(lines, separator)
+    if header_row >= len(lines):
+        raise UnreadableError(f"there are no rows near its start below line {header_row}, the header row")
+    run = find_run(lines.slice(header_row), separator)
+    above = shapes_of(lines.head(header_row), run.separator)
+    return replace(run, shapes=above + run.shapes, rows=[row + header_row for row in run.rows])
+
+
+def _reconsider_commas(layout: Layout, lines: pl.Series, options: ReadOptions) -> Layout:
+    """Commas between whole numbers may be decimal commas, or thousands groups, that lack their quotes."""
+    rows = [trimmed(row) for row in layout.sample]
+    first_row, names = layout.header.first_row, layout.header.names
+    text = "\n".join(lines.slice(first_row, len(rows)))
+    if not re.fullmatch(r"(?:-?\d+(?:,\d+)*(?:\n+|$))+", text):
+        return layout
+    if len(names) > 1 and all(len(row) == 2 * len(names) for row in rows):
+        raise UnreadableError(
+            f"line {first_row + 1} has twice as many cells as the header, as if commas both parted the "
+            "columns and marked the decimals; save it with semicolons, or name the comma as its separator"
+        )
+    if len(names) > 1 or any(len(row) > 2 for row in rows):
+        return layout
+    lone = _layout(lines, options, "\t")
+    padded = any(re.fullmatch(r"0\d+", row[-1]) for row in rows if len(row) == 2)
+    named = lone.header.line == first_row - 1 and lines[first_row - 1][0] not in "#%/!"
+    if options.decimal == "," or padded:
+        return lone
+    if not named:
+        return layout
+    wholes = [float(row[0]) for row in rows]
+    counts_up = all(len(row) == 2 for row in rows) and wholes == sorted(set(wholes))
+    return replace(lone, comma_in_doubt=counts_up or len(lines[first_row - 1].split()) > 2)

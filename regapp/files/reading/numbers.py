@@ -1,0 +1,85 @@
+"""Reads cells as numbers, once with each decimal mark."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from regapp.arrays import Floats
+from regapp.files.reading.vocabulary import CURRENCY, UNIT
+
+_RESPELLED = {
+    **dict.fromkeys("−–‐‑－", "-"),
+    **dict.fromkeys("\u00a0\u2009\u202f", " "),
+    **dict(zip("０１２３４５６７８９．，＋％’", "0123456789.,+%'", strict=True)),
+}
+_RESPELL = str.maketrans(_RESPELLED)
+_OTHER_MARK = {".": ",", ",": "."}
+
+
+def _digits(mark: str) -> str:
+    group = re.escape(_OTHER_MARK[mark])
+    threes = "|".join(rf"[1-9][0-9]{{0,2}}(?:{each}[0-9]{{3}})+" for each in (group, " ", "'"))
+    lakhs = r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if mark == "." else ""
+    return rf"(?:{threes}{lakhs}|[0-9]+)(?:[{mark}][0-9]*)?|[{mark}][0-9]+"
+
+
+def _pattern(mark: str) -> str:
+    return (
+        rf"^(?P<open>\()?(?P<sign>[-+])? ?(?:{CURRENCY} ?)?(?P<inner>[-(])?(?P<digits>{_digits(mark)})"
+        rf"(?:[eEdD](?P<exponent>[-+]?[0-9]+))?(?P<after>-)? ?"
+        rf"(?:[%‰]|{CURRENCY}|(?P<unit>{UNIT}))?(?P<close>\))?$"
+    )
+
+
+_PATTERNS = {mark: _pattern(mark) for mark in _OTHER_MARK}
+_COMPILED = [re.compile(pattern) for pattern in _PATTERNS.values()]
+_SYMBOL = re.compile(rf"[%‰]|{CURRENCY}")
+
+
+def is_number(cell: str) -> bool:
+    cell = cell.translate(_RESPELL)
+    return any(pattern.match(cell) for pattern in _COMPILED)
+
+
+def symbol_of(cell: str) -> str:
+    """The percent or currency sign on a number."""
+    match = _SYMBOL.search(cell)
+    return match[0] if match else ""
+
+
+def parse_numbers(cells: pl.Series, mark: str) -> dict[str, Floats]:
+    """The values by the unit written after them, NaN elsewhere: 5 mV and 5 V must not share a column."""
+    plain = cells
+    if mark == ",":
+        plain = cells.str.replace(".", "?", literal=True).str.replace(",", ".", literal=True)
+    floats = plain.cast(pl.Float64, strict=False)
+    values = floats.to_numpy(writable=True)
+    by_unit = {"": values}
+    if floats.null_count() > cells.null_count():
+        rows = (floats.is_null() & cells.is_not_null()).arg_true()
+        for (unit,), found in _parse_decorated(cells.gather(rows), rows, mark).group_by("unit"):
+            target = by_unit.setdefault(unit or "", np.full(len(cells), np.nan))
+            target[found["row"].to_numpy()] = found["value"].to_numpy()
+    for each in by_unit.values():
+        each[np.isinf(each)] = np.nan
+    return by_unit
+
+
+def _parse_decorated(cells: pl.Series, rows: pl.Series, mark: str) -> pl.DataFrame:
+    """Numbers with groups, symbols or unusual signs are respelled plainly, so they too round correctly."""
+    cell = pl.col("cell")
+    digits = pl.col("digits").str.replace_all(f"[^0-9{mark}]", "").str.replace(",", ".", literal=True)
+    size = (digits + "e" + pl.col("exponent").fill_null("0")).cast(pl.Float64, strict=False)
+    bracketed = pl.col("open").is_not_null() | pl.col("inner").eq_missing("(")
+    negative = bracketed | pl.any_horizontal(pl.col("sign", "inner", "after").eq_missing("-"))
+    return (
+        pl.LazyFrame({"cell": cells, "row": rows})
+        .with_columns(cell.str.replace_many(_RESPELLED))
+        .filter(cell.str.contains(_PATTERNS[mark]))
+        .select("row", cell.str.extract_groups(_PATTERNS[mark]))
+        .unnest("cell")
+        .filter(bracketed == pl.col("close").is_not_null())
+        .select("row", "unit", value=pl.when(negative).then(-size).otherwise(size))
+        .collect()
+    )

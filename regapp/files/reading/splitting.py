@@ -1,0 +1,98 @@
+"""Cuts lines into cells."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+
+from regapp.files.reading.dates import MONTH
+from regapp.files.reading.options import BLANKS
+from regapp.progress import checkpoint
+
+Span = tuple[int, int]
+
+_CELLS_IN_BLOCK = 200_000
+_QUOTED = r'"(?:[^"]|"")*"'
+# Blanks part cells, except in quotes, in a date with a month's name, and before AM, PM or a lone %.
+_WORD = rf"{_QUOTED}|(?:[0-9]{{1,2}} {MONTH}|{MONTH} [0-9]{{1,2}},) [0-9]{{4}}\b|"
+    r"[^ \t]*[0-9] (?:[AP]M\b|%|€)|[^ \t]+"
+_TRAILING_COMMENT = r"([0-9])[ \t]+#[ \t].*$"
+
+
+def lines_in(block: bytes) -> pl.Series:
+    # The leading line keeps polars from taking text that starts like a compressed file for one.
+    return pl.read_lines(b"\n" + block).to_series().slice(1)
+
+
+def split_lines(lines: pl.Series, separator: str) -> pl.Series:
+    """A list of cells for each line, still with their quotes and padding."""
+    if separator == BLANKS:
+        return lines.str.replace(_TRAILING_COMMENT, "${1}").str.extract_all(_WORD)
+    if not lines.str.contains('"', literal=True).any():
+        return lines.str.split(separator)
+    mark = pl.escape_regex(separator)
+    cells = (lines + separator).str.extract_all(f" *{_QUOTED} *{mark}|[^{mark}]*{mark}")
+    return cells.list.eval(pl.element().str.strip_suffix(separator))
+
+
+def tidy(cell: pl.Expr, *, quoted: bool) -> pl.Expr:
+    """Without padding and quotes; null if nothing is left."""
+    cell = cell.str.strip_chars()
+    if quoted:
+        inner = cell.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"', literal=True)
+        cell = pl.when(cell.str.starts_with('"')).then(inner.str.strip_chars()).otherwise(cell)
+    return pl.when(cell != "").then(cell)
+
+
+def rows_of(lines: pl.Series, separator: str) -> list[list[str]]:
+    """The tidy cells of a few lines, with "" for an empty one."""
+    cells = split_lines(lines, separator)
+    return cells.list.eval(tidy(pl.element(), quoted=True).fill_null("")).to_list()
+
+
+def trimmed(row: Sequence[str]) -> list[str]:
+    """Without the empty cells at its end."""
+    end = len(row)
+    while end and not row[end - 1]:
+        end -= 1
+    return list(row[:end])
+
+
+def column_spans(lines: Sequence[str]) -> tuple[Span, ...]:
+    """Where each column lies, if these lines are aligned by blanks and so can show which cell is absent."""
+    words = [_words(line) for line in lines]
+    inked = np.zeros(max((end for line in words for _, end, _ in line), default=0) + 2, bool)
+    for line in words:
+        for start, end, _ in line:
+            inked[start + 1 : end + 1] = True
+    edges = np.flatnonzero(np.diff(inked)).tolist()
+    spans = tuple(zip(edges[::2], edges[1::2], strict=True))
+    # Lines that merely happen to share a gap put two numbers in one span.
+    crowded = any(re.search(r"^[-+.]*\d\S* [-+.]*\d", cell) for line in lines for cell in place(line, spans))
+    padded = any("  " in line or "\t" in line for line in lines)
+    return spans if padded and not crowded else ()
+
+
+def place(line: str, spans: Sequence[Span]) -> list[str]:
+    """A cell for each span, of the words that lie nearest to it."""
+    cells = [""] * len(spans)
+    starts, ends = np.array(spans).reshape(-1, 2).T
+    for start, end, word in _words(line):
+        nearest = int(np.argmax(np.minimum(ends, end) - np.maximum(starts, start)))
+        cells[nearest] = f"{cells[nearest]} {word}".lstrip()
+    return cells
+
+
+def _words(line: str) -> list[tuple[int, int, str]]:
+    line = re.sub(_TRAILING_COMMENT, r"\1", line).expandtabs()
+    return [(word.start(), word.end(), word[0]) for word in re.finditer(_WORD, line)]
+
+
+def as_blocks(cells: pl.DataFrame) -> Iterator[bytes]:
+    """Columns of text as tab-separated lines."""
+    line = pl.concat_str(pl.all().str.replace_all(r'[\t\r\n"]', " ").fill_null(""), separator="\t")
+    step = max(_CELLS_IN_BLOCK // cells.width, 500)
+    for start in range(0, cells.height, step):
+        checkpoint(start / cells.height)
+        yield cells.slice(start, step).select((line + "\n").str.join()).item().encode()

@@ -1,0 +1,120 @@
+"""What reading gives: the columns, and an account of every line."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from regapp.arrays import Ints, chunks
+from regapp.data.column import Column
+from regapp.errors import FileError
+from regapp.files.reading.options import ReadOptions
+
+# How many ignored lines, and how many bad cells of each column, keep their text.
+MAX_LISTED = 1000
+
+_MAX_NAMES_SHOWN = 30
+_BRACKETED_UNIT = re.compile(r"\s*(\([^()]*\)|\[[^\[\]]*\])$")
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A column that can be read in more than one way.
+
+    `message` is for the command and `question` for the window. Each choice is a label that shows an
+    example as it would be read, and the options that read it so.
+    """
+
+    column: int
+    message: str
+    question: str
+    choices: tuple[tuple[str, ReadOptions], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`columns` go by position in the file; one of text, or one in doubt, is all NaN.
+
+    `usable` indexes those of numbers or dates. `ignored` lists the lines that are neither blank nor data
+    rows, and `ignored_count` counts them, as the list is capped.
+    """
+
+    source: str
+    columns: tuple[Column, ...]
+    options: ReadOptions
+    usable: tuple[int, ...]
+    ignored: tuple[tuple[int, str], ...]
+    ignored_count: int
+    # The lines that hold no data row, ascending: far fewer than the rows.
+    _other_lines: Ints = field(repr=False)
+    # For each column, the text of its first bad cells by row.
+    _bad_cells: tuple[Mapping[int, str], ...] = field(repr=False)
+    _doubts: Mapping[int, Doubt] = field(repr=False)
+    _default_xy: tuple[int, int] = field(repr=False)
+    sheets: tuple[str, ...] = ()
+
+    def default_xy(self) -> tuple[int, int]:
+        """The first two usable columns, passing over a row counter when two others exist."""
+        return self._default_xy
+
+    def find(self, name: str) -> int:
+        """The usable column with this name, or at the position col1, col2, …"""
+        index = self._index_of(name)
+        if index is None:
+            names = [column.name for column in self.columns[:_MAX_NAMES_SHOWN]]
+            listed = ", ".join(names) + (", …" if len(names) < len(self.columns) else "")
+            raise FileError(f"There is no column '{name}' in {self.source}; its columns are {listed}.")
+        if index not in self.usable:
+            raise FileError(
+                f"Column '{self.columns[index].name}' of {self.source} holds no numbers or dates."
+            )
+        return index
+
+    def doubt(self, indices: Iterable[int]) -> Doubt | None:
+        """The first doubt about any of these columns."""
+        return next((self._doubts[index] for index in indices if index in self._doubts), None)
+
+    def skipped(self, indices: Iterable[int], limit: int = MAX_LISTED) -> list[tuple[int, str]]:
+        """The line and the reason for each data row in which one of these columns has no value."""
+        indices = list(indices)
+        reasons: dict[int, str] = {}
+        for part in chunks(len(self.columns[0].values)):
+            for index in indices:
+                gaps = np.flatnonzero(np.isnan(self.columns[index].values[part]))[:limit] + part.start
+                for row in gaps.tolist():
+                    reasons.setdefault(row, self._reason(index, row))
+            if len(reasons) >= limit:
+                break
+        rows = sorted(reasons)[:limit]
+        lines = lines_of(np.array(rows, np.int64), self._other_lines).tolist()
+        return [(line, reasons[row]) for line, row in zip(lines, rows, strict=True)]
+
+    def _reason(self, index: int, row: int) -> str:
+        return f"{self.columns[index].name} {self._bad_cells[index].get(row, 'has no value')}"
+
+    def _index_of(self, name: str) -> int | None:
+        names = [column.name for column in self.columns]
+        wanted = _folded(name)
+        for spellings, spelling in (
+            (names, name),
+            (map(_folded, names), wanted),
+            ((_folded(column.title) for column in self.columns), wanted),
+            ((f"col{position + 1}" for position in range(len(names))), wanted),
+            ((_folded(_BRACKETED_UNIT.sub("", each)) for each in names), wanted),
+        ):
+            matches = [index for index, each in enumerate(spellings) if each == spelling]
+            if len(matches) == 1:
+                return matches[0]
+        return None
+
+
+def lines_of(rows: Ints, other_lines: Ints) -> Ints:
+    """The file's line, counted from 1, of each data row, counted from 0."""
+    rows_before = other_lines - np.arange(1, len(other_lines) + 1)
+    return rows + 1 + np.searchsorted(rows_before, rows, side="right")
+
+
+def _folded(name: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split()).translate({91: "(", 93: ")"})

@@ -1,0 +1,199 @@
+"""Reads a column in every way that its cells allow, block by block, and counts how each way fares."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from regapp.arrays import Floats, Mask
+from regapp.files.reading.dates import parse_clocks, parse_dates
+from regapp.files.reading.numbers import parse_numbers, symbol_of
+from regapp.files.reading.options import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
+from regapp.files.reading.shapes import CLOCK, DATE, NUMBER, VALUES
+from regapp.files.reading.table import MAX_LISTED
+from regapp.files.reading.vocabulary import MISSING
+
+# With this many more cells than any rival, a reading goes first, and rivals see only what it leaves.
+_CLEAR_LEAD = 20
+
+
+class Reading(NamedTuple):
+    """`style` is a number's decimal mark or a date's order."""
+
+    kind: str
+    style: str = ""
+    unit: str = ""
+
+
+@dataclass
+class Parsed:
+    """One block of a column. Cells that are neither `read` nor `junk` are empty or marked as missing."""
+
+    cells: pl.Series
+    values: dict[Reading, Floats]
+    read: Mask
+    junk: Mask
+
+    def only(self, rows: Mask) -> "Parsed":
+        kept = {id(values): values[rows] for values in self.values.values()}
+        values = {reading: kept[id(values)] for reading, values in self.values.items()}
+        return Parsed(self.cells.filter(rows), values, self.read[rows], self.junk[rows])
+
+
+@dataclass
+class Tally:
+    """`expected` is the kind to try first. `examples` has a row and cell on which two readings differ."""
+
+    options: ReadOptions
+    expected: str
+    counts: Counter[Reading] = field(default_factory=Counter)
+    examples: dict[frozenset[Reading], tuple[int, str]] = field(default_factory=dict)
+    rows: int = 0
+    junk: int = 0
+    zoned: bool = False
+    symbol: str = ""
+    _whole: bool = True
+    _was_plain: bool = True
+    _blocks: list[tuple[slice, dict[Reading, Floats]]] = field(default_factory=list)
+    _suspects: dict[Reading | None, dict[int, str | None]] = field(default_factory=dict)
+
+    def plain_mark(self, *, unquoted_commas: bool) -> str | None:
+        """How polars may read the next block straight to numbers: by this mark, as integers (""), or not."""
+        if not self._was_plain or not self.counts or self.options.missing:
+            return None
+        if lead := self._clear_lead():
+            return lead.style if lead.kind == NUMBER and not lead.unit else None
+        if any(reading.kind != NUMBER for reading in self.counts):
+            return None
+        if self._whole:
+            return ""
+        return "." if unquoted_commas and self.options.decimal != "," else None
+
+    def parse(self, cells: pl.Series, mark: str | None) -> Parsed:
+        """`mark` is the one by which `cells` were read, if they are numbers already."""
+        if cells.dtype == pl.String:
+            return self._parse_text(cells)
+        values = cells.cast(pl.Float64).to_numpy()
+        read = np.isfinite(values)
+        if not read.all():
+            values = np.where(read, values, np.nan)
+        readings = {Reading(NUMBER, each): values for each in ([mark] if mark else self._styles(NUMBER))}
+        return Parsed(cells, readings, read, np.zeros(len(cells), bool))
+
+    def add(self, block: Parsed) -> None:
+        size, is_text = len(block.cells), block.cells.dtype == pl.String
+        values = {}
+        for reading, each in block.values.items():
+            gaps = np.isnan(each) if is_text else ~block.read
+            if found := size - int(np.count_nonzero(gaps)):
+                values[reading] = each
+                self.counts[reading] += found
+                if found < size:
+                    self._remember(reading, block.cells, gaps & block.read)
+        if not block.read.all():
+            self._remember(None, block.cells, ~block.read)
+        if is_text and values:
+            self._study(block, values)
+        self._blocks.append((slice(self.rows, self.rows + size), values))
+        self.junk += int(np.count_nonzero(block.junk))
+        self.rows += size
+
+    def values(self, reading: Reading) -> Floats:
+        joined = np.empty(self.rows)
+        for rows, values in self._blocks:
+            joined[rows] = values.get(reading, np.nan)
+        return joined
+
+    def unread_cells(self, reading: Reading) -> dict[int, str | None]:
+        """The first cells, by row, to which this reading gives no value."""
+        return self._suspects.get(None, {}) | self._suspects.get(reading, {})
+
+    def release(self) -> None:
+        self._blocks.clear()
+
+    def _styles(self, kind: str) -> tuple[str, ...]:
+        given = self.options.decimal if kind == NUMBER else self.options.date_order
+        return (given,) if given else DECIMAL_MARKS if kind == NUMBER else DATE_ORDERS
+
+    def _clear_lead(self) -> Reading | None:
+        (lead, most), (_, next_most), *_ = [*self.counts.most_common(2), (None, 0), (None, 0)]
+        return lead if most - next_most >= _CLEAR_LEAD else None
+
+    def _parse_text(self, cells: pl.Series) -> Parsed:
+        size = len(cells)
+        values: dict[Reading, Floats] = {}
+        read, junk = np.zeros(size, bool), np.zeros(size, bool)
+        unread = cells.is_not_null().to_numpy(writable=True)
+        if self.options.missing:
+            unread &= (
+                ~cells.is_in([code.strip() for code in self.options.missing]).fill_null(False).to_numpy()
+            )
+        attempts = [
+            (kind, self._styles(kind)) for kind in sorted(VALUES, key=lambda kind: kind != self.expected)
+        ]
+        if lead := self._clear_lead():
+            attempts.insert(0, (lead.kind, (lead.style,)))
+        for position, (kind, styles) in enumerate(attempts):
+            if position == 1 and unread.any():
+                # Words cannot be values, and a column of them should cost little.
+                has_digit = cells.str.contains(r"\d").fill_null(False).to_numpy()
+                junk, unread = unread & ~has_digit, unread & has_digit
+            if not unread.any():
+                break
+            rows = None if unread.all() else np.flatnonzero(unread)
+            for reading, found in self._read_as(
+                cells if rows is None else cells.gather(rows), kind, styles
+            ).items():
+                if rows is not None:
+                    spread = values.get(reading, np.full(size, np.nan))
+                    spread[rows] = found
+                    found = spread
+                values[reading] = found
+                read |= ~np.isnan(found)
+            unread &= ~read
+        junk |= unread
+        if junk.any():
+            junk[junk] = ~cells.filter(junk).str.contains(MISSING).to_numpy()
+        return Parsed(cells, values, read, junk)
+
+    def _read_as(self, cells: pl.Series, kind: str, styles: tuple[str, ...]) -> dict[Reading, Floats]:
+        if kind == CLOCK:
+            return {Reading(CLOCK): np.array(parse_clocks(cells))}
+        if kind == DATE:
+            dates = parse_dates(cells, styles)
+            self.zoned |= dates.zoned
+            return {Reading(DATE, order): micros for order, micros in dates.micros.items()}
+        return {
+            Reading(NUMBER, mark, unit): values
+            for mark in styles
+            for unit, values in parse_numbers(cells, mark).items()
+        }
+
+    def _remember(self, reading: Reading | None, cells: pl.Series, gaps: Mask) -> None:
+        kept = self._suspects.setdefault(reading, {})
+        if len(kept) < MAX_LISTED and gaps.any():
+            rows = np.flatnonzero(gaps)[: MAX_LISTED - len(kept)]
+            texts = cells.gather(rows).cast(pl.String).str.head(60)
+            kept.update(zip((rows + self.rows).tolist(), texts.to_list(), strict=True))
+
+    def _study(self, block: Parsed, values: dict[Reading, Floats]) -> None:
+        """Notes what only the text can show, before it is let go."""
+        readings = list(values)
+        for position, one in enumerate(readings):
+            for other in readings[:position]:
+                pair = frozenset((one, other))
+                if one.kind != other.kind or values[one] is values[other] or pair in self.examples:
+                    continue
+                differ = np.abs(values[one] - values[other]) > 0
+                if differ.any():
+                    row = int(differ.argmax())
+                    self.examples[pair] = (self.rows + row, block.cells[row])
+                elif np.array_equal(values[one], values[other], equal_nan=True):
+                    values[one] = values[other]
+        if any(reading.kind == NUMBER for reading in readings):
+            first = block.cells[int(block.read.argmax())]
+            self.symbol = self.symbol or symbol_of(first)
+            self._was_plain = not symbol_of(first) and not block.junk.any()
+            self._whole = self._whole and not block.cells.str.contains("[.,eE][0-9+-]").any()

@@ -1,0 +1,71 @@
+"""The words that files use around their numbers. Each pattern suits both `re` and polars."""
+
+import re
+from collections.abc import Iterable
+
+MISSING = (
+    r"(?i)^(?:[-–—−*?._/#x]+|[-+]?(?:nan|inf|infinity|∞)|n[./]?[ad]\.?|<na>|nat|null|none|nil|missing|"
+    r"no data|m|\\n|#[a-z/0]+[!?]|#n/?[av]|#nv|err:\d+|-?1\.#[a-z]+\d*|[<>]=? ?[\d.,]+|<lo[dq]|bdl)$"
+)
+COMMENT = r"^(?:#|%|//|!)"
+CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪¢]|USD|EUR|GBP|CHF|JPY|kr\.?|zł|Kč)"
+UNIT = (
+    r"(?:[pnuµμmcdhkMG]?(?:m|s|g|l|L|V|A|W|Wh|J|N|Pa|Hz|mol|bar|eV|Ω|[Oo]hms?)|[°º] ?[CFK]?|K|dBm?|"
+    r"min|h|ppm|ppb|rpm|psi|lbs?|ft|mph)(?:/(?:s|h|l|L|mL|kg|m[23²³]))?"
+)
+
+_UNIT_WORD = re.compile(
+    rf"[\[(].*[\])]|(?:{UNIT}|{CURRENCY}|[CF%‰-]|TS|RN|UTC)(?:\^?-?[123²³])?|.*[°%].*|\w{{1,4}}/\w{{1,4}}|"
+    r"(?i:(?:milli|micro|kilo)?(?:sec(?:ond)?|volt|amp(?:ere)?|watt|met(?:er|re)|gram)s?|"
+    r"deg(?:rees?)?[ _]?\w?|"
+    r"celsius|kelvin|minutes|hours|days|years|hr|yr|mo|dy|mn|counts|cps|a\.?u\.?|units?|percent|pcs|"
+    r"[ymdhs]{2,4}(?:[-/.: ][ymdhs]{2,4})+)"
+)
+_TOTAL = re.compile(
+    r"(?i)(?:(?:grand|sub)[ -]?)?(?:totals?|totale|totaal|sum|summe|suma|somme|gesamt|insgesamt|"
+    r"mean|average|avg|mittelwert|moyenne)\b.{0,20}|.{0,30} total"
+)
+_STATISTIC = re.compile(r"(?i)(?:min|max)(?:imum)?|median|st(?:d|andard)?[. ]*(?:dev\w*)?\.?|sd|count")
+
+_SPEAKS_OF_MISSING = re.compile(
+    r"(?i)missing|no[ _-]?data|fill[ _]?value|\bnull\b|not available|invalid|fehl(?:wert|end)|manquant"
+)
+_NINES = re.compile(r"(?<![\w.,-])(?:-9{2,}|-9(?=[.,]9)|9{3,}|99(?=\.9))(?:[.,]\d+)?(?![\w%]|\.\d)")
+_NINES_AFTER_SEPARATOR = re.compile(r",(?=-9)")
+_NAMED_CODE = re.compile(
+    # After a bare colon, a small positive number is more likely a count of the missing values.
+    r"(?i)(?:missing|no[ _-]?data|fill)[ _a-z]{0,30}?"
+    r"(?:(?:code|flag|(?:denot|mark|cod|flagg|indicat|represent)ed (?:by|as|with))[\s:=,;\"']*"
+    r"|[:=,;\t][\s\"']*(?=-|[\d.]+e))(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)"
+)
+
+
+def is_missing(cell: str) -> bool:
+    return not cell or re.match(MISSING, cell) is not None
+
+
+def is_comment(first_cell: str) -> bool:
+    """#N/A is not one, though a lone # is."""
+    return re.match(COMMENT, first_cell) is not None and not (is_missing(first_cell) and len(first_cell) > 1)
+
+
+def is_unit(cell: str) -> bool:
+    return _UNIT_WORD.fullmatch(cell) is not None
+
+
+def is_total(label: str) -> bool:
+    return _TOTAL.fullmatch(label) is not None
+
+
+def is_statistic(label: str) -> bool:
+    """Such a word may also be a name, so it counts only where a number or date should be."""
+    return _STATISTIC.fullmatch(label.rstrip(":")) is not None
+
+
+def declared_missing(notes: Iterable[str]) -> set[str]:
+    """The numbers that a file's notes declare to stand for a missing value."""
+    codes: set[str] = set()
+    for note in notes:
+        if _SPEAKS_OF_MISSING.search(note):
+            codes.update(_NINES.findall(_NINES_AFTER_SEPARATOR.sub(" ", note)) or _NAMED_CODE.findall(note))
+    return codes

@@ -1,0 +1,69 @@
+"""Writes a workbook's sheet out as tab-separated text, for the one reader to take from there."""
+
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import fastexcel
+import polars as pl
+
+from regapp.files.reading.refusals import NoTableError, UnreadableError, check_size
+from regapp.files.reading.splitting import as_blocks
+from regapp.progress import checkpoint
+
+_ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_PREVIEW_ROWS = 2000
+_DAMAGED = "it is damaged, protected by a password, or not a workbook (.xlsx, .xls or .ods)"
+
+
+def is_workbook(start: bytes) -> bool:
+    return start.startswith((_ZIP, _COMPOUND_FILE))
+
+
+class Workbook:
+    def __init__(self, path: Path) -> None:
+        with _library_errors():
+            if zipfile.is_zipfile(path):
+                with zipfile.ZipFile(path) as archive:
+                    check_size(size=sum(member.file_size for member in archive.infolist()))
+            # From bytes, the library goes by content rather than by the file's extension.
+            self._reader = fastexcel.read_excel(path.read_bytes())
+        self.sheets = tuple(self._reader.sheet_names)
+
+    def blocks(self, sheet: str, decimal: str | None, *, preview: bool) -> Iterator[bytes]:
+        texts = self._load(sheet, "string", preview)
+        if texts.is_empty():
+            raise NoTableError
+        check_size(columns=texts.width)
+        # The library rounds numbers that it gives as text, so they are fetched again as they are.
+        numbers = self._load(sheet, "float", preview)
+        cells = [_cells(text, number, decimal) for text, number in zip(texts, numbers, strict=True)]
+        return as_blocks(pl.DataFrame(cells))
+
+    def _load(self, sheet: str, dtype: fastexcel.DType, preview: bool) -> pl.DataFrame:
+        checkpoint()
+        rows = _PREVIEW_ROWS if preview else None
+        with _library_errors():
+            return self._reader.load_sheet(
+                sheet, header_row=None, skip_rows=0, n_rows=rows, dtypes=dtype
+            ).to_polars()
+
+
+def _cells(texts: pl.Series, numbers: pl.Series, decimal: str | None) -> pl.Series:
+    text, number = pl.col("text"), pl.col("number")
+    # A fourth decimal keeps a true number from looking like a group of thousands.
+    exact = number.cast(pl.String).str.strip_suffix(".0").str.replace(r"^(-?[1-9]\d{0,2}\.\d{3})$", "${1}0")
+    is_number = number.is_not_null() & text.cast(pl.Float64, strict=False).is_not_null()
+    # A time of day is stored as a moment of the calendar's first day.
+    other = text.str.replace(r"^1899-12-3[01] ", "")
+    cell = pl.when(is_number).then(exact.str.replace(".", decimal or ".", literal=True)).otherwise(other)
+    return pl.DataFrame({"text": texts, "number": numbers}).select(cell.alias(texts.name)).to_series()
+
+
+@contextmanager
+def _library_errors() -> Iterator[None]:
+    try:
+        yield
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
+        raise UnreadableError(_DAMAGED) from error
