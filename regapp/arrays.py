@@ -35,3 +35,16 @@ def locate(ordered: Ints, wanted: Ints) -> tuple[Mask, Ints]:
     positions = np.minimum(np.searchsorted(ordered, wanted), len(ordered) - 1)
     found = ordered[positions] == wanted
     return found, positions[found]
+
+
+def union(*ascending: Ints) -> Ints:
+    """The sorted union of ascending arrays; unlike np.union1d, in linear time."""
+    filled = [each for each in ascending if len(each)] or [NO_ROWS]
+    if all(each is filled[0] for each in filled):
+        return filled[0]
+    merged = np.sort(np.concatenate(filled), kind="stable")
+    return merged[np.concatenate([[True], merged[1:] != merged[:-1]])]
+
+
+def difference(rows: Ints, ascending: Ints) -> Ints:
+    return rows[~locate(ascending, rows)[0]] if len(ascending) else rows

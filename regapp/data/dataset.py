@@ -1,0 +1,159 @@
+"""The points that a model is fitted to."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from regapp.arrays import Floats, Ints
+from regapp.data.part import Part, Points
+from regapp.errors import FitError
+
+# Squares and products of values within these bounds neither overflow nor vanish.
+LARGEST = 1e100
+SMALLEST_SPREAD = 1e-100
+
+
+class Dataset:
+    """Immutable points, which keep the summaries that make refits fast.
+
+    x has shape (n,) or (n, inputs). Weights are relative precisions, 1/σ²; rows of weight 0 are
+    left out. `names` name the inputs, for terms and coefficient tables.
+    """
+
+    parts: tuple[Part, ...]
+    names: tuple[str, ...]
+
+    def __init__(
+        self, x: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None, names: Sequence[str] = ()
+    ) -> None:
+        self._hold((Part(_copied(x, y, weights)),), names)
+
+    @classmethod
+    def of(cls, *parts: Part, names: Sequence[str] = ()) -> "Dataset":
+        """A dataset that shares the arrays and summaries of these parts."""
+        dataset = cls.__new__(cls)
+        dataset._hold(parts, names)
+        return dataset
+
+    def _hold(self, parts: Sequence[Part], names: Sequence[str]) -> None:
+        count = len(parts[0].points.inputs)
+        if names and len(names) != count:
+            raise FitError(f"There are {count} inputs but {len(names)} names.")
+        self.parts = tuple(part for part in parts if part.n) or (parts[0],)
+        self.names = tuple(names) or (("x",) if count == 1 else tuple(f"x{i + 1}" for i in range(count)))
+        for name, (low, high) in zip((*self.names, "y"), self.extents if self.n else (), strict=False):
+            if not (np.isfinite(low) and np.isfinite(high)):
+                raise FitError(f"{name} holds a value that is not a finite number.")
+            if max(-low, high) > LARGEST:
+                raise FitError(f"{name} has values beyond the limit of ±{LARGEST:g}. Rescale it.")
+            if 0 < high - low < SMALLEST_SPREAD:
+                raise FitError(f"{name} varies by less than the limit of {SMALLEST_SPREAD:g}. Rescale it.")
+
+    @property
+    def n(self) -> int:
+        return sum(part.n for part in self.parts)
+
+    def __len__(self) -> int:
+        return self.n
+
+    @property
+    def x(self) -> Floats:
+        inputs = self.points.inputs
+        return _read_only(inputs[0]) if len(inputs) == 1 else np.column_stack(inputs)
+
+    @property
+    def y(self) -> Floats:
+        return _read_only(self.points.y)
+
+    @property
+    def weighted(self) -> bool:
+        return self.parts[0].points.weights is not None
+
+    @property
+    def weight(self) -> float:
+        return sum(part.weight for part in self.parts)
+
+    @cached_property
+    def extents(self) -> Floats:
+        """(inputs + 1, 2): the least and greatest value of each input, then of y."""
+        each = np.array([part.extents for part in self.parts])
+        return np.column_stack([each[:, :, 0].min(axis=0), each[:, :, 1].max(axis=0)])
+
+    @property
+    def x_range(self) -> tuple[float, float]:
+        return float(self.extents[0, 0]), float(self.extents[0, 1])
+
+    @property
+    def x_span(self) -> float:
+        return float(np.ptp(self.extents[0]))
+
+    @property
+    def y_span(self) -> float:
+        return float(np.ptp(self.extents[-1]))
+
+    @property
+    def is_compact(self) -> bool:
+        return len(self.parts) == 1 and self.parts[0].parent is None
+
+    @property
+    def points(self) -> Points:
+        """All the points in one set of arrays: a copy unless the dataset is compact."""
+        if self.is_compact:
+            return self.parts[0].points
+        pieces = [part.piece(slice(0, len(part.points.y))) for part in self.parts]
+        return Points(
+            tuple(np.concatenate(each) for each in zip(*(piece.inputs for piece in pieces), strict=True)),
+            np.concatenate([piece.y for piece in pieces]),
+            np.concatenate([piece.each_weight for piece in pieces]) if self.weighted else None,
+        )
+
+    def compacted(self) -> "Dataset":
+        return self if self.is_compact else Dataset.of(Part(self.points), names=self.names)
+
+    def pieces(self, size: int = 32_768) -> Iterator[Points]:
+        return (piece for part in self.parts for piece in part.pieces(size))
+
+    def without(self, part: Part, rows: Ints) -> "Dataset":
+        parts = (each.without(rows) if each is part else each for each in self.parts)
+        return Dataset.of(*parts, names=self.names)
+
+    def sample(self, count: int) -> Points:
+        """About `count` points at even steps through the rows."""
+        step = max(1, self.n // count)
+        taken = [
+            part.points.take(np.setdiff1d(np.arange(0, len(part.points.y), step), part.removed))
+            for part in self.parts
+        ]
+        return Dataset.of(*map(Part, taken)).points
+
+
+def _read_only(values: Floats) -> Floats:
+    view = values.view()
+    view.flags.writeable = False
+    return view
+
+
+def _copied(x: ArrayLike, y: ArrayLike, weights: ArrayLike | None) -> Points:
+    try:
+        if any(np.asarray(each).dtype.kind in "cmM" for each in (x, y)):
+            raise TypeError
+        inputs, outputs, precisions = (
+            np.ma.filled(np.ma.array(each, dtype=float, copy=True, order="F"), np.nan)
+            for each in (x, y, () if weights is None else weights)
+        )
+    except (TypeError, ValueError):
+        raise FitError("x, y and the weights must be arrays of real numbers.") from None
+    if outputs.ndim != 1 or inputs.ndim not in (1, 2) or inputs.shape[1:] == (0,):
+        raise FitError("x must have shape (n,) or (n, inputs), and y shape (n,).")
+    if len(inputs) != len(outputs):
+        raise FitError(f"x has {len(inputs):,} values but y has {len(outputs):,}.")
+    points = Points(tuple(inputs.T) if inputs.ndim == 2 else (inputs,), outputs)
+    if weights is None:
+        return points
+    if precisions.shape != outputs.shape:
+        raise FitError("There must be one weight for each point.")
+    if not ((precisions == 0) | ((precisions >= 1 / LARGEST) & (precisions <= LARGEST))).all():
+        raise FitError(f"Each weight must be 0 or a number from {1 / LARGEST:g} to {LARGEST:g}.")
+    return points._replace(weights=precisions).take(precisions > 0)

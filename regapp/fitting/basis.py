@@ -1,0 +1,176 @@
+"""Built-in basis functions of one input: Gaussian bumps, sigmoids, Fourier terms and B-splines."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+
+from regapp.arrays import Floats
+from regapp.data.dataset import Dataset
+from regapp.errors import FitError
+from regapp.fitting.features import Features
+from regapp.fitting.fit import Inputs
+from regapp.fitting.linear import LinearModel
+from regapp.fitting.model import AUTO, require_positive, require_whole
+from regapp.fitting.terms import TermFeatures
+
+LARGEST_SIZE = 60
+AUTO_SIZES = (*range(1, 13), 14, 16, 18, 20, 24, 28, 34, 40)
+
+
+@dataclass(frozen=True)
+class Basis(LinearModel):
+    """`size` functions spread evenly over the data's range, beside the intercept."""
+
+    size: int | Literal["auto"] = "auto"
+
+    family: ClassVar[str] = "basis"
+    knob: ClassVar[str] = "size"
+    title: ClassVar[str]
+    smallest: ClassVar[int] = 1
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.size != AUTO:
+            require_whole("The size", self.size, self.smallest, LARGEST_SIZE)
+
+    @abstractmethod
+    def _features(self, low: float, high: float, size: int) -> Features: ...
+
+    def describe(self) -> str:
+        return f"{self.title}, size {self.size}"
+
+    def guess(self, data: Dataset) -> Self:
+        return self.with_complexity(5)
+
+    def simpler(self) -> Self | None:
+        return self.with_complexity(int(self.size) - 1) if int(self.size) > self.smallest else None
+
+    def candidates(self, data: Dataset) -> Sequence[int]:
+        return [size for size in AUTO_SIZES if size >= self.smallest]
+
+    def features(self, data: Dataset) -> Features:
+        if len(data.names) > 1:
+            raise FitError(f"{self.title} take one input. For several, use a polynomial, terms or LWR.")
+        if not data.x_span:
+            raise FitError(f"{self.title} need at least 2 distinct {data.names[0]} values.")
+        return self._features(*data.x_range, int(self.size))
+
+    def _written(self, terms: dict[str, str]) -> Features:
+        return TermFeatures(tuple(terms.values()), tuple(terms), self.intercept, built_in=True)
+
+
+def _centres(low: float, high: float, size: int) -> tuple[list[float], float]:
+    if size == 1:
+        return [(low + high) / 2], (high - low) / 2
+    return np.linspace(low, high, size).tolist(), (high - low) / (size - 1)
+
+
+def _from(centre: float) -> str:
+    return f"(x1 - {centre!r})" if centre > 0 else f"(x1 + {-centre!r})" if centre else "x1"
+
+
+@dataclass(frozen=True)
+class Gaussians(Basis):
+    """exp(−(x − μ)² / 2s²), where s is the distance between neighbouring centres."""
+
+    kind: ClassVar[str] = "gaussian"
+    title: ClassVar[str] = "Gaussian bumps"
+
+    def _features(self, low: float, high: float, size: int) -> Features:
+        centres, spacing = _centres(low, high, size)
+        return self._written(
+            {f"bump {k}": f"exp(-0.5 * ({_from(at)} / {spacing!r}) ** 2)" for k, at in enumerate(centres, 1)}
+        )
+
+
+@dataclass(frozen=True)
+class Sigmoids(Basis):
+    """1 / (1 + exp(−(x − μ) / s)), where s is half the distance between neighbouring centres."""
+
+    kind: ClassVar[str] = "sigmoid"
+    title: ClassVar[str] = "Sigmoids"
+
+    def _features(self, low: float, high: float, size: int) -> Features:
+        centres, spacing = _centres(low, high, size)
+        # The same function written with tanh cannot overflow.
+        return self._written(
+            {f"step {k}": f"0.5 + 0.5 * tanh({_from(at)} / {spacing!r})" for k, at in enumerate(centres, 1)}
+        )
+
+
+@dataclass(frozen=True)
+class Fourier(Basis):
+    """A sine and a cosine of 2πk·x / period for k = 1 … size.
+
+    The default period is a quarter longer than the data's range, so that the two ends need not meet.
+    """
+
+    period: float | None = None
+
+    kind: ClassVar[str] = "fourier"
+    title: ClassVar[str] = "Fourier terms"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.period is not None:
+            require_positive("The period", self.period)
+
+    def _features(self, low: float, high: float, size: int) -> Features:
+        period = float(self.period or 1.25 * (high - low))
+        # Starting a whole number of periods from 0 keeps the angles small and the coefficients' meaning.
+        start = low - math.fmod(low, period)
+        return self._written(
+            {
+                f"{wave} {k}": f"{wave}({2 * k} * pi * {_from(start)} / {period!r})"
+                for k in range(1, size + 1)
+                for wave in ("sin", "cos")
+            }
+        )
+
+
+@dataclass(frozen=True)
+class Spline(Basis):
+    """Cubic B-splines on evenly spaced knots. Size 3 is a single cubic."""
+
+    kind: ClassVar[str] = "spline"
+    title: ClassVar[str] = "Cubic B-splines"
+    smallest: ClassVar[int] = 3
+
+    def _features(self, low: float, high: float, size: int) -> Features:
+        return SplineFeatures(low, high, size, self.intercept)
+
+
+@dataclass(frozen=True)
+class SplineFeatures(Features):
+    """All the B-splines but the first: they sum to 1, so the intercept stands in for it."""
+
+    low: float
+    high: float
+    count: int
+    intercept: bool
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return ("1",) * self.intercept + tuple(f"spline {k + 1}" for k in range(self.count))
+
+    @property
+    def knots(self) -> Floats:
+        """Where the cubic pieces meet, with both ends."""
+        return np.linspace(self.low, self.high, self.count - 1)
+
+    def fill(self, inputs: Inputs, out: Floats) -> None:
+        from scipy.interpolate import BSpline
+
+        knots = np.pad(np.arange(self.count - 1.0), 3, mode="edge")
+        x = (inputs[0] - self.low) / (self.high - self.low) * (self.count - 2)
+        splines = BSpline(knots, np.eye(self.count + 1)[:, 1:], 3)
+        out[: int(self.intercept)] = 1
+        out[int(self.intercept) :] = splines(x).T
+
+    def explain_dependence(self, index: int) -> str:
+        return f"Too few points lie under {self.labels[index]}. Use a smaller size, or ridge."

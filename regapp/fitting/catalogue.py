@@ -1,0 +1,13 @@
+"""Every model, by the name that project files and the command use for it."""
+
+from typing import Any
+
+from regapp.fitting.basis import Fourier, Gaussians, Sigmoids, Spline
+from regapp.fitting.local import LocalRegression
+from regapp.fitting.model import Model
+from regapp.fitting.polynomial import Polynomial
+from regapp.fitting.terms import Terms
+
+MODELS: dict[str, type[Model[Any]]] = {
+    model.kind: model for model in (Polynomial, LocalRegression, Gaussians, Sigmoids, Fourier, Spline, Terms)
+}

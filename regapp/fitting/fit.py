@@ -1,0 +1,155 @@
+"""What every fitted curve can answer."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from regapp.arrays import Floats, Mask
+from regapp.data.dataset import Dataset
+from regapp.data.part import Part
+from regapp.errors import FitError
+from regapp.fitting.roots import crossings
+from regapp.fitting.statistics import Band, Noise, Statistics, band_of
+
+if TYPE_CHECKING:
+    from regapp.fitting.model import Model
+    from regapp.fitting.robust import Robustness
+
+Inputs = Sequence[Floats]
+
+OCCUPANCY_BINS = 512
+
+
+class Fit(ABC):
+    """An immutable result. Its methods take x of any shape, or of shape (..., inputs) with several.
+
+    `model` holds the settings as used, with Auto resolved. After a robust fit, `data` carries the
+    final weights.
+    """
+
+    # Whether `noise` is at hand without a pass over the data.
+    instant_noise = False
+
+    def __init__(self, model: "Model[Any]", data: Dataset, robustness: "Robustness | None" = None) -> None:
+        self._model, self._data, self._robustness = model, data, robustness
+
+    @property
+    def model(self) -> "Model[Any]":
+        return self._model
+
+    @property
+    def data(self) -> Dataset:
+        return self._data
+
+    @property
+    def robustness(self) -> "Robustness | None":
+        return self._robustness
+
+    @abstractmethod
+    def values(self, inputs: Inputs) -> Floats:
+        """The curve at points given as one flat array per input."""
+
+    @abstractmethod
+    def _values_and_variance(self, inputs: Inputs) -> tuple[Floats, Floats]: ...
+
+    @abstractmethod
+    def _statistics(self) -> Statistics: ...
+
+    @property
+    def n(self) -> int:
+        """The number of points, with any that a robust fit gave no weight."""
+        return self.robustness.plain.n if self.robustness else self.data.n
+
+    def _noise(self) -> Noise | None:
+        return Noise.of(2 * self.statistics.cost, self.statistics.residual_df, self.data)
+
+    def detail(self, axis: int = 0) -> float:
+        """The shortest distance along an input over which the curve is expected to bend."""
+        return float(np.ptp(self.data.extents[axis])) / 20 or 1.0
+
+    @cached_property
+    def statistics(self) -> Statistics:
+        return replace(self._statistics(), n=self.n)
+
+    @cached_property
+    def noise(self) -> Noise | None:
+        return self.robustness.noise if self.robustness else self._noise()
+
+    def values_and_variance(self, inputs: Inputs) -> tuple[Floats, Floats]:
+        """The curve, and its variance when the noise has a standard deviation of 1."""
+        if self.robustness:
+            return self.values(inputs), self.robustness.plain.values_and_variance(inputs)[1]
+        return self._values_and_variance(inputs)
+
+    def predict(self, x: ArrayLike) -> Floats:
+        inputs, shape = self._inputs(x)
+        return self.values(inputs).reshape(shape)
+
+    def band(self, x: ArrayLike, level: float = 0.95) -> Band:
+        inputs, shape = self._inputs(x)
+        y, variance = self.values_and_variance(inputs)
+        return band_of(y.reshape(shape), variance.reshape(shape), self.noise, level)
+
+    def slope(self, x: ArrayLike, axis: int = 0) -> Floats:
+        """The curve's derivative along one input, by a fourth-order difference."""
+        inputs, shape = self._inputs(x)
+        at = inputs[axis]
+        # A power of two keeps x ± step exact.
+        step = np.exp2(np.ceil(np.log2(np.maximum(self._slope_step(at, axis), np.spacing(np.abs(at))))))
+        far_left, left, right, far_right = (
+            self.values([*inputs[:axis], at + steps * step, *inputs[axis + 1 :]]) for steps in (-2, -1, 1, 2)
+        )
+        with np.errstate(all="ignore"):
+            return np.reshape((8 * (right - left) - (far_right - far_left)) / (12 * step), shape)
+
+    def _slope_step(self, x: Floats, axis: int) -> Floats | float:
+        return self.detail(axis) / 1000
+
+    def solve(self, y: float) -> Floats:
+        """Every x in the data's range at which the curve equals y, ascending."""
+        if len(self.data.names) > 1:
+            raise FitError("Finding x from y needs a fit with one input.")
+        return crossings(self.predict, y, self.landmarks(), self.data.y_span)
+
+    def landmarks(self) -> Floats:
+        """Values across the first input's range, close enough to show every turn of the curve."""
+        count = int(np.clip(4 * self.data.x_span / self.detail(), 2000, 200_000))
+        return np.union1d(np.linspace(*self.data.x_range, count), self.data.sample(2000).inputs[0])
+
+    def supported(self, x: Floats, axis: int = 0) -> Mask:
+        """Whether each value of one input lies within the data and near some of it."""
+        low, high = self.data.extents[axis]
+        occupied = np.sort(np.concatenate([_occupied(part, axis) for part in self.data.parts]))
+        after = np.minimum(np.searchsorted(occupied, x), len(occupied) - 1)
+        distance = np.minimum(np.abs(occupied[after] - x), np.abs(occupied[after - 1] - x))
+        return np.asarray(
+            (x >= low) & (x <= high) & (distance <= (high - low) * max(0.12, 1.5 / self.data.n))
+        )
+
+    def _inputs(self, x: ArrayLike) -> tuple[list[Floats], tuple[int, ...]]:
+        values, count = np.asarray(x, float), len(self.data.names)
+        if count == 1:
+            return [values.ravel()], values.shape[:1] if values.shape[1:] == (1,) else values.shape
+        if values.shape[-1:] != (count,):
+            raise FitError(f"This fit has {count} inputs, so each point needs {count} values.")
+        return list(values.reshape(-1, count).T), values.shape[:-1]
+
+
+def _occupied(part: Part, axis: int) -> Floats:
+    """The centres of the narrow bins along an input that hold points."""
+    low, high = part.whole.extents[axis]
+    width = (high - low) / OCCUPANCY_BINS or 1.0
+
+    def counted(x: Floats) -> Floats:
+        return np.bincount(((x - low) / width + 0.5).astype(np.intp), minlength=OCCUPANCY_BINS + 1) * 1.0
+
+    counts = part.whole.summary(
+        ("occupancy", axis),
+        lambda: np.sum([counted(each.inputs[axis]) for each in part.whole.pieces()], axis=0),
+    )
+    return np.asarray(low + width * np.flatnonzero(counts - counted(part.points.inputs[axis][part.removed])))

@@ -1,0 +1,135 @@
+"""Local fits from kernel-weighted moments: quick, and accurate wherever data surrounds the query."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from regapp.arrays import Floats, Ints, Mask
+from regapp.fitting.local.stand_ins import StandIns, stand_ins
+from regapp.fitting.local.tree import Tree
+
+# In units of τ: the reach of the sums, and how far to look for weight that they would miss.
+REACH = 7.6
+LOOKOUT = 10.5
+ELEMENTS_AT_ONCE = 24_000
+
+
+def fit_dense(
+    trees: Sequence[Tree], queries: Floats, tau: float, degree: int, span: float, full: bool
+) -> tuple[Floats, Mask]:
+    """The value (and, if `full`, variance and leverage) at ascending queries, and where to trust it."""
+    unit = min(tau, span) or tau
+    moments = np.zeros((5 * degree + 3 if full else 3 * degree + 2, len(queries)))
+    risk = np.zeros(len(queries))
+    for tree in trees:
+        near = stand_ins(tree, queries, tau, LOOKOUT * tau)
+        if len(near.position):
+            _add_moments(near, queries, tau, unit, degree, moments)
+            risk += _risk(near, queries, tau)
+    with np.errstate(all="ignore"):
+        # The sums came in units of τ√2.
+        orders = [*range(2 * degree + 1), *range(degree + 1), *range(2 * degree + 1)][: len(moments)]
+        weight = moments[0].copy()
+        moments *= (tau * 2**0.5 / unit) ** np.array(orders)[:, None] / weight
+        first_row, amplification = _inverse_first_row(moments[: 2 * degree + 1])
+        trusted = (amplification < 100) & (risk * amplification < 25 * weight)
+        out = [sum(g * m for g, m in zip(first_row, moments[2 * degree + 1 :], strict=False))]
+        if full:
+            squared = moments[3 * degree + 2 :]
+            pairs = (g * h * squared[j + k] for j, g in enumerate(first_row) for k, h in enumerate(first_row))
+            out += [sum(pairs) / weight, first_row[0] / weight]
+    return np.array(out), trusted
+
+
+def _inverse_first_row(m: Floats) -> tuple[list[Floats], Floats]:
+    """The first row of the inverse of the Hankel matrix of m (m₀ = 1), and how much it magnifies errors.
+
+    The second is 1 for data on at least one side of the query, and NaN or large where the matrix is
+    near singular.
+    """
+    if len(m) == 1:
+        return [m[0]], m[0]
+    variance = m[2] - m[1] ** 2
+    amplification = np.maximum(np.maximum(m[2] / 20, 0.02) / np.abs(variance), 1)
+    if len(m) == 3:
+        return [m[2] / variance, -m[1] / variance], amplification
+    cofactors = [m[2] * m[4] - m[3] ** 2, m[2] * m[3] - m[1] * m[4], m[1] * m[3] - m[2] ** 2]
+    determinant = cofactors[0] + m[1] * cofactors[1] + m[2] * cofactors[2]
+    curvature = np.maximum(0.02 * variance, m[4] * variance / 100) / np.abs(determinant)
+    return [each / determinant for each in cofactors], np.maximum(amplification, curvature)
+
+
+def _risk(near: StandIns, queries: Floats, tau: float) -> Floats:
+    """The weight that may be in error by about 1e-10: wide cells, and what lies just out of reach."""
+    edges = np.searchsorted(
+        near.row_ends, queries + tau * np.array([[-LOOKOUT], [-REACH], [REACH], [LOOKOUT]])
+    )
+    edges[3] = np.minimum(edges[3] + 1, len(near.row_ends))
+    weight, rough = near.running.take(edges, axis=1)
+    missed = weight[3] - weight[2] + weight[1] - weight[0]
+    # A difference of running sums is only good to the last digits of the total.
+    return np.asarray(rough[3] - rough[0] + 0.02 * missed + 1e-14 * near.running[0, -1])
+
+
+def _add_moments(
+    near: StandIns, queries: Floats, tau: float, unit: float, degree: int, moments: Floats
+) -> None:
+    """Adds Σ K·w·dᵏ, Σ K·w·y·dᵏ and, if there are rows for them, Σ K²·w·dᵏ."""
+    position, residue, w, wy = near[:4]
+    first = np.searchsorted(position, queries - REACH * tau)
+    lengths = np.searchsorted(position, queries + REACH * tau, side="right") - first
+    scale = 1 / (tau * 2**0.5)
+    # Far from 0, positions round by a noticeable share of τ, and their residue has to come along.
+    coarse = max(-position[0], position[-1]) > 2e3 * unit
+    if not coarse:
+        position, queries = position * scale, queries * scale
+    for chosen, length in _by_length(lengths):
+        # Points past a window's end do no harm, so windows of similar length share one shape.
+        starts = np.minimum(first[chosen], len(position) - length)
+        x_windows, residues, w_windows, wy_windows = (
+            np.ndarray((len(each) - length + 1, length), float, each, strides=(8, 8))
+            for each in (position, residue, w, wy)
+        )
+        step = max(1, ELEMENTS_AT_ONCE // length)
+        for begin in range(0, len(chosen), step):
+            some, at = chosen[begin : begin + step], starts[begin : begin + step]
+            d = x_windows[at]
+            d -= queries[some, None]
+            if coarse:
+                d += residues[at]
+                d *= scale
+                # Beyond this the kernel is nothing, and exp slows down as it underflows.
+                np.clip(d, -15, 15, out=d)
+            kernel = np.square(d)
+            np.exp(np.negative(kernel, out=kernel), out=kernel)
+            weights = w_windows[at]
+            sums = _sums(weights, wy_windows[at], kernel, d, degree, len(moments) > 3 * degree + 2)
+            moments[:, some] += sums
+
+
+def _sums(w: Floats, wy: Floats, kernel: Floats, d: Floats, degree: int, full: bool) -> list[Floats]:
+    """Each sum is a dot product of K·dʲ with w, w·y or w·dᵏ, which takes the fewest passes."""
+    kernels = [kernel]
+    for _ in range(degree):
+        kernels.append(kernels[-1] * d)
+    sums = [np.vecdot(each, w) for each in kernels]
+    with_y = [np.vecdot(each, wy) for each in kernels]
+    squared = [np.vecdot(kernel * w, kernel)] if full else []
+    for power in range(1, degree + 1):
+        w *= d
+        sums.append(np.vecdot(kernels[-1], w))
+        if full:
+            weighted = kernel * w
+            squared += [np.vecdot(weighted, kernels[power - 1]), np.vecdot(weighted, kernels[power])]
+    return sums + with_y + squared
+
+
+def _by_length(lengths: Ints) -> list[tuple[Ints, int]]:
+    """The non-empty windows in groups of similar length, each with its longest."""
+    remaining, groups = np.flatnonzero(lengths), []
+    while len(remaining):
+        longest = int(lengths[remaining].max())
+        joins = lengths[remaining] >= 0.6 * longest - 8000 / len(remaining)
+        groups.append((remaining[joins], longest))
+        remaining = remaining[~joins]
+    return groups

@@ -1,0 +1,104 @@
+"""LWR in one input, at any size: picks the quickest exact route for each query."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from regapp.arrays import Floats, Mask, chunks
+from regapp.data.dataset import Dataset
+from regapp.data.part import Part, Points
+from regapp.fitting.local.dense import fit_dense
+from regapp.fitting.local.shortcut import interpolated
+from regapp.fitting.local.sparse import fit_sparse, nearest
+from regapp.fitting.local.tree import Tree, tree_of
+
+# Closer to 1 than this, a leverage leaves too few digits in 1 − h, and the point is refitted.
+LEVERAGE_MARGIN = 1e-3
+
+
+def trees_of(data: Dataset) -> list[Tree]:
+    centre = float(np.clip(data.parts[0].whole.typical_y, *data.extents[-1]))
+    return [tree_of(part, centre) for part in data.parts]
+
+
+class Smoother:
+    def __init__(self, data: Dataset, tau: float, degree: int) -> None:
+        self.data, self.degree, self.trees = data, degree, trees_of(data)
+        self.centre = self.trees[0].centre
+        # Past these bounds the curve no longer changes, and squares of distance / τ would overflow.
+        span = data.x_span or 1.0
+        self.tau = float(np.clip(tau, 1e-60 * span, 1e30 * span))
+
+    def at(self, x: Floats, full: bool = False) -> Floats:
+        """(outputs, points): the value less `centre` and, if `full`, the variance and leverage."""
+        if (x[1:] >= x[:-1]).all() and np.abs(x[[0, -1]] if len(x) else x).sum() < 1e150:
+            return self._ascending(x, full)
+        tree, own_x = self.trees[0], self.data.parts[0].points.inputs[0]
+        if tree.order is not None and len(x) == len(own_x) and np.array_equal(x, own_x):
+            order, ascending = tree.order, tree.sorted.inputs[0]
+        else:
+            order = np.argsort(x)
+            order = order[np.abs(x[order]) < 1e150]
+            ascending = x[order]
+        out = np.full((3 if full else 1, len(x)), np.nan)
+        for rows in chunks(len(order), 1 << 20):
+            for row, values in zip(out, self._ascending(ascending[rows], full), strict=True):
+                row[order[rows]] = values
+        return out
+
+    def _ascending(self, x: Floats, full: bool) -> Floats:
+        is_new = x[1:] != x[:-1]
+        if not is_new.all():
+            starts = np.concatenate([[0], np.flatnonzero(is_new) + 1])
+            return np.repeat(self._ascending(x[starts], full), np.diff(starts, append=len(x)), axis=1)
+        outputs = 3 if full else 1
+        floors, tolerances = np.array([[self.data.y_span, 0, 0], [2e-10, 1e-8, 1e-9]])[:, :outputs]
+        return interpolated(lambda some: self._direct(some, full), x, 1.5 * self.tau, floors, tolerances)
+
+    def _direct(self, x: Floats, full: bool) -> Floats:
+        out = np.empty((3 if full else 1, len(x)))
+        for rows in chunks(len(x), 8192):
+            out[:, rows], trusted = fit_dense(
+                self.trees, x[rows], self.tau, self.degree, self.data.x_span, full
+            )
+            rest = rows.start + np.flatnonzero(~trusted)
+            for some in chunks(len(rest), 512):
+                out[:, rest[some]] = fit_sparse(self.trees, x[rest[some]], self.tau, self.degree, full)
+        return out
+
+    def left_out(self, x: Floats, residuals: Floats, leverage: Floats, y: Floats) -> Floats:
+        """Each point's residual from the fit to all the others; `y` is taken from `centre`."""
+        slack = 1 - leverage
+        with np.errstate(all="ignore"):
+            misses = residuals / slack
+        pivotal = np.flatnonzero(~(slack > LEVERAGE_MARGIN))
+        # A point that shares its x has a leverage near 1 only by its weight, and the identity stands.
+        pivotal = pivotal[sum(tree.count_at(x[pivotal]) for tree in self.trees) == 1]
+        for some in chunks(len(pivotal), 512):
+            rows = pivotal[some]
+            misses[rows] = y[rows] - fit_sparse(self.trees, x[rows], self.tau, self.degree, False, True)[0]
+        return misses
+
+    def sums(self) -> tuple[float, float, float, float]:
+        """The residual and leave-one-out sums of squares, then the traces of L and LᵀL."""
+        totals = np.zeros(4)
+        for piece in self._sorted_pieces():
+            x, y, w = piece.inputs[0], piece.y - self.centre, piece.each_weight
+            value, variance, leverage = self.at(x, full=True)
+            residuals, leverage = y - value, w * leverage
+            misses = self.left_out(x, residuals, leverage, y)
+            with np.errstate(over="ignore"):
+                totals += (
+                    (w * residuals) @ residuals,
+                    (w * misses) @ misses,
+                    leverage.sum(),
+                    (w * variance).sum(),
+                )
+        return totals[0].item(), totals[1].item(), totals[2].item(), totals[3].item()
+
+    def _sorted_pieces(self) -> Iterator[Points]:
+        for tree in self.trees:
+            yield from Part(tree.sorted, tree.removed).pieces(1 << 17)
+
+    def is_near_data(self, x: Floats) -> Mask:
+        return np.asarray(np.abs(nearest(self.trees, x, 1)[0] - x) <= 3 * self.tau)

@@ -1,0 +1,182 @@
+"""Polynomial features that stay well-conditioned on any x.
+
+They are the Newton products (x − a₀)(x − a₁)…, each scaled to at most 1 on the data, where every
+node aₖ is the data point at which the product so far is largest (Leja's order). Unlike Chebyshev
+polynomials on the data's range, they suit clustered x and a stray x alike; and since they are
+products of differences, an offset such as a Unix time costs no digits.
+"""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from regapp.arrays import Floats, chunks
+from regapp.errors import FitError
+from regapp.fitting.features import Features
+from regapp.fitting.fit import Inputs
+
+SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+
+Chain = tuple[tuple[float, float], ...]
+"""For one input, each (node, scale): Nₖ₊₁ = Nₖ · (x − node) · scale."""
+
+
+def leja_chain(x: Floats, degree: int, through_zero: bool) -> Chain:
+    """Shorter than `degree` when x has too few distinct values."""
+    product = np.ones(len(x))
+    node, scale = 0.0 if through_zero else float(x.min()), 1.0
+    chain = []
+    for _ in range(degree):
+        peak, peak_row = 0.0, 0
+        for rows in chunks(len(x), 65_536):
+            part = product[rows]
+            part *= scale
+            part *= np.abs(x[rows] - node)
+            if part[row := int(part.argmax())] > peak:
+                peak, peak_row = float(part[row]), rows.start + row
+        if peak < 1e-200:
+            break
+        # A power of two scales without rounding.
+        scale = 2.0 ** -math.ceil(math.log2(peak))
+        chain.append((node, scale))
+        node = float(x[peak_row])
+    return tuple(chain)
+
+
+@lru_cache(64)
+def exponents(inputs: int, degree: int) -> tuple[tuple[int, ...], ...]:
+    """Each monomial's powers, by total degree: 1, x₁, x₂, x₁², x₁x₂, x₂², …"""
+    return tuple(
+        tuple(factors.count(axis) for axis in range(inputs))
+        for total in range(degree + 1)
+        for factors in itertools.combinations_with_replacement(range(inputs), total)
+    )
+
+
+@dataclass(frozen=True)
+class NewtonFeatures(Features):
+    """Products of the inputs' Newton polynomials up to a total degree."""
+
+    chains: tuple[Chain, ...]
+    degree: int
+    intercept: bool
+    names: tuple[str, ...]
+
+    @property
+    def powers(self) -> tuple[tuple[int, ...], ...]:
+        return exponents(len(self.chains), self.degree)[not self.intercept :]
+
+    @property
+    def size(self) -> int:
+        return len(self.powers)
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(
+            "·".join(
+                name + (str(power).translate(SUPERSCRIPTS) if power > 1 else "")
+                for name, power in zip(self.names, powers, strict=True)
+                if power
+            )
+            or "1"
+            for powers in self.powers
+        )
+
+    @cached_property
+    def _recipe(self) -> list[tuple[int | None, int, float, float]]:
+        """For each feature but the constant: the earlier one that it extends, and the new factor."""
+        row_of = {powers: row for row, powers in enumerate(self.powers) if any(powers)}
+        recipe = []
+        for powers in row_of:
+            axis = next(axis for axis, power in enumerate(powers) if power)
+            parent = tuple(power - (index == axis) for index, power in enumerate(powers))
+            recipe.append((row_of.get(parent), axis, *self.chains[axis][powers[axis] - 1]))
+        return recipe
+
+    def fill(self, inputs: Inputs, out: Floats) -> None:
+        if self.intercept:
+            out[0] = 1
+        for row, (parent, axis, node, scale) in zip(out[int(self.intercept) :], self._recipe, strict=True):
+            np.subtract(inputs[axis], node, out=row)
+            row *= scale
+            if parent is not None:
+                row *= out[parent]
+
+    def in_powers(
+        self, theta: Floats, offset: float, centres: Sequence[float], scales: Sequence[float]
+    ) -> Floats:
+        """The coefficients of offset + θᵀφ in powers of (x − centre) / scale, rounded only once.
+
+        The constant comes first, with or without an intercept.
+        """
+        every = exponents(len(self.chains), self.degree)
+        values = [Fraction(0)] * (not self.intercept) + [Fraction(value) for value in theta.tolist()]
+        terms = dict(zip(every, values, strict=True))
+        terms[every[0]] += Fraction(offset)
+        for axis, chain in enumerate(self.chains):
+            for start in (powers for powers in every if not powers[axis]):
+                line = [(*start[:axis], k, *start[axis + 1 :]) for k in range(self.degree - sum(start) + 1)]
+                expanded = _expand([terms[powers] for powers in line], chain, centres[axis], scales[axis])
+                terms.update(zip(line, expanded, strict=True))
+        try:
+            rounded = np.array([float(value) for value in terms.values()])
+            if all(
+                abs(near) > 1e-300 or not exact for near, exact in zip(rounded, terms.values(), strict=True)
+            ):
+                return rounded
+        except OverflowError:
+            pass
+        raise FitError("The coefficients of these powers of x do not fit in floating point. Rescale x.")
+
+    def to_user(self, theta: Floats, offset: float) -> Floats:
+        count = len(self.chains)
+        return self.in_powers(theta, offset, [0.0] * count, [1.0] * count)[not self.intercept :]
+
+    def user_matrix(self) -> Floats:
+        tables = np.zeros((len(self.chains), self.degree + 1, self.degree + 1))
+        tables[:, 0, 0] = 1
+        with np.errstate(all="ignore"):
+            for table, chain in zip(tables, self.chains, strict=True):
+                for k, (node, scale) in enumerate(chain[: self.degree]):
+                    table[:, k + 1] = (np.roll(table[:, k], 1) - node * table[:, k]) * scale
+            return self._tensor(tables)
+
+    def ridge_matrix(self, factor: Floats) -> Floats:
+        """Powers of each input about its mean, so that neither its unit nor its origin matters."""
+        tables = np.zeros((len(self.chains), self.degree + 1, self.degree + 1))
+        tables[:, 0, 0] = 1
+        for axis, (table, chain) in enumerate(zip(tables, self.chains, strict=True) if self.degree else ()):
+            nodes, scales = np.array(chain[: self.degree]).T
+            # The first row of R holds the features' means, and feature 1 + axis is linear in x.
+            mean = factor[0, 1 + axis] / factor[0, 0] / scales[0] if self.intercept else 0.0
+            for k in range(self.degree):
+                table[:-1, k + 1] = table[:-1, k] * (nodes - nodes[0] - mean) * scales[0]
+                table[1:, k + 1] += table[:-1, k] * scales[0] / scales
+        return self._tensor(tables)
+
+    def _tensor(self, tables: NDArray[Any]) -> Floats:
+        """The change of basis that one table per input makes together."""
+        powers = np.array(self.powers).T
+        return np.asarray(
+            np.prod([table[np.ix_(k, k)] for table, k in zip(tables, powers, strict=True)], axis=0)
+        )
+
+
+def _expand(newton: Sequence[Fraction], chain: Chain, centre: float, unit: float) -> list[Fraction]:
+    """Horner's rule on polynomials: Newton coefficients to those of ((x − centre) / unit)ᵏ."""
+    powers = [newton[-1]]
+    for value, (node, scale) in zip(newton[-2::-1], chain[: len(newton) - 1][::-1], strict=True):
+        shift, stretch = (
+            (Fraction(centre) - Fraction(node)) * Fraction(scale),
+            Fraction(unit) * Fraction(scale),
+        )
+        powers = [low * stretch + same * shift for low, same in zip([0, *powers], [*powers, 0], strict=True)]
+        powers[0] += value
+    return powers

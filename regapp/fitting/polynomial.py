@@ -1,0 +1,130 @@
+"""Least-squares polynomials in one input or several."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal, Self
+
+from regapp.data.dataset import Dataset
+from regapp.errors import FitError
+from regapp.fitting.factor import condition, factor
+from regapp.fitting.features import MOST_FEATURES
+from regapp.fitting.least_squares import Problem
+from regapp.fitting.linear import LinearFit, LinearModel, leave_one_out
+from regapp.fitting.model import AUTO, require_whole
+from regapp.fitting.newton import NewtonFeatures, leja_chain
+from regapp.fitting.validation import Errors, Validation
+
+HIGHEST_DEGREE = 20
+# Edits keep the basis that was chosen for the unedited points until it gets this ill-conditioned.
+INHERITED_CONDITION = 1e7
+
+
+@dataclass(frozen=True)
+class Polynomial(LinearModel):
+    """Least squares on 1, x, …, xᵈ. With several inputs, on all their products up to that degree."""
+
+    degree: int | Literal["auto"] = "auto"
+
+    kind: ClassVar[str] = "polynomial"
+    family: ClassVar[str] = "polynomial"
+    knob: ClassVar[str] = "degree"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.degree != AUTO:
+            require_whole("The degree", self.degree, 0, HIGHEST_DEGREE)
+
+    def describe(self) -> str:
+        return f"Polynomial, degree {self.degree}"
+
+    def guess(self, data: Dataset) -> Self:
+        return self.with_complexity(1)
+
+    def simpler(self) -> Self | None:
+        degree = int(self.degree)
+        return self.with_complexity(degree - 1) if degree > (not self.intercept) else None
+
+    def candidates(self, data: Dataset) -> Sequence[int]:
+        degrees = range(not self.intercept, HIGHEST_DEGREE + 1)
+        # With several inputs the terms multiply, and past the first few degrees no one wants them.
+        most = MOST_FEATURES if data.n <= 100_000 else 50
+        return [degree for degree in degrees if degree <= 1 or _terms(data, degree) <= most]
+
+    def prepare(self, data: Dataset) -> None:
+        basis = self._basis(data, self.candidates(data)[-1])
+        if basis.size:
+            factor(data, basis, self.offset(data))
+
+    def features(self, data: Dataset) -> NewtonFeatures:
+        degree = int(self.degree)
+        if degree == 0 and not self.intercept:
+            raise FitError("Degree 0 without an intercept leaves nothing to fit.")
+        if (terms := _terms(data, degree)) > MOST_FEATURES:
+            raise FitError(
+                f"Degree {degree} in {len(data.names)} inputs has {terms:,} terms; the limit is {MOST_FEATURES}."
+            )
+        basis = self._basis(data, degree)
+        if basis.degree < degree:
+            name = data.names[[len(chain) for chain in basis.chains].index(basis.degree)]
+            needed, found = degree + self.intercept, basis.degree + self.intercept
+            values = f"distinct {'' if self.intercept else 'non-zero '}{name} value{'s' * (needed > 1)}"
+            raise FitError(f"Degree {degree} needs at least {needed} {values}, but the data has {found}.")
+        return replace(basis, degree=degree)
+
+    def problem(self, data: Dataset) -> Problem:
+        try:
+            features, offset = self.features(data), self.offset(data)
+            triangle = factor(data, self._basis(data, features.degree), offset)
+        except FitError:
+            if data.is_compact:
+                raise
+        else:
+            if data.is_compact:
+                return Problem.checked(data, features, offset, triangle, self.ridge)
+            problem = Problem.of(data, features, offset, triangle, self.ridge)
+            if condition(problem.r) < INHERITED_CONDITION and math.isfinite(problem.unexplained):
+                return problem
+        return self.problem(data.compacted())
+
+    def refit(self, fit: LinearFit, data: Dataset) -> LinearFit:
+        return self._fit(data)
+
+    def _basis(self, data: Dataset, degree: int) -> NewtonFeatures:
+        """The fullest basis built so far, of at least this degree if the data allows: it serves all lower."""
+        part = data.parts[0].whole
+        key = ("newton", self.intercept, data.names)
+        built: dict[int, NewtonFeatures] = part.summary(key, dict)
+        if degree > max(built, default=-1):
+            chains = part.summary(
+                (key, degree),
+                lambda: tuple(leja_chain(x, degree, not self.intercept) for x in part.points.inputs),
+            )
+            built[degree] = NewtonFeatures(chains, min(map(len, chains)), self.intercept, data.names)
+        return built[max(built)]
+
+    def _validate(self, data: Dataset) -> Validation:
+        validation = super()._validate(data)
+        # Two points have no leave-one-out error for a line, but a line is what they ask for.
+        return replace(validation, best=float(validation.values[-1])) if data.n <= 2 else validation
+
+    def _errors(self, data: Dataset) -> dict[float, Errors]:
+        self.prepare(data)
+        if self.ridge:
+            return super()._errors(data)
+        fits: list[LinearFit] = []
+        for degree in self.candidates(data):
+            try:
+                fit = self.with_complexity(degree)._fit(data)
+            except FitError:
+                if not fits:
+                    raise
+                break
+            if fit.features != replace(self._basis(data, degree), degree=degree):
+                return self._errors(data.compacted())
+            fits.append(fit)
+        return dict(zip((fit.model.complexity for fit in fits), leave_one_out(fits), strict=True))
+
+
+def _terms(data: Dataset, degree: int) -> int:
+    return math.comb(len(data.names) + degree, degree)

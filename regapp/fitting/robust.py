@@ -1,0 +1,96 @@
+"""Bisquare reweighting, which plays down outliers under any model."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from regapp.arrays import Floats
+from regapp.data.dataset import Dataset
+from regapp.data.part import Part, Points
+from regapp.errors import FitError
+from regapp.fitting.fit import Fit
+from regapp.fitting.statistics import LEAST_FREEDOM, Noise
+from regapp.progress import checkpoint
+
+# Tukey's constant, which keeps 95 % of least squares' efficiency under normal noise.
+CUTOFF = 4.685
+NORMAL_MAD = 0.6744897501960817
+MOST_ROUNDS = 50
+
+
+@dataclass(frozen=True)
+class Robustness:
+    """The outcome of reweighting: `scale` is the noise as the median residual measures it."""
+
+    plain: Fit
+    scale: float
+    played_down: int
+    influence_squares: float
+    influence_slope: tuple[float, float]
+    """The mean and variance of the bisquare's derivative at the residuals."""
+
+    def weights(self, residuals: Floats) -> Floats:
+        """The factor, from 0 to 1, by which a point with this (weighted) residual is played down."""
+        return _closeness(residuals, self.scale) ** 2
+
+    @cached_property
+    def noise(self) -> Noise | None:
+        """Huber's correction. The reweighted residuals alone would understate the uncertainty."""
+        data, figures = self.plain.data, self.plain.statistics
+        mean, variance = self.influence_slope
+        if figures.residual_df < LEAST_FREEDOM or mean <= 0:
+            return None
+        small_sample = 1 + figures.effective_df / data.n * variance / mean**2
+        sd = small_sample * math.sqrt(self.influence_squares / figures.residual_df) / mean
+        return Noise(sd, self.scale * math.sqrt(data.n / data.weight), figures.residual_df)
+
+
+def reweight(fit: Callable[[Dataset], Fit], data: Dataset) -> tuple[Dataset, Robustness]:
+    """The data under the weights at which refitting and reweighting agree."""
+    plain = fit(data)
+    points = data.points
+    if len(points.inputs) == 1:
+        # Sorted once here, the points need no sorting in any round.
+        points = points.take(np.argsort(points.inputs[0]))
+    root_weight = 1.0 if points.weights is None else np.sqrt(points.weights)
+    # When most points lie exactly on the curve, the median residual is rounding noise.
+    least_scale = 1e-10 * (data.y_span or 1.0) * math.sqrt(data.weight / data.n)
+    # Far inside the standard error, which shrinks with n, further rounds change nothing that counts.
+    tolerance = 1e-9 if data.n <= 20_000 else 0.1 / math.sqrt(data.n)
+
+    weighted, residuals = data, (points.y - plain.values(points.inputs)) * root_weight
+    for _ in range(MOST_ROUNDS):
+        checkpoint()
+        scale = max(float(np.median(np.abs(residuals))) / NORMAL_MAD, least_scale)
+        candidate = _weighted(points, _closeness(residuals, scale) ** 2, data.names)
+        try:
+            moved = (points.y - fit(candidate).values(points.inputs)) * root_weight
+        except FitError:
+            break  # These weights leave too few points; the last ones that did not stand.
+        change = float(np.abs(moved - residuals).mean())
+        weighted, residuals = candidate, moved
+        if change <= tolerance * scale:
+            break
+
+    closeness = _closeness(residuals, scale)
+    slope = closeness * (5 * closeness - 4)
+    return weighted, Robustness(
+        plain,
+        scale,
+        played_down=int(np.count_nonzero(closeness**2 < 0.5)),
+        influence_squares=float(np.sum((residuals * closeness**2) ** 2)),
+        influence_slope=(float(slope.mean()), float(slope.var())),
+    )
+
+
+def _closeness(residuals: Floats, scale: float) -> Floats:
+    return 1 - np.minimum(np.abs(residuals) / (CUTOFF * scale), 1) ** 2
+
+
+def _weighted(points: Points, factors: Floats, names: tuple[str, ...]) -> Dataset:
+    return Dataset.of(
+        Part(points._replace(weights=factors * points.each_weight).take(factors > 0)), names=names
+    )

@@ -1,0 +1,69 @@
+"""Least squares on the user's own features."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from regapp.arrays import Floats
+from regapp.data.dataset import Dataset
+from regapp.errors import FitError
+from regapp.fitting.expression import canonical, evaluate, parsed, split_terms
+from regapp.fitting.features import MOST_FEATURES, Features
+from regapp.fitting.fit import Inputs
+from regapp.fitting.linear import LinearModel
+
+
+@dataclass(frozen=True)
+class TermFeatures(Features):
+    """Features given as canonical arithmetic in x1, x2, …"""
+
+    sources: tuple[str, ...]
+    names: tuple[str, ...]
+    intercept: bool
+    built_in: bool = False
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return ("1",) * self.intercept + self.names
+
+    def fill(self, inputs: Inputs, out: Floats) -> None:
+        for row, source in zip(out, ("1",) * self.intercept + self.sources, strict=True):
+            row[:] = evaluate(parsed(source), inputs)
+
+    def slope_step(self, x: Floats, usual: float) -> Floats | float:
+        # Terms such as log(x) and 1/x bend ever faster toward 0.
+        return usual if self.built_in else np.where(x == 0, usual, np.minimum(usual, np.abs(x) / 1000))
+
+    def explain_dependence(self, index: int) -> str:
+        if self.built_in:
+            return f"{super().explain_dependence(index)} Use a smaller size, or ridge."
+        return f"The term “{self.labels[index]}” repeats what the others already span on this data."
+
+
+@dataclass(frozen=True)
+class Terms(LinearModel):
+    """Comma-separated features such as "x, log(x)", in x or the inputs' names."""
+
+    terms: str = "x"
+
+    kind: ClassVar[str] = "terms"
+    family: ClassVar[str] = "basis"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.terms, str):
+            raise FitError('The terms must be text, such as "x, log(x)".')
+
+    def describe(self) -> str:
+        return f"Terms {self.terms}"
+
+    def features(self, data: Dataset) -> Features:
+        typed = split_terms(self.terms)
+        if not typed:
+            raise FitError("Type at least one term, such as x, log(x).")
+        if len(typed) + self.intercept > MOST_FEATURES:
+            raise FitError(f"There are {len(typed)} terms; the limit is {MOST_FEATURES} with the intercept.")
+        return TermFeatures(
+            tuple(canonical(term, data.names) for term in typed), tuple(typed), self.intercept
+        )

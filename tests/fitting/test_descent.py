@@ -1,0 +1,70 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from regapp import Dataset, Descent, FitError, Gaussians, Polynomial, Sigmoids, Terms
+from tests.reference import noisy_wave
+
+
+def houses(n):
+    random = np.random.default_rng(0)
+    area = random.uniform(800, 4500, n)
+    return area, 70_000 + 135 * area + random.normal(0, 50_000, n)
+
+
+@pytest.mark.parametrize("n", [10, 47, 30_000])
+@pytest.mark.parametrize(("method", "tolerance"), [("batch", 1e-6), ("stochastic", 0.03)])
+def test_reaches_the_closed_form_on_raw_data(n, method, tolerance):
+    area, price = houses(n)
+    fit = Polynomial(1, solver=Descent(method)).fit(Dataset(area, price))
+    assert_allclose(fit.coefficients, np.polyfit(area, price, 1)[::-1], rtol=tolerance)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        Polynomial(0),
+        Polynomial(9),
+        Polynomial(5, ridge=2),
+        Gaussians(8),
+        Sigmoids(9),
+        Terms("x", intercept=False),
+    ],
+)
+@pytest.mark.parametrize(("method", "tolerance"), [("batch", 1e-8), ("stochastic", 0.02)])
+def test_solves_any_parametric_model(model, method, tolerance):
+    x, y = noisy_wave("even", 200)
+    data = Dataset(x, y, np.linspace(1, 3, 200))
+    descended = replace(model, solver=Descent(method)).fit(data)
+    assert_allclose(descended.predict(x), model.fit(data).predict(x), atol=tolerance)
+
+
+def test_each_batch_step_follows_the_gradient():
+    area, price = houses(20)
+    fit = Polynomial(1).fit(Dataset(area, price))
+    run = fit.descend(Descent(rate=0.3, start=(1000.0, -5.0)))
+    design = np.array([area**0, (area - area.mean()) / area.std()]).T
+    curve = 1000 - 5 * area
+    for theta, cost in zip(run.thetas[:5], run.costs, strict=False):
+        assert_allclose(np.polyval(fit.features.to_user(theta, fit.problem.offset)[::-1], area), curve)
+        assert cost == pytest.approx(np.sum((curve - price) ** 2) / 2)
+        curve = curve - 0.3 * design @ (design.T @ (curve - price)) / 20
+
+
+def test_failure_is_never_returned_as_a_fit():
+    data = Dataset(*houses(30))
+    with pytest.raises(
+        FitError, match=r"diverged at learning rate 2\.5\. The largest stable rate is about 2\."
+    ):
+        Polynomial(1, solver=Descent(rate=2.5)).fit(data)
+    with pytest.raises(FitError, match="has not converged"):
+        Polynomial(1, solver=Descent(rate=1e-9)).fit(data)
+
+
+def test_the_seed_decides_a_stochastic_run():
+    fit = Polynomial(1).fit(Dataset(*houses(30)))
+    first, again, other = (fit.descend(Descent("stochastic", seed=seed)).thetas[5] for seed in (1, 1, 2))
+    assert (first == again).all()
+    assert (first != other).all()
