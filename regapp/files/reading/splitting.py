@@ -15,8 +15,10 @@ Span = tuple[int, int]
 _CELLS_IN_BLOCK = 200_000
 _QUOTED = r'"(?:[^"]|"")*"'
 # Blanks part cells, except in quotes, in a date with a month's name, and before AM, PM or a lone %.
-_WORD = rf"{_QUOTED}|(?:[0-9]{{1,2}} {MONTH}|{MONTH} [0-9]{{1,2}},) [0-9]{{4}}\b|"
+_WORD = (
+    rf"{_QUOTED}|(?:[0-9]{{1,2}} {MONTH}|{MONTH} [0-9]{{1,2}},) [0-9]{{4}}\b|"
     r"[^ \t]*[0-9] (?:[AP]M\b|%|€)|[^ \t]+"
+)
 _TRAILING_COMMENT = r"([0-9])[ \t]+#[ \t].*$"
 
 

@@ -1,8 +1,11 @@
 """Writes a workbook's sheet out as tab-separated text, for the one reader to take from there."""
 
+import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import reduce
 from pathlib import Path
 
 import fastexcel
@@ -14,6 +17,8 @@ from regapp.progress import checkpoint
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _PREVIEW_ROWS = 2000
+_MAX_CELLS = 100_000_000
+_EXTENT = re.compile(r'<dimension ref="([A-Z]+\d+:([A-Z]+)(\d+))"')
 _DAMAGED = "it is damaged, protected by a password, or not a workbook (.xlsx, .xls or .ods)"
 
 
@@ -27,6 +32,7 @@ class Workbook:
             if zipfile.is_zipfile(path):
                 with zipfile.ZipFile(path) as archive:
                     check_size(size=sum(member.file_size for member in archive.infolist()))
+                    _check_extents(archive)
             # From bytes, the library goes by content rather than by the file's extension.
             self._reader = fastexcel.read_excel(path.read_bytes())
         self.sheets = tuple(self._reader.sheet_names)
@@ -50,6 +56,20 @@ class Workbook:
             ).to_polars()
 
 
+def _check_extents(archive: zipfile.ZipFile) -> None:
+    """The library lays a sheet out in full, so one distant cell could take all the memory there is."""
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/"):
+            with archive.open(name) as sheet:
+                extent = _EXTENT.search(sheet.read(4096).decode("latin-1"))
+            if extent:
+                width = reduce(lambda total, letter: total * 26 + int(letter, 36) - 9, extent[2], 0)
+                if width * int(extent[3]) > _MAX_CELLS:
+                    raise UnreadableError(
+                        f"a sheet spans {extent[1]}, more than the limit of {_MAX_CELLS:,} cells"
+                    )
+
+
 def _cells(texts: pl.Series, numbers: pl.Series, decimal: str | None) -> pl.Series:
     text, number = pl.col("text"), pl.col("number")
     # A fourth decimal keeps a true number from looking like a group of thousands.
@@ -65,5 +85,12 @@ def _cells(texts: pl.Series, numbers: pl.Series, decimal: str | None) -> pl.Seri
 def _library_errors() -> Iterator[None]:
     try:
         yield
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
+    except (
+        fastexcel.FastExcelError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        UnicodeError,
+    ) as error:
         raise UnreadableError(_DAMAGED) from error
