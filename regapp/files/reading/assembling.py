@@ -18,7 +18,7 @@ from regapp.files.reading.refusals import NoTableError
 from regapp.files.reading.shapes import CLOCK, DATE, NUMBER
 from regapp.files.reading.table import MAX_LISTED, Doubt, Table, lines_of
 from regapp.files.reading.tally import Reading, Tally
-from regapp.files.reading.vocabulary import declared_missing, is_missing
+from regapp.files.reading.vocabulary import declared_missing, is_missing, names_counter, names_quantity
 from regapp.progress import checkpoint
 
 _DATE_NAME = re.compile(r"(?i)date|datum|fecha|yyyymmdd|^day$")
@@ -201,18 +201,19 @@ def _column(name: str, values: Floats, kind: str, unit: str, tally: Tally) -> Co
 
 
 def _default_xy(columns: list[Column], candidates: list[int]) -> tuple[int, int]:
+    counters = (index for index in candidates[:2] if len(candidates) > 2 and _counts_rows(columns[index]))
     # One counter only: a second, such as the day in R's output, is data.
-    if len(candidates) > 2 and _counts_rows(columns[candidates[0]]):
-        candidates = candidates[1:]
-    return candidates[0], candidates[1]
+    counter = next(counters, None)
+    x, y, *_ = (index for index in candidates if index != counter)
+    return x, y
 
 
 def _counts_rows(column: Column) -> bool:
     values = column.values
+    plausible = names_counter(column.name) or (values[0] in (0, 1) and not names_quantity(column.title))
     return (
-        not column.is_date
-        and not column.unit
-        and values[0] in (0, 1)
+        plausible
+        and not column.is_date
         and all(
             np.array_equal(values[part] - values[0], np.arange(part.start, part.stop))
             for part in chunks(len(values))

@@ -1,10 +1,14 @@
 """Reads the lines below the header, telling data rows from comments, totals and notes."""
 
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
 import numpy as np
 import polars as pl
 
 from regapp.arrays import Ints, Mask
-from regapp.files.reading.cutting import cut_any, cut_regular
+from regapp.files.reading.cutting import Cut, Marks, cut
 from regapp.files.reading.finding import heads_new_table
 from regapp.files.reading.layout import Layout
 from regapp.files.reading.options import ReadOptions
@@ -57,15 +61,36 @@ class Body:
     def other_lines(self) -> Ints:
         return np.concatenate(self._other_lines)
 
-    def add(self, block: bytes, *, last: bool) -> None:
+    def read(self, blocks: Iterator[bytes]) -> None:
+        # polars cuts each block on a second thread, while this one decodes the next and tallies the last.
+        with ThreadPoolExecutor(1) as cutter:
+            waiting: deque[tuple[bytes, Marks, Future[Cut]]] = deque()
+            for block in blocks:
+                # The first block's tallies say how to cut the others quickly.
+                if waiting and not self.rows:
+                    self._add(*waiting.popleft(), last=False)
+                unquoted_commas = self.layout.separator == "," and b'"' not in block
+                marks = [tally.plain_mark(unquoted_commas=unquoted_commas) for tally in self.tallies]
+                waiting.append((block, marks, cutter.submit(cut, block, self.layout, marks)))
+                if len(waiting) > 1:
+                    self._add(*waiting.popleft(), last=False)
+            if waiting:
+                self._add(*waiting.popleft(), last=True)
+
+    def _add(self, block: bytes, marks: Marks, cutting: Future[Cut], *, last: bool) -> None:
         if self._ended:
             lines = lines_in(block)
             self._ignore_rest(lines, 0)
             self._next_line += len(lines)
             return
-        columns, split = self._parse(block)
+        frame, split = cutting.result()
+        columns = []
+        for tally, cells, mark in zip(self.tallies, frame.get_columns(), marks, strict=True):
+            checkpoint()
+            columns.append(tally.parse(cells, mark))
         is_data = self._data_rows(block, columns, last=last)
-        self.split_rows += (self.rows + np.flatnonzero(split[is_data])).tolist()
+        if split.any():
+            self.split_rows += (self.rows + np.flatnonzero(split[is_data])).tolist()
         all_data = is_data.all()
         for tally, column in zip(self.tallies, columns, strict=True):
             tally.add(column if all_data else column.only(is_data))
@@ -74,22 +99,6 @@ class Body:
             self._other_lines.append(np.flatnonzero(~is_data) + self._next_line)
         self._next_line += len(is_data)
         self._after_data = bool(is_data[-1])
-
-    def _parse(self, block: bytes) -> tuple[list[Parsed], Mask]:
-        layout = self.layout
-        unquoted_commas = layout.separator == "," and b'"' not in block
-        marks = [tally.plain_mark(unquoted_commas=unquoted_commas) for tally in self.tallies]
-        frame = None
-        if self.rows and layout.usual_width == len(layout.kinds):
-            frame = cut_regular(block, layout.separator, marks)
-            if frame is None and any(mark is not None for mark in marks):
-                frame = cut_regular(block, layout.separator, [None] * len(marks))
-        frame, split = cut_any(block, layout) if frame is None else (frame, np.zeros(frame.height, bool))
-        columns = []
-        for tally, cells, mark in zip(self.tallies, frame.get_columns(), marks, strict=True):
-            checkpoint()
-            columns.append(tally.parse(cells, mark))
-        return columns, split
 
     def _data_rows(self, block: bytes, columns: list[Parsed], *, last: bool) -> Mask:
         key, first = columns[self._core[0]], columns[0]

@@ -1,5 +1,7 @@
 """Cuts a block of lines into a table's columns, with one row for each line."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
@@ -9,28 +11,39 @@ from regapp.files.reading.options import BLANKS
 from regapp.files.reading.source import count_lines
 from regapp.files.reading.splitting import lines_in, place, split_lines, tidy
 
+# For each column, the decimal mark by which to read it straight to numbers: "" for integers, None for text.
+Marks = Sequence[str | None]
+# The columns, and the rows in which a number seems to be cut in two by its comma.
+Cut = tuple[pl.DataFrame, Mask]
+
 _TYPES = {None: pl.String, "": pl.Int64, ".": pl.Float64, ",": pl.Float64}
 
 
-def cut_regular(block: bytes, separator: str, marks: list[str | None]) -> pl.DataFrame | None:
-    """The quick way, which gives None unless every line is in order.
+def cut(block: bytes, layout: Layout, marks: Marks) -> Cut:
+    """By the quickest way that the lines allow; any column may come as text."""
+    if layout.separator.isascii() and layout.usual_width == len(layout.kinds):
+        for attempt in dict.fromkeys([tuple(marks), (None,) * len(marks)]):
+            frame = _cut_regular(block, layout.separator, attempt)
+            if frame is not None:
+                return frame, np.zeros(frame.height, bool)
+    return _cut_any(block, layout)
 
-    A column with a decimal mark ("" for integers) comes as numbers, the others as text.
-    """
-    if not separator.isascii():
-        return None
+
+def _cut_regular(block: bytes, separator: str, marks: Marks) -> pl.DataFrame | None:
+    """None unless every line is in order."""
     # With a decimal comma polars still takes a point for one, and would read 1.234 as 1,234.
     decimal_comma = "," in marks and b"." not in block
     types = [_TYPES[None if mark == ("." if decimal_comma else ",") else mark] for mark in marks]
     # Separators at the ends of lines need a spare column.
     spare = max(block[: block.find(b"\n")].count(separator.encode()) + 1 - len(marks), 0)
     schema = {str(index): each for index, each in enumerate(types + [pl.String] * spare)}
+    quoted = b'"' in block
     try:
         frame = pl.read_csv(
             block,
             has_header=False,
             separator=separator,
-            quote_char='"' if b'"' in block else None,
+            quote_char='"' if quoted else None,
             schema=schema,
             decimal_comma=decimal_comma,
             missing_columns="insert",
@@ -43,11 +56,13 @@ def cut_regular(block: bytes, separator: str, marks: list[str | None]) -> pl.Dat
     if separator == BLANKS and (b"\t" in block or any(each.has_nulls() for each in columns[: len(marks)])):
         return None
     frame = pl.DataFrame(columns[: len(marks)])
-    return frame.with_columns(tidy(pl.col(pl.String), quoted=b' "' in block)) if pl.String in types else frame
+    if pl.String not in types:
+        return frame
+    # polars leaves quotes that follow a blank.
+    return frame.with_columns(tidy(pl.col(pl.String), quoted=quoted and b' "' in block))
 
 
-def cut_any(block: bytes, layout: Layout) -> tuple[pl.DataFrame, Mask]:
-    """Columns of text from lines in any state, and which lines have a number cut in two by its comma."""
+def _cut_any(block: bytes, layout: Layout) -> Cut:
     lines = lines_in(block)
     cells = split_lines(lines, layout.separator)
     width = len(layout.kinds)

@@ -1,5 +1,6 @@
 """Finds the separator, and the run of lines that is the table, among titles, settings and notes."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
@@ -98,7 +99,10 @@ def _weight(shape: str) -> float:
 
 def _score(rows: list[int], shapes: list[str], weights: list[float]) -> float:
     width = Counter(len(shapes[row]) for row in rows).most_common(1)[0][0]
-    return sum(weights[row] * (1 if len(shapes[row]) == width else 0.6) for row in rows)
+    earned = [weights[row] * (1 if len(shapes[row]) == width else 0.6) for row in rows]
+    # No list of settings, however long, outweighs a few rows of data.
+    slight = sum(weight for weight in earned if weight < 2 * _LONE_VALUE_WEIGHT)
+    return sum(earned) - slight + math.log1p(slight) / 2
 
 
 def _typical(rows: list[int], shapes: list[str]) -> str:

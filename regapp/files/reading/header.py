@@ -9,12 +9,11 @@ import polars as pl
 from regapp.files.reading.options import BLANKS
 from regapp.files.reading.shapes import CLOCK, COMMENT, DATE, EMPTY, NUMBER, TEXT, VALUES, WORDS, count
 from regapp.files.reading.splitting import Span, place, rows_of, trimmed
-from regapp.files.reading.vocabulary import is_unit
+from regapp.files.reading.vocabulary import is_unit, names_counter
 
 _MAX_HEADER_LINES = 8
 _COMMENT_MARK = re.compile(r"^\s*(?:#+|%+|//|!)(?![,;|\t]|\s+[,;|])|^#(?=\t)")
 _RULER = re.compile(r"[-=_*~+:|#,;\s]*")
-_COUNTER_NAME = re.compile(r"(?i)#|[int]|nr?o?\.?|id|index|row|obs|day|week|month|time|step|trial|run|sample")
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class HeaderFinder:
             if self._is_units(lower) and self._coverage(upper) >= 0.5 and not self._is_units(upper):
                 return self.at(upper)
         # Of equals, the nearest line wins.
-        best = max(stack, key=self._merit, default=None)
+        best = max((line for line in stack if not self._is_setting(line)), key=self._merit, default=None)
         if (
             best is not None
             and self._coverage(best) >= 0.5
@@ -97,18 +96,23 @@ class HeaderFinder:
             len(kinds) > 1 and not count(kinds, VALUES) and count(kinds, WORDS) > 0
         )
 
+    def _is_setting(self, line: int) -> bool:
+        """A label with its value, as opposed to a header such as "nm,254"."""
+        pairs = [shape.rstrip() == TEXT + NUMBER for shape in self.shapes[max(line - 1, 0) : line + 2]]
+        one_of_several = self.shapes[line].rstrip() == TEXT + NUMBER and sum(pairs) > 1 and self._core != [1]
+        return one_of_several or self._names(line)[0].endswith((":", "="))
+
     def _coverage(self, line: int) -> float:
         names = self._names(line)
         return sum(bool(names[index]) for index in self._core if index < len(names)) / max(len(self._core), 1)
 
-    def _merit(self, line: int) -> tuple[bool, bool, int, bool]:
+    def _merit(self, line: int) -> tuple[bool, int, bool]:
         names = self._names(line)
         shape = self.shapes[line]
-        is_setting = names[0].endswith((":", "="))
         named = len({name for name in names[: self.width] if name})
         # pandas leaves its index unnamed.
         named += not names[0]
-        return not is_setting, len(names) >= self.width, named, count(shape, VALUES) == 0
+        return len(names) >= self.width, named, count(shape, VALUES) == 0
 
     def _is_units(self, line: int) -> bool:
         cells = self._units_as_written(line)
@@ -199,7 +203,7 @@ class HeaderFinder:
         if self.kinds[0] == TEXT:
             return len(set(firsts)) == len(firsts)
         counts = firsts == [str(number + 1) for number in range(len(firsts))]
-        return counts and self.separator in (BLANKS, "\t") and not _COUNTER_NAME.fullmatch(names[0])
+        return counts and self.separator in (BLANKS, "\t") and not names_counter(names[0])
 
     def _numbered(self) -> bool:
         """Whether the first row is really a header whose names are numbers."""

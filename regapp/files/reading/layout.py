@@ -63,7 +63,8 @@ def _layout(lines: pl.Series, options: ReadOptions, separator: str | None) -> La
     sample = rows_of(lines.gather(rows), run.separator)
     widths = Counter(len(run.shapes[row].rstrip()) for row in run.rows)
     kinds, width = run.kinds, max(widths, key=lambda each: (widths[each], each))
-    spans = column_spans([texts[row] for row in rows]) if run.separator == BLANKS else ()
+    above = texts[rows[0] - 1] if rows[0] else ""
+    spans = column_spans([texts[row] for row in rows], above) if run.separator == BLANKS else ()
     if spans and (len(widths) > 1 or width != len(spans)):
         # Gaps, or labels of several words: only their places tell the columns apart.
         placed = pl.Series(["\t".join(place(texts[row], spans)) for row in rows])

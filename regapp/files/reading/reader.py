@@ -19,6 +19,8 @@ from regapp.files.reading.splitting import as_blocks, lines_in, split_lines, tid
 from regapp.files.reading.table import Table
 from regapp.files.reading.workbook import Workbook, is_workbook
 
+_PILOT_BYTES = 4096
+
 
 def read_file(path: Path, options: ReadOptions, *, preview: bool) -> Table:
     source = path.name or str(path)
@@ -94,18 +96,19 @@ def _read_blocks(
     layout = find_layout(lines, cutting)
     first_row = layout.header.first_row
     body = Body(layout, options, lines.head(first_row))
-    block = head.split(b"\n", first_row)[-1]
-    for following in blocks:
-        if block:
-            body.add(block, last=False)
-        block = following
-    if block:
-        body.add(block, last=True)
+    body.read(filter(None, chain(_first_blocks(head, first_row), blocks)))
     table = assemble(body, source, options)
     return replace(table, options=replace(table.options, separator=written)) if options.transpose else table
 
 
-def _transposed(blocks: Iterator[bytes], separator: str) -> pl.DataFrame:
+def _first_blocks(head: bytes, first_row: int) -> list[bytes]:
+    """The head from the table's first row on. If it is long, a few lines go ahead to show the formats."""
+    rows = head.split(b"\n", first_row)[-1]
+    end = rows.find(b"\n", _PILOT_BYTES) + 1 if len(rows) > 32 * _PILOT_BYTES else 0
+    return [rows[:end], rows[end:]]
+
+
+def _transposed(blocks: Iterator[bytes], separator: str) -> list[pl.Series]:
     """A column for each line that is a series, which titles and notes are too short to be."""
     series: list[pl.Series] = []
     for block in blocks:
@@ -116,7 +119,4 @@ def _transposed(blocks: Iterator[bytes], separator: str) -> pl.DataFrame:
     if not series:
         raise NoTableError("none of its rows is a series of values")
     length = max(map(len, series))
-    series = [each for each in series if len(each) * 2 > length]
-    return pl.DataFrame(
-        {str(index): each.extend_constant(None, length - len(each)) for index, each in enumerate(series)}
-    )
+    return [each.extend_constant(None, length - len(each)) for each in series if len(each) * 2 > length]

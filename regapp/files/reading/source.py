@@ -1,6 +1,7 @@
 """Turns a stream of bytes into blocks of UTF-8 in which each line is one record."""
 
 import codecs
+import math
 import re
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -8,7 +9,7 @@ from typing import BinaryIO
 import charset_normalizer
 import numpy as np
 
-from regapp.files.reading.refusals import UnreadableError, check_size
+from regapp.files.reading.refusals import UnreadableError
 from regapp.progress import checkpoint
 
 # The first block is searched for the table, and is all that a preview reads.
@@ -16,7 +17,9 @@ HEAD_BYTES = 256 * 1024
 # Small enough that no step on a block holds the interpreter for long.
 BLOCK_BYTES = 4 * 1024**2
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _HEAD_LINES = 40
+_MAX_HEAD_BYTES = 16 * 1024**2
 _ENCODING_SAMPLE_BYTES = 1024**2
 _MAX_LINES_IN_CELL = 50
 _CONTROL_CODES = bytes([*range(1, 9), *range(14, 26), *range(28, 32)])
@@ -30,41 +33,49 @@ def detect_encoding(stream: BinaryIO) -> str:
     if len(sample) == _ENCODING_SAMPLE_BYTES:
         # An even length that stops before an ASCII byte cuts no character in two.
         sample = sample[: next((end for end in range(len(sample) - 2, 0, -2) if sample[end] < 0x80), None)]
-    # The default threshold, made for prose, rejects tables that are rich in symbols.
-    match = charset_normalizer.from_bytes(
-        sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    # The library's ranking is made for prose, and puts Windows-1252 first for UTF-8 that is rich in symbols.
+    matches = charset_normalizer.from_bytes(
+        sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    if not matches:
         raise UnreadableError(_NOT_TEXT)
-    return codecs.lookup(match.encoding).name
+    return codecs.lookup(min((match.encoding for match in matches), key=_ENCODINGS.index)).name
 
 
 def text_blocks(stream: BinaryIO, size: int, encoding: str) -> Iterator[bytes]:
     """Whole lines that end in LF or CRLF, as many as the file has."""
     decoder = _decoder(encoding)
-    pending, wanted, first = b"", HEAD_BYTES, True
-    while True:
+    pending, is_head, last = b"", True, False
+    while not last:
         checkpoint(min(stream.tell() / max(size, 1), 1.0))
-        check_size(size=stream.tell())
+        wanted = HEAD_BYTES if is_head else BLOCK_BYTES
         raw = stream.read(wanted)
         last = len(raw) < wanted
         try:
-            # Loggers pad with NULs, DOS ends on ^Z, and joined files keep their byte-order marks.
-            text = decoder.decode(raw, last).replace("\0", "").replace("\x1a", "").replace("\ufeff", "")
+            pending += _without_padding(decoder.decode(raw, last)).encode(errors="replace")
         except UnicodeError as error:
             raise UnreadableError(f"it is not text in the encoding {encoding}") from error
-        pending += text.encode(errors="replace")
-        if first and (len(pending) - len(pending.translate(None, _CONTROL_CODES))) * 50 > len(pending):
-            raise UnreadableError(_NOT_TEXT)
-        if last:
-            if pending:
-                yield _one_record_a_line(pending if pending.endswith(b"\n") else pending + b"\n")
-            return
-        end = _end_of_records(pending)
-        if end and (not first or max(pending.count(b"\n"), pending.count(b"\r")) >= _HEAD_LINES):
+        if is_head:
+            if (len(pending) - len(pending.translate(None, _CONTROL_CODES))) * 50 > len(pending):
+                raise UnreadableError(_NOT_TEXT)
+            if not last and max(pending.count(b"\n"), pending.count(b"\r")) < _HEAD_LINES:
+                if len(pending) > _MAX_HEAD_BYTES:
+                    raise UnreadableError("its lines are too long to be the rows of a table")
+                continue
+        if last and pending and not pending.endswith(b"\n"):
+            pending += b"\n"
+        if end := len(pending) if last else _end_of_records(pending):
             yield _one_record_a_line(pending[:end])
-            pending, first = pending[end:], False
-        wanted = BLOCK_BYTES
+            pending, is_head = pending[end:], False
+
+
+def _without_padding(text: str) -> str:
+    """Loggers pad with NULs, DOS ends on ^Z, and joined files keep their byte-order marks."""
+    for character in "\0\x1a\ufeff":
+        # Looking is several times quicker than replacing nothing.
+        if character in text:
+            text = text.replace(character, "")
+    return text
 
 
 def count_lines(block: bytes) -> int:

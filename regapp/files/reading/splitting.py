@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -61,19 +62,24 @@ def trimmed(row: Sequence[str]) -> list[str]:
     return list(row[:end])
 
 
-def column_spans(lines: Sequence[str]) -> tuple[Span, ...]:
+def column_spans(lines: Sequence[str], header: str) -> tuple[Span, ...]:
     """Where each column lies, if these lines are aligned by blanks and so can show which cell is absent."""
+    if not any("  " in line or "\t" in line for line in lines):
+        return ()
     words = [_words(line) for line in lines]
-    inked = np.zeros(max((end for line in words for _, end, _ in line), default=0) + 2, bool)
+    inked = np.zeros(max(end for line in words for _, end, _ in line) + 2, bool)
     for line in words:
         for start, end, _ in line:
             inked[start + 1 : end + 1] = True
     edges = np.flatnonzero(np.diff(inked)).tolist()
     spans = tuple(zip(edges[::2], edges[1::2], strict=True))
-    # Lines that merely happen to share a gap put two numbers in one span.
-    crowded = any(re.search(r"^[-+.]*\d\S* [-+.]*\d", cell) for line in lines for cell in place(line, spans))
-    padded = any("  " in line or "\t" in line for line in lines)
-    return spans if padded and not crowded else ()
+    for line in words:
+        for (_, end, word), (start, _, following) in pairwise(line):
+            # Only the words of a label may share a column: lines that are not aligned overlap anyhow.
+            is_label = start - end == 1 and re.search(r"[^\W\d_]{2}", f"{word} {following}")
+            if inked[end : start + 2].all() and not is_label:
+                return ()
+    return spans if len(spans) <= max(map(len, [*words, _words(header)])) else ()
 
 
 def place(line: str, spans: Sequence[Span]) -> list[str]:
@@ -91,8 +97,9 @@ def _words(line: str) -> list[tuple[int, int, str]]:
     return [(word.start(), word.end(), word[0]) for word in re.finditer(_WORD, line)]
 
 
-def as_blocks(cells: pl.DataFrame) -> Iterator[bytes]:
+def as_blocks(columns: Sequence[pl.Series]) -> Iterator[bytes]:
     """Columns of text as tab-separated lines."""
+    cells = pl.DataFrame({str(index): column for index, column in enumerate(columns)})
     line = pl.concat_str(pl.all().str.replace_all(r'[\t\r\n"]', " ").fill_null(""), separator="\t")
     step = max(_CELLS_IN_BLOCK // cells.width, 500)
     for start in range(0, cells.height, step):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 MISSING = (
     r"(?i)^(?:[-–—−*?._/#x]+|[-+]?(?:nan|inf|infinity|∞)|n[./]?[ad]\.?|<na>|nat|null|none|nil|missing|"
-    r"no data|m|\\n|#[a-z/0]+[!?]|#n/?[av]|#nv|err:\d+|-?1\.#[a-z]+\d*|[<>]=? ?[\d.,]+|<lo[dq]|bdl)$"
+    r"no data|m|\\n|#[a-z/0-9]+[!?]|#n/?[av]|#nv|err:\d+|-?1\.#[a-z]+\d*|[<>]=? ?[\d.,]+|<lo[dq]|bdl)$"
 )
 COMMENT = r"^(?:#|%|//|!)"
 CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪¢]|USD|EUR|GBP|CHF|JPY|kr\.?|zł|Kč)"
@@ -26,6 +26,8 @@ _TOTAL = re.compile(
     r"mean|average|avg|mittelwert|moyenne)\b.{0,20}|.{0,30} total"
 )
 _STATISTIC = re.compile(r"(?i)(?:min|max)(?:imum)?|median|st(?:d|andard)?[. ]*(?:dev\w*)?\.?|sd|count")
+_COUNTER = re.compile(r"(?i)#|[in]|n[or]\.?|id|index|row|rec(?:ord)?|obs|step|trial|run|sample")
+_QUANTITY = re.compile(r"(?i)[xyt]|(?:time|second|minute|hour|day|week|month|year|age)s?|.*[\])]")
 
 _SPEAKS_OF_MISSING = re.compile(
     r"(?i)missing|no[ _-]?data|fill[ _]?value|\bnull\b|not available|invalid|fehl(?:wert|end)|manquant"
@@ -60,6 +62,15 @@ def is_total(label: str) -> bool:
 def is_statistic(label: str) -> bool:
     """Such a word may also be a name, so it counts only where a number or date should be."""
     return _STATISTIC.fullmatch(label.rstrip(":")) is not None
+
+
+def names_counter(name: str) -> bool:
+    return _COUNTER.fullmatch(name) is not None
+
+
+def names_quantity(title: str) -> bool:
+    """Whether a column with this title is a measure even if it runs 1, 2, 3."""
+    return _QUANTITY.fullmatch(title) is not None
 
 
 def declared_missing(notes: Iterable[str]) -> set[str]:

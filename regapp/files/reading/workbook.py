@@ -38,22 +38,25 @@ class Workbook:
         self.sheets = tuple(self._reader.sheet_names)
 
     def blocks(self, sheet: str, decimal: str | None, *, preview: bool) -> Iterator[bytes]:
-        texts = self._load(sheet, "string", preview)
+        texts, first_column = self._load(sheet, "string", preview)
         if texts.is_empty():
             raise NoTableError
-        check_size(columns=texts.width)
+        check_size(columns=first_column + texts.width)
         # The library rounds numbers that it gives as text, so they are fetched again as they are.
-        numbers = self._load(sheet, "float", preview)
-        cells = [_cells(text, number, decimal) for text, number in zip(texts, numbers, strict=True)]
-        return as_blocks(pl.DataFrame(cells))
+        numbers, _ = self._load(sheet, "float", preview)
+        cells = [pl.repeat("", texts.height, eager=True)] * first_column
+        cells += [_cells(text, number, decimal) for text, number in zip(texts, numbers, strict=True)]
+        return as_blocks(cells)
 
-    def _load(self, sheet: str, dtype: fastexcel.DType, preview: bool) -> pl.DataFrame:
+    def _load(self, sheet: str, dtype: fastexcel.DType, preview: bool) -> tuple[pl.DataFrame, int]:
+        """The cells, and how many empty columns lie to their left."""
         checkpoint()
         rows = _PREVIEW_ROWS if preview else None
         with _library_errors():
-            return self._reader.load_sheet(
-                sheet, header_row=None, skip_rows=0, n_rows=rows, dtypes=dtype
-            ).to_polars()
+            loaded = self._reader.load_sheet(sheet, header_row=None, skip_rows=0, n_rows=rows, dtypes=dtype)
+            return loaded.to_polars(), min(
+                (each.absolute_index for each in loaded.selected_columns), default=0
+            )
 
 
 def _check_extents(archive: zipfile.ZipFile) -> None:
@@ -75,10 +78,14 @@ def _cells(texts: pl.Series, numbers: pl.Series, decimal: str | None) -> pl.Seri
     # A fourth decimal keeps a true number from looking like a group of thousands.
     exact = number.cast(pl.String).str.strip_suffix(".0").str.replace(r"^(-?[1-9]\d{0,2}\.\d{3})$", "${1}0")
     is_number = number.is_not_null() & text.cast(pl.Float64, strict=False).is_not_null()
-    # A time of day is stored as a moment of the calendar's first day.
-    other = text.str.replace(r"^1899-12-3[01] ", "")
+    other = text
+    if texts.str.starts_with("1899-12-3").any():
+        # Times and durations are stored as moments from the calendar's first day.
+        date = text.str.head(10).str.to_date("%Y-%m-%d", strict=False)
+        days = (date - pl.date(1899, 12, 31)).dt.total_days().clip(0)
+        other = pl.when(days < 60).then(days.cast(pl.String) + " days" + text.str.slice(10)).otherwise(text)
     cell = pl.when(is_number).then(exact.str.replace(".", decimal or ".", literal=True)).otherwise(other)
-    return pl.DataFrame({"text": texts, "number": numbers}).select(cell.alias(texts.name)).to_series()
+    return pl.DataFrame({"text": texts, "number": numbers}).select(cell).to_series()
 
 
 @contextmanager

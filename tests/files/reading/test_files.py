@@ -1,0 +1,186 @@
+"""Encodings, workbooks, files of many blocks, and refusals."""
+
+import datetime
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import openpyxl
+import pytest
+import xlsxwriter
+
+from regapp.errors import FileError
+from regapp.files.reading import ReadOptions, preview_table, read_table, refusals, source
+from regapp.progress import Cancelled, watched
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, encoding="utf-8"):
+        path = tmp_path / "data.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return path
+
+    return save
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(source, "HEAD_BYTES", 1000)
+    monkeypatch.setattr(source, "BLOCK_BYTES", 1001)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\r\r\n"])
+def test_encodings_and_line_ends(saved, small_blocks, encoding, end):
+    lines = ["I µA;T °C", *(f"{n};{n},5" for n in range(400)), "400;?"]
+    table = read_table(saved(end.join(lines), encoding))
+    assert table.columns[1].values[:-1].tolist() == [n + 0.5 for n in range(400)]
+    assert (table.columns[0].name, table.skipped([1])) == ("I µA", [(402, "T °C is missing ('?')")])
+
+
+def test_another_encoding_can_be_named(saved):
+    table = read_table(saved("время,y\n1,2\n3,4\n", "cp1251"), ReadOptions(encoding="cp1251"))
+    assert table.columns[0].name == "время"
+
+
+@pytest.mark.parametrize(
+    ("usual", "late", "first", "last"),
+    [
+        ("1,234", "0,5", 1.234, 0.5),
+        ("1,234", "1,234.5", 1234, 1234.5),
+        ("7", "2,5", 7, 2.5),
+        ("1.000", "2,5", 1000, 2.5),
+        ("2,5", "1.234", 2.5, 1234),
+        ("01/02/2020", "13/02/2020", 0, 12),
+        ("01/02/2020", "01/13/2020", 0, 11),
+    ],
+)
+def test_the_last_row_can_decide_the_format(saved, small_blocks, usual, late, first, last):
+    values = read_table(saved("n;v\n" + f"5;{usual}\n" * 900 + f"6;{late}\n")).columns[1].values
+    assert values.tolist() == [first] * 900 + [last]
+
+
+def test_lines_keep_their_numbers_across_blocks(saved, small_blocks):
+    lines = ["x,y,note"]
+    for n in range(1, 3000):
+        odd = {0: "", 100: "x,y,note", 200: "# pause", 300: f"{n},bad,", 400: f'{n},{n}.5,"a\nb"'}
+        lines += odd.get(n % 500, f"{n},{n}.5,ok").split("\n")
+    table = read_table(saved("\n".join(lines)))
+    x, y = table.columns[0].values, table.columns[1].values
+    assert x.tolist() == [n for n in range(1, 3000) if n % 500 not in (0, 100, 200)]
+    assert np.count_nonzero(y == x + 0.5) == len(x) - 6
+    assert [lines[line - 1] for line, _ in table.skipped([1])] == [f"{n},bad," for n in range(300, 3000, 500)]
+    assert [lines[line - 1] for line, _ in table.ignored] == ["x,y,note", "# pause"] * 6
+
+
+def test_a_preview_reads_only_the_start_and_a_read_can_be_cancelled(saved, small_blocks):
+    path = saved("x,y\n" + "1.5,2\n" * 2000)
+    assert 40 < len(preview_table(path).columns[0].values) < 200
+
+    def cancel_halfway(fraction, _):
+        if fraction and fraction > 0.5:
+            raise Cancelled
+
+    with watched(cancel_halfway), pytest.raises(Cancelled):
+        read_table(path)
+
+
+def test_a_workbook_gives_its_first_table_exactly(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Report", datetime.date(2020, 1, 1)])
+    sheet = book.create_sheet("Data")
+    for row in (
+        [],
+        [None, "when", "small", "three\nplaces", "lap"],
+        [None, datetime.datetime(2020, 3, 4, 6), 1.234567890123e-12, 1.234, datetime.time(0, 1, 30)],
+        [None, datetime.date(2020, 3, 5), "#N/A", 987, datetime.timedelta(hours=25)],
+        [None, datetime.date(2020, 3, 6), 1e22, 850, datetime.time(12)],
+        [None, "Total", 1e22, 1838.234],
+    ):
+        sheet.append(row)
+    book.create_sheet("Empty")
+    book.save(path := tmp_path / "book.dat")
+    table = read_table(path)
+    assert (table.sheets, table.options.sheet) == (("Sheet", "Data", "Empty"), "Data")
+    when, small, three, lap = (table.columns[index] for index in table.usable)
+    assert (when.values.tolist(), three.name) == ([0, 0.75, 1.75], "three places")
+    np.testing.assert_array_equal(small.values, [1.234567890123e-12, np.nan, 1e22])
+    assert (three.values.tolist(), lap.values.tolist()) == ([1.234, 987, 850], [90, 90_000, 43_200])
+    assert [line for line, _ in table.skipped(table.usable)] == [4]
+    with pytest.raises(FileError, match="its sheet 'Empty' holds no rows"):
+        read_table(path, ReadOptions(sheet="empty"))
+    with pytest.raises(FileError, match="its sheets are Sheet, Data, Empty"):
+        read_table(path, ReadOptions(sheet="Other"))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "it is empty"),
+        (b"x,y\n", "it holds no rows of numbers or dates"),
+        (bytes(range(256)) * 9, "it is not a workbook, nor text"),
+        (b"\x01\x02\x031,2\n" * 9, "it is not a workbook, nor text"),
+        (b"PK\x03\x04 cut short", "it is damaged"),
+        (b"1," * 5000 + b"1\n", "it has 5,001 columns, more than the limit of 5,000"),
+    ],
+    ids=range(6),
+)
+def test_a_refusal_names_the_file_and_the_cause(saved, content, cause):
+    with pytest.raises(FileError, match=f"^Cannot read data.csv: {cause}"):
+        read_table(saved(content))
+
+
+def test_a_path_that_is_no_file(tmp_path):
+    with pytest.raises(FileError, match="no such file"):
+        read_table(tmp_path / "gone.csv")
+    with pytest.raises(FileError, match="it is a folder"):
+        read_table(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("option", "value"),
+    [
+        ("separator", ""),
+        ("separator", "\n"),
+        ("decimal", ";"),
+        ("encoding", "zip"),
+        ("encoding", "klingon"),
+        ("header_row", -1),
+        ("header_row", 10**30),
+        ("date_order", "dym"),
+        ("missing", 5),
+        ("sheet", "Data"),
+    ],
+)
+def test_absurd_options_are_refused(saved, option, value):
+    with pytest.raises(FileError, match=option.replace("_", " ")):
+        read_table(saved("x,y\n1,2\n3,4\n"), ReadOptions(**{option: value}))
+
+
+def test_the_limits(saved, tmp_path, monkeypatch):
+    monkeypatch.setattr(refusals, "MAX_ROWS", 10)
+    with pytest.raises(FileError, match="limit of 10 rows"):
+        read_table(saved("1,2\n" * 11))
+    monkeypatch.setattr(refusals, "MAX_BYTES", 1000)
+    with zipfile.ZipFile(packed := tmp_path / "packed.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("sheet.xml", " " * 1001)
+    for path in (saved("1,2\n" * 251), packed):
+        with pytest.raises(FileError, match=r"limit of .* GB"):
+            read_table(path)
+
+
+def test_a_sheet_with_a_stray_distant_cell_is_refused_before_it_is_loaded(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "stray.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", 1)
+        sheet.write("GAA1048576", 2)
+    with pytest.raises(FileError, match="spans A1:GAA1048576"):
+        read_table(path)
+
+
+def test_the_parsing_libraries_load_only_with_the_first_file():
+    code = "import sys, regapp.files.reading; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not {"polars", "fastexcel", "charset_normalizer", "PySide6"} & set(loaded.split())

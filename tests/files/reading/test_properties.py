@@ -1,0 +1,141 @@
+"""Random tables in random forms read back exactly, and nothing at all makes the reader crash."""
+
+import datetime
+from contextlib import suppress
+from decimal import Decimal
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from regapp.errors import FileError
+from regapp.files.reading import ReadOptions, read_table, read_text
+
+DATE_FORMS = [
+    *["%Y-%m-%d", "%Y-%m-%dT%H:%M:%S", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y %H:%M", "%m/%d/%y %I:%M:%S %p"],
+    *["%d %b %Y", "%B %d, %Y", "%Y-%m", "%Y-%m-%d %H:%M:%SZ"],
+]
+NUMBER_FORMS = ["{:f}", "{:,f}", "{:E}", "{:+f}", "{:f}%", "${:,f}"]
+
+
+@st.composite
+def columns(draw, length, mark, may_have_gaps):
+    """The cells as written, and the values that they stand for."""
+    if draw(st.integers(0, 3)) == 0:
+        form = draw(st.sampled_from(DATE_FORMS))
+        moments = st.datetimes(datetime.datetime(1970, 1, 1), datetime.datetime(2040, 1, 1))
+        cells = [draw(moments).strftime(form) for _ in range(length)]
+        return cells, np.array([datetime.datetime.strptime(cell, form) for cell in cells], "datetime64[us]")
+    form, minus = draw(st.sampled_from(NUMBER_FORMS)), draw(st.sampled_from("-−"))
+    places, size = draw(st.integers(0, 5)), 10 ** draw(st.integers(1, 12))
+    numbers = [Decimal(draw(st.integers(-size, size))).scaleb(-places) for _ in range(length)]
+    spelling = str.maketrans({"-": minus} | ({".": ",", ",": "."} if mark == "," else {}))
+    cells, values = [form.format(each).translate(spelling) for each in numbers], np.array(numbers, float)
+    if may_have_gaps and draw(st.booleans()):
+        row = draw(st.integers(1, length - 1))
+        cells[row], values[row] = draw(st.sampled_from(["NA", "***", "---", "#N/A", "inf", ""])), np.nan
+    return cells, values
+
+
+@st.composite
+def files(draw):
+    separator = draw(st.sampled_from([",", ";", "\t", "|", "   "]))
+    # 1.234 alone is taken for a decimal, except between semicolons, so that is where points may group.
+    mark = draw(st.sampled_from(".,"))
+    length, width = draw(st.integers(3, 8)), draw(st.integers(2, 4))
+    table = [draw(columns(length, mark, may_have_gaps=index > 0)) for index in range(width)]
+    if mark == "," and separator != ";":
+        table[0] = [f"{row},5" for row in range(length)], np.arange(length) + 0.5
+    quote_all, ending = draw(st.booleans()), draw(st.sampled_from(["", separator]))
+
+    def line(cells):
+        parts = separator[0]
+        quoted = [
+            f'"{cell}"' if quote_all or parts in cell or (parts == " " and not cell) else cell
+            for cell in cells
+        ]
+        return separator.join(quoted) + ending
+
+    names = draw(st.sampled_from([None, ["time", "Temp °C", "load", "größe"][:width]]))
+    lines = [line(cells) for cells in zip(*(cells for cells, _ in table), strict=True)]
+    interruption = draw(st.sampled_from([[], [""], ["# paused"], [line(names)] if names else []]))
+    lines[2:2] = interruption
+    if names:
+        lines[:0] = [line(names), *draw(st.sampled_from([[], [line(["[s]"] * width)]]))]
+    lines[:0] = draw(
+        st.sampled_from([[], ["Results", ""], ["# run 12, 2020-01-01"], ["Gain: 5", "Mode: fast", ""]])
+    )
+    lines += draw(
+        st.sampled_from([[], [line(["Total"] + ["1"] * (width - 1))], ["", "Source: our lab, 2021"]])
+    )
+    text = draw(st.sampled_from(["\n", "\r\n", "\r"])).join(lines)
+    encodings = ["utf-8", "utf-8-sig", "utf-16"] + ["cp1252"] * ("−" not in text)
+    return text.encode(draw(st.sampled_from(encodings))), names, [values for _, values in table]
+
+
+def matches(column, values):
+    if values.dtype.kind == "M":
+        seconds = (column.to_dates(column.values) + np.timedelta64(500, "ms")).astype("datetime64[s]")
+        return np.array_equal(seconds, values)
+    return np.array_equal(column.values, values, equal_nan=True)
+
+
+@settings(max_examples=250)
+@given(files())
+def test_a_table_reads_back_exactly_or_is_in_doubt(tmp_path_factory, file):
+    content, names, expected = file
+    path = tmp_path_factory.getbasetemp() / "random.txt"
+    path.write_bytes(content)
+    table = read_table(path)
+    assert table.usable == tuple(range(len(expected)))
+    assert names is None or [column.name for column in table.columns] == names
+    for index, values in enumerate(expected):
+        doubt = table.doubt([index])
+        readings = [read_table(path, options) for _, options in doubt.choices] if doubt else [table]
+        assert any(matches(each.columns[index], values) for each in readings)
+
+
+PIECES = [
+    *'\n\n\n\r,,;\t|  "#-.:/%e',
+    "1",
+    "23",
+    "4.5",
+    "1,234",
+    "x",
+    "Total",
+    "NA",
+    "3/4/2020",
+    "12:30",
+    "Jan",
+    "é",
+]
+OPTIONS = st.builds(
+    ReadOptions,
+    separator=st.sampled_from([None, None, ",", " ", ".", "\\", "^", "é"]),
+    decimal=st.sampled_from([None, ","]),
+    header_row=st.sampled_from([None, None, 0, 1, 2]),
+    date_order=st.sampled_from([None, "ymd"]),
+    transpose=st.sampled_from([False, False, True]),
+)
+
+
+def check_whole(table):
+    assert len({len(column.values) for column in table.columns}) == 1
+    assert set(table.default_xy()) <= set(table.usable)
+    assert not any(np.isinf(column.values).any() for column in table.columns)
+    assert all(line > 0 for line, _ in table.skipped(table.usable))
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), min_size=4, max_size=60).map("".join), OPTIONS)
+def test_any_text_gives_a_table_or_a_refusal(text, options):
+    with suppress(FileError):
+        check_whole(read_text(text, options))
+
+
+@given(st.sampled_from([b"", b"1,2\n", b"\xff\xfe", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"x^"]), st.binary())
+def test_any_bytes_give_a_table_or_a_refusal(tmp_path_factory, start, rest):
+    path = tmp_path_factory.getbasetemp() / "random.bin"
+    path.write_bytes(start + rest)
+    with suppress(FileError):
+        check_whole(read_table(path))

@@ -1,0 +1,153 @@
+"""Numbers, dates and times in their many spellings, and the doubts that some of them raise."""
+
+import numpy as np
+import pytest
+
+from regapp.files.reading import ReadOptions, read_text
+
+
+def table_of(cells, between="\t", above="", **options):
+    lines = [f"{cell}{between}{number}" for number, cell in enumerate(cells.split("|"), 5)]
+    return read_text("\n".join([f"{above}v{between}n", *lines]), ReadOptions(**options))
+
+
+def dates_of(column):
+    return [str(date) for date in column.to_dates(column.values).astype("datetime64[s]")]
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "unit"),
+    [
+        ("1,5|-2,5E-3|,25", [1.5, -0.0025, 0.25], ""),
+        ("1,234|1,234.5|12,34,567", [1234, 1234.5, 1234567], ""),
+        ("1.234|1.234,5|7", [1234, 1234.5, 7], ""),
+        ("1\u00a0234,5|2 000|3\u202f000", [1234.5, 2000, 3000], ""),
+        ("1'234.5|2’000", [1234.5, 2000], ""),
+        ("1.234|2.345|12.500", [1.234, 2.345, 12.5], ""),
+        ("1,234|0,125", [1.234, 0.125], ""),
+        ("−1.5|(2.5)|3.5-|１２|1.5D+02", [-1.5, -2.5, -3.5, 12, 150], ""),
+        ("$1,200.50|-$3|($4)|$(5)", [1200.5, -3, -4, -5], "$"),
+        ("1,5 €|2 €", [1.5, 2], "€"),
+        ("12%|-0.5 %", [12, -0.5], "%"),
+        ("5 mV|6mV|7 V", [5, 6, np.nan], "mV"),
+        (
+            "0.1|2.2250738585072011e-308|9007199254740993",
+            [0.1, 2.2250738585072011e-308, 9007199254740992],
+            "",
+        ),
+        ("NA|***|---|#N/A|inf|1e999|#DIV/0!|<0.5|1|2", [np.nan] * 8 + [1, 2], ""),
+        ("1.5|2,5|3.5", [1.5, np.nan, 3.5], ""),
+        ("0:00:01.5|25:00:00|1:30|01:02.5|12:15 AM", [1.5, 90_000, 5400, 62.5, 900], "s"),
+    ],
+)
+def test_numbers(cells, values, unit):
+    column = table_of(cells).columns[0]
+    np.testing.assert_array_equal(column.values, values)
+    assert column.unit == unit
+
+
+@pytest.mark.parametrize(
+    ("note", "missing"),
+    [
+        ("# Missing months are denoted by -99.99; -1 means no data for the day count", [2]),
+        ("Missing value code: -1", [3]),
+        ("NODATA_value,-99.99", [2]),
+        ("Missing values: 2", []),
+        ("The range is -99.99 to 5", []),
+    ],
+)
+def test_a_code_that_the_file_declares_is_missing(note, missing):
+    table = table_of("1.5|2|-99.990|-1", above=note + "\n")
+    assert np.flatnonzero(np.isnan(table.columns[0].values)).tolist() == missing
+
+
+def test_a_code_that_the_user_names_is_missing():
+    table = table_of("1,5|-999,0|off|off|off", missing=("-999", "off"))
+    assert table.skipped([0])[:2] == [(3, "v is missing ('-999')"), (4, "v is missing ('off')")]
+
+
+@pytest.mark.parametrize(
+    ("cells", "first", "second"),
+    [
+        ("2020-03-04|2020-03-05T06:07:08", "2020-03-04T00:00:00", "2020-03-05T06:07:08"),
+        ("03/04/2020|13/4/2020 6:07", "2020-04-03T00:00:00", "2020-04-13T06:07:00"),
+        ("3/4/99 12:00 AM|3/14/01 1:02:03 pm", "1999-03-04T00:00:00", "2001-03-14T13:02:03"),
+        ("01.02.2020|01.03.2020", "2020-02-01T00:00:00", "2020-03-01T00:00:00"),
+        ("21/06/16|22/06/16", "2016-06-21T00:00:00", "2016-06-22T00:00:00"),
+        ("2020-01|2020M02", "2020-01-01T00:00:00", "2020-02-01T00:00:00"),
+        ("2020-Q2|Q3 2020", "2020-04-01T00:00:00", "2020-07-01T00:00:00"),
+        ("Jan-60|September 2020", "1960-01-01T00:00:00", "2020-09-01T00:00:00"),
+        ("4-MAR-20|Thursday, March 5th, 2020", "2020-03-04T00:00:00", "2020-03-05T00:00:00"),
+        ("Wed Mar  4 05:06:07 2020|5 Sept. 2020", "2020-03-04T05:06:07", "2020-09-05T00:00:00"),
+        ("1659/01/31|2020/2/1 00:00:01,0", "1659-01-31T00:00:00", "2020-02-01T00:00:01"),
+    ],
+)
+def test_dates(cells, first, second):
+    column = table_of(cells).columns[0]
+    assert dates_of(column) == [first, second]
+    assert (column.values[0], column.utc) == (0, False)
+
+
+def test_zoned_times_become_utc():
+    column = table_of("2020-01-01T12:00Z|2020-01-01 13:00+01:00|2020-01-01 07:00:00 EST").columns[0]
+    assert (dates_of(column), column.utc) == (["2020-01-01T12:00:00"] * 3, True)
+
+
+@pytest.mark.parametrize("header", ["Date Time v", "when v"])
+def test_a_date_takes_the_time_beside_it(header):
+    table = read_text(f"{header}\n2020-01-01 06:00 PM 5\n2020-01-02 06:00 AM 7\n")
+    assert dates_of(table.columns[0]) == ["2020-01-01T18:00:00", "2020-01-02T06:00:00"]
+    assert (table.default_xy(), table.find("v")) == ((0, 2), 2)
+
+
+def test_eight_digits_are_a_date_only_under_such_a_name():
+    table = read_text("DATE,id\n20200131,20200131\n20200201,20200201\n")
+    assert [column.values.tolist() for column in table.columns] == [[0, 1], [20200131, 20200201]]
+
+
+def test_an_impossible_date_is_skipped():
+    assert [line for line, _ in table_of("2020-02-28|2020-02-30|2020-03-01").skipped([0])] == [3]
+
+
+@pytest.mark.parametrize(
+    ("cells", "separator", "labels"),
+    [
+        ("1,234|2,500|12", "\t", ["1234 (decimal point)", "1.234 (decimal comma)"]),
+        ('"1,234"|"2,500"', ",", ["1234 (decimal point)", "1.234 (decimal comma)"]),
+        ("1.234|2.500", ";", ["1.234 (decimal point)", "1234 (decimal comma)"]),
+        ("987|1.234|850", "\t", ["1.234 (decimal point)", "1234 (decimal comma)"]),
+        ("01/01/2020|03/04/2020", ",", ["3 April 2020", "4 March 2020"]),
+        ("13/01/2020|01/14/2020|03/04/2020", ",", ["3 April 2020", "4 March 2020"]),
+        ("20-06-15|20-06-16", ",", ["20 June 2015", "15 June 2020"]),
+    ],
+)
+def test_two_readings_make_a_doubt_and_no_guess(cells, separator, labels):
+    table = table_of(cells, separator)
+    doubt = table.doubt([0, 1])
+    assert [label for label, _ in doubt.choices] == labels
+    assert np.isnan(table.columns[0].values).all()
+    assert (table.usable, table.doubt([1])) == ((0, 1), None)
+    for _, options in doubt.choices:
+        assert table_of(cells, separator, **vars(options)).doubt([0]) is None
+
+
+def test_a_doubt_names_its_place_and_its_remedy():
+    doubt = table_of("01/01/2020|03/04/2020").doubt([0])
+    assert doubt.message == (
+        "In column 'v' of the pasted text, line 3, '03/04/2020' could be read in more than one way: "
+        "use --date-order dmy for 3 April 2020 or --date-order mdy for 4 March 2020."
+    )
+    assert "--" not in doubt.question
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("a;b\n1,234;0,5\n2,500;1\n", [1.234, 2.5]),
+        ("a\tb\n1.234\t0,5\n2.500\t1\n", [1234, 2500]),
+        ('a,b\n"1,234",1.125\n"2,500",2.250\n', [1234, 2500]),
+        ("a,b\n01/02/2020,01/13/2020\n01/03/2020,01/14/2020\n", [0, 1]),
+    ],
+)
+def test_another_column_settles_a_doubt(text, values):
+    assert read_text(text).columns[0].values.tolist() == values
