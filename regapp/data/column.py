@@ -30,6 +30,11 @@ class Column:
         return self.origin is not None
 
     @property
+    def is_empty(self) -> bool:
+        """Whether this stands for a column of text, which holds one NaN for all its rows."""
+        return bool(len(self.values) and self.values.strides == (0,) and np.isnan(self.values[0]))
+
+    @property
     def title(self) -> str:
         unit = "UTC" if self.utc else self.unit
         return f"{self.name} ({unit})" if unit else self.name

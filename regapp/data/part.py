@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, TypeVar, cast
 import numpy as np
 
 from regapp.arrays import NO_ROWS, Floats, Ints, Mask, chunks, union
-from regapp.progress import reusable
 
 T = TypeVar("T")
 
@@ -58,8 +57,7 @@ class Part:
     def summary(self, key: Hashable, build: Callable[[], T]) -> T:
         found = self.summaries.get(key)
         if found is None:
-            with reusable():
-                found = build()
+            found = build()
         self.summaries.pop(key, None)
         self.summaries[key] = found
         for oldest in list(self.summaries)[:-SUMMARIES_KEPT]:

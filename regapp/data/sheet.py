@@ -124,6 +124,14 @@ class Sheet:
             values[changes.rows] = changes.values
         return values
 
+    def typical(self, column: int) -> float:
+        """About the median of a column: that of the file, if it has values, so that edits leave it be."""
+        values = self.columns[column].values[:: max(1, self.file_rows // 2000)]
+        if not np.isfinite(values).any():
+            values = self.changes.get(column, NOTHING).values
+        values = values[np.isfinite(values)]
+        return float(np.median(values)) if len(values) else 1.0
+
     def applying(self, edit: Edit) -> tuple["Sheet", Edit]:
         """The edited sheet, and the edit that takes it back."""
         changes, inverse = dict(self.changes), {}

@@ -16,7 +16,7 @@ from regapp.fitting.features import Features
 from regapp.fitting.fit import Inputs
 from regapp.fitting.linear import LinearModel
 from regapp.fitting.model import AUTO, require_positive, require_whole
-from regapp.fitting.terms import TermFeatures
+from regapp.fitting.terms import TermFeatures, shifted
 
 LARGEST_SIZE = 60
 AUTO_SIZES = (*range(1, 13), 14, 16, 18, 20, 24, 28, 34, 40)
@@ -70,10 +70,6 @@ def _centres(low: float, high: float, size: int) -> tuple[list[float], float]:
     return np.linspace(low, high, size).tolist(), (high - low) / (size - 1)
 
 
-def _from(centre: float) -> str:
-    return f"(x1 - {centre!r})" if centre > 0 else f"(x1 + {-centre!r})" if centre else "x1"
-
-
 @dataclass(frozen=True)
 class Gaussians(Basis):
     """exp(−(x − μ)² / 2s²), where s is the distance between neighbouring centres."""
@@ -84,7 +80,10 @@ class Gaussians(Basis):
     def _features(self, low: float, high: float, size: int) -> Features:
         centres, spacing = _centres(low, high, size)
         return self._written(
-            {f"bump {k}": f"exp(-0.5 * ({_from(at)} / {spacing!r}) ** 2)" for k, at in enumerate(centres, 1)}
+            {
+                f"bump {k}": f"exp(-0.5 * ({shifted('x1', at)} / {spacing!r}) ** 2)"
+                for k, at in enumerate(centres, 1)
+            }
         )
 
 
@@ -99,7 +98,10 @@ class Sigmoids(Basis):
         centres, spacing = _centres(low, high, size)
         # The same function written with tanh cannot overflow.
         return self._written(
-            {f"step {k}": f"0.5 + 0.5 * tanh({_from(at)} / {spacing!r})" for k, at in enumerate(centres, 1)}
+            {
+                f"step {k}": f"0.5 + 0.5 * tanh({shifted('x1', at)} / {spacing!r})"
+                for k, at in enumerate(centres, 1)
+            }
         )
 
 
@@ -126,7 +128,7 @@ class Fourier(Basis):
         start = low - math.fmod(low, period)
         return self._written(
             {
-                f"{wave} {k}": f"{wave}({2 * k} * pi * {_from(start)} / {period!r})"
+                f"{wave} {k}": f"{wave}({2 * k} * pi * {shifted('x1', start)} / {period!r})"
                 for k in range(1, size + 1)
                 for wave in ("sin", "cos")
             }

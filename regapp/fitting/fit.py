@@ -1,5 +1,6 @@
 """What every fitted curve can answer."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
@@ -34,6 +35,8 @@ class Fit(ABC):
 
     # Whether `noise` is at hand without a pass over the data.
     instant_noise = False
+    # How many points the curve can be evaluated at in a moment.
+    quick_queries = math.inf
 
     def __init__(self, model: "Model[Any]", data: Dataset, robustness: "Robustness | None" = None) -> None:
         self._model, self._data, self._robustness = model, data, robustness
@@ -65,6 +68,11 @@ class Fit(ABC):
         """The number of points, with any that a robust fit gave no weight."""
         return self.robustness.plain.n if self.robustness else self.data.n
 
+    @property
+    def extents(self) -> Floats:
+        """As Dataset.extents, with any points that a robust fit gave no weight."""
+        return self.robustness.plain.extents if self.robustness else self.data.extents
+
     def _noise(self) -> Noise | None:
         return Noise.of(2 * self.statistics.cost, self.statistics.residual_df, self.data)
 
@@ -92,7 +100,8 @@ class Fit(ABC):
 
     def band(self, x: ArrayLike, level: float = 0.95) -> Band:
         inputs, shape = self._inputs(x)
-        y, variance = self.values_and_variance(inputs)
+        # The value that comes with the variance may differ from predict's in its last digits.
+        y, variance = self.values(inputs), self.values_and_variance(inputs)[1]
         return band_of(y.reshape(shape), variance.reshape(shape), self.noise, level)
 
     def slope(self, x: ArrayLike, axis: int = 0) -> Floats:
@@ -101,9 +110,11 @@ class Fit(ABC):
         at = inputs[axis]
         # A power of two keeps x ± step exact.
         step = np.exp2(np.ceil(np.log2(np.maximum(self._slope_step(at, axis), np.spacing(np.abs(at))))))
-        far_left, left, right, far_right = (
-            self.values([*inputs[:axis], at + steps * step, *inputs[axis + 1 :]]) for steps in (-2, -1, 1, 2)
-        )
+        moved = [
+            (at + np.array([[-2], [-1], [1], [2]]) * step).ravel() if index == axis else np.tile(values, 4)
+            for index, values in enumerate(inputs)
+        ]
+        far_left, left, right, far_right = self.values(moved).reshape(4, -1)
         with np.errstate(all="ignore"):
             return np.reshape((8 * (right - left) - (far_right - far_left)) / (12 * step), shape)
 
@@ -119,7 +130,7 @@ class Fit(ABC):
     def landmarks(self) -> Floats:
         """Values across the first input's range, close enough to show every turn of the curve."""
         count = int(np.clip(4 * self.data.x_span / self.detail(), 2000, 200_000))
-        return np.union1d(np.linspace(*self.data.x_range, count), self.data.sample(2000).inputs[0])
+        return np.union1d(np.linspace(*self.extents[0], count), self.data.sample(2000).inputs[0])
 
     def supported(self, x: Floats, axis: int = 0) -> Mask:
         """Whether each value of one input lies within the data and near some of it."""

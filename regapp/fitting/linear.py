@@ -143,7 +143,10 @@ class LinearFit(Fit):
         """The fit at the end of a converged run."""
         if run.failure:
             raise FitError(run.failure)
-        solution = replace(self.solution, theta=run.thetas[-1], rss=self.problem.rss(run.thetas[-1]))
+        return self.with_theta(run.thetas[-1])
+
+    def with_theta(self, theta: Floats) -> "LinearFit":
+        solution = replace(self.solution, theta=theta, rss=self.problem.rss(theta))
         return LinearFit(self.model, self.data, self.robustness, self.problem, solution)
 
     def values(self, inputs: Inputs) -> Floats:

@@ -21,6 +21,7 @@ from regapp.arrays import Floats, chunks
 from regapp.errors import FitError
 from regapp.fitting.features import Features
 from regapp.fitting.fit import Inputs
+from regapp.progress import reusable
 
 SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
@@ -28,6 +29,7 @@ Chain = tuple[tuple[float, float], ...]
 """For one input, each (node, scale): Nₖ₊₁ = Nₖ · (x − node) · scale."""
 
 
+@reusable()
 def leja_chain(x: Floats, degree: int, through_zero: bool) -> Chain:
     """Shorter than `degree` when x has too few distinct values."""
     product = np.ones(len(x))
@@ -90,7 +92,7 @@ class NewtonFeatures(Features):
         )
 
     @cached_property
-    def _recipe(self) -> list[tuple[int | None, int, float, float]]:
+    def recipe(self) -> list[tuple[int | None, int, float, float]]:
         """For each feature but the constant: the earlier one that it extends, and the new factor."""
         row_of = {powers: row for row, powers in enumerate(self.powers) if any(powers)}
         recipe = []
@@ -103,7 +105,7 @@ class NewtonFeatures(Features):
     def fill(self, inputs: Inputs, out: Floats) -> None:
         if self.intercept:
             out[0] = 1
-        for row, (parent, axis, node, scale) in zip(out[int(self.intercept) :], self._recipe, strict=True):
+        for row, (parent, axis, node, scale) in zip(out[int(self.intercept) :], self.recipe, strict=True):
             np.subtract(inputs[axis], node, out=row)
             row *= scale
             if parent is not None:

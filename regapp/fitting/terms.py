@@ -14,6 +14,11 @@ from regapp.fitting.fit import Inputs
 from regapp.fitting.linear import LinearModel
 
 
+def shifted(variable: str, by: float) -> str:
+    """Canonical arithmetic for variable − by."""
+    return f"({variable} - {by!r})" if by > 0 else f"({variable} + {-by!r})" if by else variable
+
+
 @dataclass(frozen=True)
 class TermFeatures(Features):
     """Features given as canonical arithmetic in x1, x2, …"""

@@ -117,6 +117,7 @@ class SeveralFit(Fit):
     def __init__(self, model: LocalRegression, data: Dataset, robustness: Robustness | None) -> None:
         super().__init__(model, data, robustness)
         self.smoother = SeveralSmoother(data, float(model.tau), model.degree)
+        self.quick_queries = max(40, 10_000_000 // data.n)
         if np.isnan(self.values(list(self.smoother.means))[0]):
             raise FitError(
                 f"The points are too few, or the inputs too alike, for local degree {model.degree}."

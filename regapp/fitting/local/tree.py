@@ -14,6 +14,7 @@ import numpy as np
 from regapp.arrays import NO_ROWS, Floats, Ints, Mask, chunks, locate, runs
 from regapp.data.part import Part, Points
 from regapp.fitting.local.chebyshev import NODES, ORDER, TO_POWERS, TO_SERIES, powers
+from regapp.progress import reusable
 
 # A cell of level k holds ORDER·2ᵏ distinct x. Smaller cells than this level's would save little.
 FIRST_LEVEL = 2
@@ -203,7 +204,8 @@ def tree_of(part: Part, centre: float) -> Tree:
     if part.parent:
         whole = tree_of(part.parent, centre)
         return part.summary(("tree", centre), lambda: whole.without(part))
-    return part.summary(("tree", centre), lambda: Tree(part.points, centre))
+    with reusable():
+        return part.summary(("tree", centre), lambda: Tree(part.points, centre))
 
 
 def _merged(y: Floats, weights: Floats, starts: Ints) -> Floats:

@@ -1,0 +1,30 @@
+"""The `regapp` command: opens the window or, as `regapp fit`, fits without one."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from regapp import __version__
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments[:1] == ["fit"]:
+        from regapp.cli import run_command
+
+        return run_command(arguments[1:])
+    parser = argparse.ArgumentParser(
+        prog="regapp",
+        description="Fit curves by hand and eye.",
+        epilog="To fit with no window, see: regapp fit --help",
+    )
+    parser.add_argument("file", nargs="?", type=Path, help="a table or a .regapp project to open")
+    parser.add_argument("--version", action="version", version=f"regapp {__version__}")
+    path = parser.parse_args(arguments).file
+    from regapp.app import run_window
+
+    return run_window(path)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,103 @@
+"""Runs `regapp fit`."""
+
+import argparse
+import io
+import json
+import sys
+from pathlib import Path
+
+from regapp.arrays import Floats
+from regapp.cli.options import Parser, project_from
+from regapp.cli.report import readable, summary_of
+from regapp.data import notation
+from regapp.data.assembler import Assembler
+from regapp.errors import UserError
+from regapp.files import results, tables
+from regapp.files.formulas import formula_of
+from regapp.files.project import Project
+from regapp.files.project_file import SUFFIX, save_project
+from regapp.fitting.fit import Fit
+
+FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+def run_command(arguments: list[str]) -> int:
+    try:
+        output = _run(Parser().parse_args(arguments))
+    except (UserError, MemoryError) as error:
+        reason = error if isinstance(error, UserError) else "There is not enough memory for this."
+        print(f"regapp: {reason}", file=sys.stderr)
+        return 2
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    sys.stdout.write(output)
+    return 0
+
+
+def _run(options: argparse.Namespace) -> str:
+    _check_output(options)
+    project, table = project_from(options)
+    at = [_point(project, text) for text in options.at]
+    at_y = [notation.parse_value(project.y_column, text) for text in options.at_y]
+    fit = project.model.fit(Assembler().dataset(project.sheet, project.roles))
+    if options.formula:
+        output = formula_of(
+            fit, project.input_columns, project.y_column, options.formula, options.decimal_comma
+        ).text
+    else:
+        summary = summary_of(project, fit, at, at_y)
+        output = (
+            json.dumps(summary, indent=2) + "\n" if options.json else readable(summary, project, fit, table)
+        )
+    # Last, so that a failure above leaves every file untouched.
+    if options.out:
+        _write(options, project, fit)
+    return output
+
+
+def _check_output(options: argparse.Namespace) -> None:
+    suffixes = (*tables.SUFFIXES, *FIGURE_SUFFIXES, SUFFIX)
+    if options.grid and not (options.out and options.out.suffix.lower() in tables.SUFFIXES):
+        raise UserError("--grid goes with --out FILE.csv or FILE.xlsx.")
+    if not options.out:
+        return
+    if options.out.suffix.lower() not in suffixes:
+        raise UserError(f"--out must end in one of {', '.join(suffixes)}.")
+    for source in (options.file, options.data, options.grid):
+        if source and results.same_file(options.out, Path(source)):
+            raise UserError(f"--out would overwrite the input, {source}.")
+
+
+def _point(project: Project, text: str) -> list[float]:
+    columns = project.input_columns
+    parts = text.split(",")
+    if len(parts) != len(columns):
+        raise UserError(
+            f"--at {text} has {notation.count(len(parts), 'value')}, but the fit has {notation.count(len(columns), 'input')}."
+        )
+    return [notation.parse_value(*each) for each in zip(columns, parts, strict=True)]
+
+
+def _write(options: argparse.Namespace, project: Project, fit: Fit) -> None:
+    suffix = options.out.suffix.lower()
+    if suffix == SUFFIX:
+        save_project(options.out, project)
+    elif suffix in FIGURE_SUFFIXES:
+        from regapp.ui.figure import write_figure_offscreen
+
+        write_figure_offscreen(options.out, project, fit)
+    elif options.grid == "data":
+        tables.write_table(options.out, results.curve_at_data(project, fit), options.decimal_comma)
+    else:
+        curve = results.curve_at(project, fit, _grid(options.grid or "1000", project, fit))
+        tables.write_table(options.out, curve, options.decimal_comma)
+
+
+def _grid(text: str, project: Project, fit: Fit) -> list[Floats]:
+    column, parts = project.x_column, text.split(",")
+    if text.isdecimal():
+        return project.along(results.grid(*fit.extents[project.view.along], count=int(text[:12])))
+    if len(parts) == 3 and not Path(text).exists():
+        start, stop = (notation.parse_value(column, part) for part in parts[:2])
+        return project.along(results.grid(start, stop, step=notation.parse_distance(column, parts[2])))
+    return results.inputs_from(Path(text), project)

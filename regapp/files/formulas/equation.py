@@ -1,0 +1,119 @@
+"""The equation on screen: as few digits as will still draw the visible curve."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from regapp.data import notation
+from regapp.data.column import Column
+from regapp.files.formulas.closed import ALL_DIGITS, Check, Closed, closed_forms
+from regapp.files.formulas.dialects import Typeset
+from regapp.fitting.basis import SplineFeatures
+from regapp.fitting.expression import CONSTANTS, FUNCTIONS
+from regapp.fitting.fit import Fit
+from regapp.fitting.linear import LinearFit
+
+# A share of y's range: under half a pixel when the data fills the canvas.
+TOLERANCE = 5e-4
+COMFORTABLE_DIGITS = 6
+
+
+@dataclass(frozen=True)
+class Equation:
+    """`terms` join to the equation, and a line may break between them. `notes` define its symbols."""
+
+    terms: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return "\n".join(["".join(self.terms), *self.notes])
+
+
+def equation_of(fit: Fit, inputs: Sequence[Column], y: Column) -> Equation:
+    if not isinstance(fit, LinearFit):
+        return Equation(
+            (describe(fit, inputs),), ("Each x gets its own weighted fit, so there is no one equation.",)
+        )
+    if isinstance(fit.features, SplineFeatures):
+        pieces = notation.count(len(fit.features.knots) - 1, "cubic piece")
+        return Equation((f"A spline of {pieces}",), ("Copy the formula for their coefficients.",))
+    form = shortest(fit, Check(fit, 150), TOLERANCE, COMFORTABLE_DIGITS)
+    symbols = symbols_for([*inputs, y])
+    scaled = scaled_symbols(len(form.definitions), "₀₁₂₃₄₅₆₇₈₉")
+    dialect = Typeset([*symbols[:-1], *scaled])
+    first, *rest = dialect.summands(form.body)
+    notes = [
+        f"{symbol} = {dialect.text(each)}" for symbol, each in zip(scaled, form.definitions, strict=True)
+    ]
+    notes += [
+        f"{symbol} = {meaning(column)}"
+        for symbol, column in zip(symbols, [*inputs, y], strict=True)
+        if symbol != column.name
+    ]
+    return Equation((f"{symbols[-1]} = {first}", *rest), tuple(notes))
+
+
+def shortest(fit: LinearFit, check: Check, tolerance: float, comfortable: int) -> Closed:
+    """The first form that needs no more than `comfortable` digits, or else the one that needs fewest."""
+    needs: dict[Closed, int] = {}
+    for form in closed_forms(fit, check):
+        needs[form] = check.fewest_digits(form, tolerance) or ALL_DIGITS + 1
+        if needs[form] <= comfortable:
+            break
+    if min(needs.values()) > ALL_DIGITS:
+        return min(needs, key=check.difference)
+    # The nested form, which comes last, is hard to read and must save several digits to be worth it.
+    best = min(needs, key=lambda form: needs[form] + 4 * (list(needs).index(form) == 2))
+    best = best if needs[best] <= ALL_DIGITS else min(needs, key=needs.__getitem__)
+    return best.rounded(needs[best])
+
+
+def describe(fit: Fit, inputs: Sequence[Column]) -> str:
+    """The model with its setting in the columns' own terms, for a legend."""
+    model = fit.model
+    text = model.describe()
+    if model.knob == "tau":
+        several = len(inputs) > 1
+        width = (
+            f"{notation.number(model.complexity)} SD"
+            if several
+            else notation.distance(inputs[0], model.complexity)
+        )
+        text += f", τ = {width}" + " of standardised inputs" * several
+    if isinstance(fit, LinearFit):
+        text += f", λ = {notation.number(fit.model.ridge, 3)}" * bool(fit.model.ridge)
+        text += ", no intercept" * (not fit.model.intercept)
+    return text + ", robust" * model.robust
+
+
+def meaning(column: Column) -> str:
+    if not column.is_date:
+        return column.title
+    return f"{column.name} in days since {notation.cell(column, 0.0)}{' UTC' * column.utc}"
+
+
+def symbols_for(columns: Sequence[Column]) -> list[str]:
+    """Each column's name where it reads as one variable, and otherwise a letter. The last is y."""
+    several = len(columns) > 2
+    letters = [
+        ("t" if column.is_date else "x") + _subscript(index + 1, "₀₁₂₃₄₅₆₇₈₉") * several
+        for index, column in enumerate(columns[:-1])
+    ] + ["y"]
+    names = [column.name for column in columns]
+    return [
+        name
+        if re.fullmatch(r"[^\W\d_][^\W¹²³⁰⁴-⁹]{0,13}", name)
+        and not column.is_date
+        and names.count(name) == 1
+        and name not in {*letters, *FUNCTIONS, *CONSTANTS, "u"} - {letter}
+        else letter
+        for name, column, letter in zip(names, columns, letters, strict=True)
+    ]
+
+
+def scaled_symbols(count: int, digits: str = "0123456789") -> list[str]:
+    return ["u" + _subscript(index + 1, digits) * (count > 1) for index in range(count)]
+
+
+def _subscript(value: int, digits: str) -> str:
+    return "".join(digits[int(digit)] for digit in str(value))

@@ -1,0 +1,112 @@
+"""Everything that a project file keeps."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from regapp.arrays import Floats
+from regapp.data.column import Column
+from regapp.data.sheet import Roles, Sheet
+from regapp.errors import FileError
+from regapp.files.reading import ReadOptions, Table
+from regapp.fitting.model import Model
+from regapp.fitting.polynomial import Polynomial
+
+PLOTS = ("curve", "actual", "surface")
+
+
+@dataclass(frozen=True)
+class View:
+    """How the fit is shown. Ranges are in the data's units, and None means the whole data."""
+
+    x_range: tuple[float, float] | None = None
+    y_range: tuple[float, float] | None = None
+    log_x: bool = False
+    log_y: bool = False
+    level: float = 0.95
+    confidence: bool = True
+    prediction: bool = False
+    sticks: bool = False
+    basis: bool = False
+    lens: bool = True
+    plot: str = "curve"
+    along: int = 0
+    """With several inputs, the one on the x axis."""
+    held: tuple[float, ...] = ()
+    """With several inputs, the value of each when it is not on an axis; empty means typical values."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pin:
+    """A curve kept as it was drawn, with its figures. `fingerprint` identifies the data behind it."""
+
+    label: str
+    x_column: int
+    y_column: int
+    x: Floats
+    y: Floats
+    rmse: float
+    loo_rmse: float | None
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where the table came from; `path` is empty for clicked, pasted and example data."""
+
+    name: str = ""
+    path: str = ""
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    sheet: Sheet = field(default_factory=Sheet.blank)
+    roles: Roles = field(default_factory=Roles)
+    model: Model[Any] = field(default_factory=Polynomial)
+    pins: tuple[Pin, ...] = ()
+    view: View = field(default_factory=View)
+    source: Source = field(default_factory=Source)
+
+    @property
+    def input_columns(self) -> list[Column]:
+        return [self.sheet.columns[index] for index in self.roles.inputs]
+
+    @property
+    def x_column(self) -> Column:
+        """The input on the x axis."""
+        return self.input_columns[self.view.along]
+
+    @property
+    def y_column(self) -> Column:
+        return self.sheet.columns[self.roles.y]
+
+    @property
+    def held(self) -> tuple[float, ...]:
+        """The value of each input when it is not on an axis."""
+        return self.view.held or tuple(self.sheet.typical(index) for index in self.roles.inputs)
+
+    def along(self, x: Floats) -> list[Floats]:
+        """The inputs at these places on the x axis, with the others held."""
+        if len(self.roles.inputs) == 1:
+            return [x]
+        return [x if axis == self.view.along else np.full(len(x), at) for axis, at in enumerate(self.held)]
+
+
+def roles_in(table: Table, inputs: list[str], y: str | None, weights: str | None, are_sd: bool) -> Roles:
+    """The named columns, with the table's defaults for those not named."""
+    chosen = [table.find(name) for name in inputs]
+    output, weight = (None if name is None else table.find(name) for name in (y, weights))
+    default_x, default_y = table.default_xy()
+
+    def first_free(*preferred: int) -> int:
+        for index in (*preferred, *table.usable):
+            if index not in (*chosen, output, weight):
+                return index
+        raise FileError(f"{table.source} has too few columns of numbers for this fit.")
+
+    chosen = chosen or [first_free(default_x, default_y)]
+    return Roles(
+        tuple(chosen), first_free(default_y, default_x) if output is None else output, weight, are_sd
+    )
