@@ -43,7 +43,7 @@ def assemble(body: Body, source: str, options: ReadOptions) -> Table:
             values[index], bad_cells[index] = _values(tally, readings[index][0], codes, body.split_rows)
         tally.release()
     kinds = [each[0].kind if each else "" for each in readings]
-    _complete_dates(values, kinds, names, bad_cells)
+    _read_compact_dates(values, kinds, names)
     times_of_dates = {
         index for index in range(1, len(kinds)) if _is_time_of_date(index, kinds, names, values)
     }
@@ -169,9 +169,7 @@ def _values(
     return values, faults
 
 
-def _complete_dates(
-    values: dict[int, Floats], kinds: list[str], names: list[str], bad_cells: list[dict[int, str]]
-) -> None:
+def _read_compact_dates(values: dict[int, Floats], kinds: list[str], names: list[str]) -> None:
     """20200131 is a number like any other, unless its column is called a date."""
     for index in values:
         if kinds[index] == NUMBER and _DATE_NAME.search(names[index]):
@@ -201,16 +199,20 @@ def _column(name: str, values: Floats, kind: str, unit: str, tally: Tally) -> Co
 
 
 def _default_xy(columns: list[Column], candidates: list[int]) -> tuple[int, int]:
-    counters = (index for index in candidates[:2] if len(candidates) > 2 and _counts_rows(columns[index]))
+    counters = (
+        index for index in candidates[:2] if _counts_rows(columns[index], is_first=index == candidates[0])
+    )
     # One counter only: a second, such as the day in R's output, is data.
-    counter = next(counters, None)
+    counter = next(counters, None) if len(candidates) > 2 else None
     x, y, *_ = (index for index in candidates if index != counter)
     return x, y
 
 
-def _counts_rows(column: Column) -> bool:
+def _counts_rows(column: Column, *, is_first: bool) -> bool:
     values = column.values
-    plausible = names_counter(column.name) or (values[0] in (0, 1) and not names_quantity(column.title))
+    plausible = names_counter(column.name) or (
+        is_first and values[0] in (0, 1) and not names_quantity(column.title)
+    )
     return (
         plausible
         and not column.is_date

@@ -70,8 +70,7 @@ _CLOCK = (
     r"(?:[.,](?P<fraction>[0-9]+))?(?:\s?(?P<half>[AaPp])\.?[Mm]\.?)?$"
 )
 _MAX_SHAPES = 200
-_YEAR_1000 = float(np.datetime64("1000", "us").astype(np.int64))
-_LAST_SHORT_YEAR = 2049
+_YEAR_1000, _YEAR_2050 = np.array(["1000", "2050"], "datetime64[us]").astype(np.int64)
 
 
 class Dates(NamedTuple):
@@ -118,6 +117,15 @@ def parse_dates(cells: pl.Series, orders: tuple[str, ...]) -> Dates:
 
 def parse_clocks(cells: pl.Series) -> Floats:
     """Seconds. Two fields are hours and minutes, unless a fraction makes them minutes and seconds."""
+    times = cells.str.to_time("%H:%M:%S%.f", strict=False, cache=False)
+    seconds: Floats = times.to_physical().to_numpy() / 1e9
+    if times.has_nulls():
+        rest = np.isnan(seconds)
+        seconds[rest] = _parse_other_clocks(cells.filter(rest))
+    return seconds
+
+
+def _parse_other_clocks(cells: pl.Series) -> Floats:
     days, first, second, third = (
         pl.col(name).cast(pl.Float64, strict=False) for name in ("days", "first", "second", "third")
     )
@@ -179,10 +187,10 @@ def _parse_in_orders(cells: pl.Series, formats: dict[str, str], orders: tuple[st
 
 
 def _parse(cells: pl.Series, pattern: str) -> Floats:
-    date = pl.first().str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
-    if "%y" in pattern:
-        date = pl.when(date.dt.year() > _LAST_SHORT_YEAR).then(date.dt.offset_by("-100y")).otherwise(date)
-    micros = cells.to_frame().select(date.to_physical().cast(pl.Float64)).to_series().to_numpy(writable=True)
+    dates = cells.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
+    micros = dates.to_physical().cast(pl.Float64).to_numpy(writable=True)
+    if "%y" in pattern and (late := micros >= _YEAR_2050).any():
+        micros[late] = dates.filter(late).dt.offset_by("-100y").to_physical().to_numpy()
     # %Y also takes two digits, as a year of the first century.
     micros[micros < _YEAR_1000] = np.nan
     return micros

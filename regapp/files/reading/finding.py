@@ -93,7 +93,7 @@ def _weight(shape: str) -> float:
     if not values:
         return 0.0
     share = values / (values + words)
-    weight = (1 + share) / 2 if values > 1 else _LONE_VALUE_WEIGHT * (1 + share) + 0.2 * (not words)
+    weight = 0.15 + 0.85 * share**3 if values > 1 else _LONE_VALUE_WEIGHT * (1 + share) + 0.2 * (not words)
     return weight * (0.1 if MISCUT in shape else 1)
 
 

@@ -50,14 +50,7 @@ class HeaderFinder:
         return Header(self._first_row_after(last), line, tuple(names), units_line, units)
 
     def detect(self) -> Header:
-        above = self._above(self.start, 0)
-        stack: list[int] = []
-        for line in above:
-            # Blank lines and markers such as [Data] may lie below the header, but not inside it.
-            if stack and (stack[-1] - line > 2 or not self.shapes[line + 1].strip() or not self._names(line)):
-                break
-            if self._names(line):
-                stack.append(line)
+        stack = self._stack()
         for lower, upper in reversed(list(pairwise(stack))):
             if self._is_units(lower) and self._coverage(upper) >= 0.5 and not self._is_units(upper):
                 return self.at(upper)
@@ -71,7 +64,9 @@ class HeaderFinder:
             return self.at(best)
         if self._numbered():
             return Header(self.start + 1, self.start, tuple(trimmed(self.cells[0])))
-        return Header(self.start)
+        # Some programs write the table's size above it.
+        is_size = len(trimmed(self.cells[0])) * 2 < self.width and len(self.cells) > 1
+        return Header(self.start + is_size)
 
     @property
     def _core(self) -> list[int]:
@@ -81,6 +76,28 @@ class HeaderFinder:
         """The lines with something to say, nearest first."""
         lines = range(end - 1, max(start, end - 4 * _MAX_HEADER_LINES) - 1, -1)
         return [line for line in lines if not _RULER.fullmatch(self.lines[line])][:_MAX_HEADER_LINES]
+
+    def _stack(self) -> list[int]:
+        """The lines that could be the header, nearest first."""
+        stack: list[int] = []
+        passed: list[str] = []
+        for line in self._above(self.start, 0):
+            shape = self.shapes[line]
+            if count(shape, NUMBER) > 1 and not count(shape, WORDS):
+                break
+            if stack and (stack[-1] - line > 2 or not self.shapes[line + 1].strip() or not self._names(line)):
+                break
+            # Comments, and one marker such as [Data], may lie below a header, though not inside it.
+            markers = len(passed) - (0 if shape == COMMENT else passed.count(COMMENT))
+            if (
+                shape != NUMBER
+                and self._names(line)
+                and (not markers or (markers == 1 and not count(shape, VALUES)))
+            ):
+                stack.append(line)
+            else:
+                passed.append(shape)
+        return stack
 
     def _first_row_after(self, line: int) -> int:
         return next(
@@ -138,10 +155,9 @@ class HeaderFinder:
 
     def _uncommented(self, line: int) -> str:
         text = self.lines[line]
+        cells = trimmed(self._split(text))
         # A lone # may itself name a column of row numbers.
-        if self.shapes[line] != COMMENT or (
-            self._split(text)[0] == "#" and len(trimmed(self._split(text))) == self.width
-        ):
+        if self.shapes[line] != COMMENT or (cells[0] == "#" and len(cells) == self.width > 2):
             return text
         return _COMMENT_MARK.sub(lambda mark: " " * len(mark[0]), text)
 
@@ -156,7 +172,7 @@ class HeaderFinder:
         if not filled:
             return []
         if self.separator == BLANKS:
-            return self._names_among_blanks(line, text, names)
+            return [name.rstrip(",") for name in self._names_among_blanks(line, text, names)]
         if len(names) > len(self.kinds) == len(filled) and names[0]:
             return filled
         if self.shapes[line] == COMMENT and text != self.lines[line] and len(names) < self.width:
@@ -180,7 +196,9 @@ class HeaderFinder:
         if len(words) == self.width:
             return words
         if self.shapes[line] == COMMENT:
-            return []
+            # Prose has no wide gaps, and does not keep to the columns.
+            placed = place(text, self.spans) if self.spans and len(phrases) > 1 else []
+            return placed if [name for name in placed if name] == phrases else []
         stamp = self.kinds.find(DATE + CLOCK) + 1
         for names in (phrases, with_units) if stamp else ():
             if len(names) == self.width - 1:
@@ -214,20 +232,25 @@ class HeaderFinder:
         if self.shapes[self.start][0] == EMPTY and all(row[0] for row in rest) and all(first[1 : self.width]):
             return True
         columns = [index for index, kind in enumerate(self.shapes[self.start]) if kind == NUMBER]
-        numbers = _rising_whole_numbers(first, columns)
-        if len(numbers) < 2 or any(_rising_whole_numbers(row, columns) for row in rest[:2]):
+        numbers = _ordered_whole_numbers(first, columns)
+        if len(numbers) < 2:
             return False
+        below = [_ordered_whole_numbers(row, columns) for row in rest[:2]]
         labelled = self.kinds[0] == TEXT
-        if numbers[0] >= 1800 and numbers[-1] <= 2100:
-            return labelled or len(numbers) > 2
+        if _are_years(numbers):
+            return (labelled or len(numbers) > 2) and not any(map(_are_years, below))
         even = len(numbers) > 2 and len({after - before for before, after in pairwise(numbers)}) == 1
         fractions = len(rest) >= 5 and not any(cell.lstrip("-").isdigit() for row in rest for cell in row[1:])
         return even and fractions and (labelled or numbers[:2] == [0, 1])
 
 
-def _rising_whole_numbers(row: list[str], columns: list[int]) -> list[int]:
+def _ordered_whole_numbers(row: list[str], columns: list[int]) -> list[int]:
     cells = [row[index] for index in columns if index < len(row)]
     if not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
         return []
     numbers = [int(cell) for cell in cells]
-    return numbers if all(before < after for before, after in pairwise(numbers)) else []
+    return numbers if sorted(set(numbers)) in (numbers, numbers[::-1]) else []
+
+
+def _are_years(numbers: list[int]) -> bool:
+    return bool(numbers) and min(numbers) >= 1800 and max(numbers) <= 2100

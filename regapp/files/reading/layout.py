@@ -106,11 +106,12 @@ def _reconsider_commas(layout: Layout, lines: pl.Series, options: ReadOptions) -
         return layout
     lone = _layout(lines, options, "\t")
     padded = any(re.fullmatch(r"0\d+", row[-1]) for row in rows if len(row) == 2)
-    named = lone.header.line == first_row - 1 and lines[first_row - 1][0] not in "#%/!"
     if options.decimal == "," or padded:
         return lone
-    if not named:
+    above = lines[first_row - 1] if first_row else ""
+    if not re.match(r'"?[^\W\d]', above):
         return layout
     wholes = [float(row[0]) for row in rows]
     counts_up = all(len(row) == 2 for row in rows) and wholes == sorted(set(wholes))
-    return replace(lone, comma_in_doubt=counts_up or len(lines[first_row - 1].split()) > 2)
+    is_title = len(above.split()) > 2
+    return layout if counts_up and is_title else replace(lone, comma_in_doubt=counts_up or is_title)

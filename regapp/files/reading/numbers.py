@@ -33,6 +33,11 @@ def _pattern(mark: str) -> str:
 
 
 _PATTERNS = {mark: _pattern(mark) for mark in _OTHER_MARK}
+# Cells not worth the full pattern: those with no digit, and plain decimals by the other mark.
+_HOPELESS = {
+    mark: rf"^\D*$|^[-+]?(?:0?[{other}]\d+|\d+[{other}](?:\d\d?|\d{{4,}}))$"
+    for mark, other in _OTHER_MARK.items()
+}
 _COMPILED = [re.compile(pattern) for pattern in _PATTERNS.values()]
 _SYMBOL = re.compile(rf"[%‰]|{CURRENCY}")
 
@@ -56,8 +61,10 @@ def parse_numbers(cells: pl.Series, mark: str) -> dict[str, Floats]:
     floats = plain.cast(pl.Float64, strict=False)
     values = floats.to_numpy(writable=True)
     by_unit = {"": values}
-    if floats.null_count() > cells.null_count():
-        rows = (floats.is_null() & cells.is_not_null()).arg_true()
+    rows = floats.is_null().arg_true() if floats.null_count() > cells.null_count() else pl.Series()
+    if len(rows):
+        rows = rows.filter(~cells.gather(rows).str.contains(_HOPELESS[mark]))
+    if len(rows):
         for (unit,), found in _parse_decorated(cells.gather(rows), rows, mark).group_by("unit"):
             target = by_unit.setdefault(unit or "", np.full(len(cells), np.nan))
             target[found["row"].to_numpy()] = found["value"].to_numpy()

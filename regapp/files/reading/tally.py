@@ -124,12 +124,16 @@ class Tally:
     def _parse_text(self, cells: pl.Series) -> Parsed:
         size = len(cells)
         values: dict[Reading, Floats] = {}
-        read, junk = np.zeros(size, bool), np.zeros(size, bool)
+        read, junk, labels = np.zeros((3, size), bool)
         unread = cells.is_not_null().to_numpy(writable=True)
         if self.options.missing:
             unread &= (
                 ~cells.is_in([code.strip() for code in self.options.missing]).fill_null(False).to_numpy()
             )
+        if self.junk >= _CLEAR_LEAD and not self.counts:
+            # In a column that has held only words, whatever starts with a letter is one more.
+            labels = unread & cells.is_between(pl.lit("A"), pl.lit("{")).fill_null(False).to_numpy()
+            unread &= ~labels
         attempts = [
             (kind, self._styles(kind)) for kind in sorted(VALUES, key=lambda kind: kind != self.expected)
         ]
@@ -156,11 +160,11 @@ class Tally:
         junk |= unread
         if junk.any():
             junk[junk] = ~cells.filter(junk).str.contains(MISSING).to_numpy()
-        return Parsed(cells, values, read, junk)
+        return Parsed(cells, values, read, junk | labels)
 
     def _read_as(self, cells: pl.Series, kind: str, styles: tuple[str, ...]) -> dict[Reading, Floats]:
         if kind == CLOCK:
-            return {Reading(CLOCK): np.array(parse_clocks(cells))}
+            return {Reading(CLOCK): parse_clocks(cells)}
         if kind == DATE:
             dates = parse_dates(cells, styles)
             self.zoned |= dates.zoned

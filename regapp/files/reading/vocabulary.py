@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 MISSING = (
-    r"(?i)^(?:[-–—−*?._/#x]+|[-+]?(?:nan|inf|infinity|∞)|n[./]?[ad]\.?|<na>|nat|null|none|nil|missing|"
+    r"(?i)^(?:[-–—−*?.:_/#x]+|[-+]?(?:nan|inf|infinity|∞)|n[./]?[ad]\.?|<na>|nat|null|none|nil|missing|"
     r"no data|m|\\n|#[a-z/0-9]+[!?]|#n/?[av]|#nv|err:\d+|-?1\.#[a-z]+\d*|[<>]=? ?[\d.,]+|<lo[dq]|bdl)$"
 )
 COMMENT = r"^(?:#|%|//|!)"
