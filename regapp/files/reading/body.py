@@ -145,7 +145,7 @@ class Body:
                     self._ended, is_data[row:] = True, False
                     self._ignore_rest(lines, row)
                     return
-                elif self._is_total(cells, columns, at_foot=row >= foot):
+                elif self._is_total(cells, columns, row, foot):
                     what = "a total"
                 elif not key[row] and self._is_note(
                     shape, trailing=row > last_keyed >= foot, after_data=after_data
@@ -158,16 +158,22 @@ class Body:
                 if len(self.notes) < 10 * MAX_LISTED:
                     self.notes.append(text)
 
-    def _is_total(self, cells: list[str], columns: list[Parsed], *, at_foot: bool) -> bool:
+    def _is_total(self, cells: list[str], columns: list[Parsed], row: int, foot: int) -> bool:
+        key = self._core[0]
         for index, label in enumerate(cells[: len(columns)]):
-            if index == self._core[0] or (index in self._core and not any(cells[:index])):
-                if label and not label[0].isdigit() and (is_total(label) or is_statistic(label)):
+            if any(cells[:index]) and columns[key].read[row]:
+                break
+            if index in self._core:
+                if is_total(label) or is_statistic(label):
                     return True
-            elif index not in self._core and is_total(label):
-                # In a column of labels, a Total that recurs is a category like the others.
-                first_word = not any(cells[:index]) or not "".join(cells[self._core[0] : self._core[0] + 1])
-                unique = (columns[index].cells.cast(pl.String) == label).sum() == 1
-                if first_word and ((at_foot and unique) or label.lower().startswith("sub")):
+            elif is_total(label):
+                # Among labels, a Total that recurs, or that ordinary rows follow, is a name like the others.
+                labels = columns[index].cells.cast(pl.String)
+                recurs = sum(label in each for each in self.layout.sample) > 1
+                ends_table = row >= foot and all(
+                    map(is_total, labels.filter(columns[key].read).tail(1).drop_nulls())
+                )
+                if label.lower().startswith("sub") or (ends_table and not recurs):
                     return True
         return False
 

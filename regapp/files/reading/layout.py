@@ -62,7 +62,7 @@ def _layout(lines: pl.Series, options: ReadOptions, separator: str | None) -> La
     rows = run.rows[:_SAMPLE_ROWS]
     sample = rows_of(lines.gather(rows), run.separator)
     widths = Counter(len(run.shapes[row].rstrip()) for row in run.rows)
-    kinds, width = run.kinds, max(widths, key=lambda each: (widths[each], each))
+    kinds, width = run.kinds.ljust(max(widths), TEXT), max(widths, key=lambda each: (widths[each], each))
     above = texts[rows[0] - 1] if rows[0] else ""
     spans = column_spans([texts[row] for row in rows], above) if run.separator == BLANKS else ()
     if spans and (len(widths) > 1 or width != len(spans)):

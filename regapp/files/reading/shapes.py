@@ -19,7 +19,7 @@ COMMENT = "#"
 VALUES = NUMBER + DATE + CLOCK
 WORDS = TEXT + MISCUT
 
-_MISCUT = re.compile(r"(?=.*\d)(?=.*[,;|\s])[-+\d.,;|\s:/eET\"]+|.*\d[;|\t].*|.*[;|\t]\d.*")
+_MISCUT = re.compile(r"(?=.*\d)(?=.*[,;|\s])[-+\d.,;|\s:/eET\"]+|.*\d[;|\t].*|.*[;|\t]\d.*|-?\d\S*\s\s.*")
 
 
 def shapes_of(lines: pl.Series, separator: str) -> list[str]:

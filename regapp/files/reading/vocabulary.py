@@ -15,7 +15,7 @@ UNIT = (
 )
 
 _UNIT_WORD = re.compile(
-    rf"[\[(].*[\])]|(?:{UNIT}|{CURRENCY}|[CF%‰-]|TS|RN|UTC)(?:\^?-?[123²³])?|.*[°%].*|\w{{1,4}}/\w{{1,4}}|"
+    rf"[\[(].*[\])]|(?:{UNIT}|{CURRENCY}|[CF%‰-]|TS|RN|UTC)(?:\^?-?[123²³])?|[°%].*|\w{{1,4}}/\w{{1,4}}|"
     r"(?i:(?:milli|micro|kilo)?(?:sec(?:ond)?|volt|amp(?:ere)?|watt|met(?:er|re)|gram)s?|"
     r"deg(?:rees?)?[ _]?\w?|"
     r"celsius|kelvin|minutes|hours|days|years|hr|yr|mo|dy|mn|counts|cps|a\.?u\.?|units?|percent|pcs|"

@@ -19,6 +19,14 @@ _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _PREVIEW_ROWS = 2000
 _MAX_CELLS = 100_000_000
 _EXTENT = re.compile(r'<dimension ref="([A-Z]+\d+:([A-Z]+)(\d+))"')
+_DAMAGE_ERRORS = (
+    fastexcel.FastExcelError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    RuntimeError,
+    ValueError,
+)
 _DAMAGED = "it is damaged, protected by a password, or not a workbook (.xlsx, .xls or .ods)"
 
 
@@ -92,12 +100,8 @@ def _cells(texts: pl.Series, numbers: pl.Series, decimal: str | None) -> pl.Seri
 def _library_errors() -> Iterator[None]:
     try:
         yield
-    except (
-        fastexcel.FastExcelError,
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        RuntimeError,
-        UnicodeError,
-    ) as error:
-        raise UnreadableError(_DAMAGED) from error
+    except BaseException as error:
+        # A damaged file can make the library's Rust code panic, with a class that cannot be imported.
+        if isinstance(error, _DAMAGE_ERRORS) or type(error).__name__ == "PanicException":
+            raise UnreadableError(_DAMAGED) from error
+        raise

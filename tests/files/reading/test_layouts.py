@@ -29,6 +29,8 @@ LAYOUTS = {
     "commented header": ("# made in 2020, by me\n#\n# a b\n" + rows("  "), "a", "b"),
     "commented csv header": ("# notes\n#a,b\n" + ROWS, "a", "b"),
     "comment below header": ("a,b\n# first run\n" + ROWS, "a", "b"),
+    "distant comment": ("# two words\n# and then some more\n# and yet more\n" + rows("  "), "col1", "col2"),
+    "names with symbols": ("Run,A\nTemp °C,Change %\n" + ROWS, "Temp °C", "Change %"),
     "units": ("a,b\ns,[mV]\n" + ROWS, "a (s)", "b (mV)"),
     "commented units": ("#a  b\n#yr  m/s\n" + rows("  "), "a (yr)", "b (m/s)"),
     "group names": ("Results,\na,b\n" + ROWS, "a", "b"),
@@ -124,6 +126,11 @@ def test_a_spoiled_first_row_is_not_taken_for_the_header(first):
 def test_a_total_that_recurs_is_a_category():
     table = read_text("sex,year,n\nMale,1,4\nTotal,1,9\nMale,2,5\nTotal,2,11\n")
     assert table.columns[2].values.tolist() == [4, 9, 5, 11]
+
+
+@pytest.mark.parametrize(("name", "xy"), [("id", (1, 2)), ("", (1, 2)), ("day", (0, 1))])
+def test_a_counter_is_passed_over_unless_it_is_a_quantity(name, xy):
+    assert read_text(f"{name},a,b\n1,5,6\n2,7,9\n3,8,8\n").default_xy() == xy
 
 
 def test_a_number_cut_in_two_by_its_comma_is_skipped():

@@ -40,10 +40,10 @@ def columns(draw, length, mark, may_have_gaps):
 @st.composite
 def files(draw):
     separator = draw(st.sampled_from([",", ";", "\t", "|", "   "]))
-    # 1.234 alone is taken for a decimal, except between semicolons, so that is where points may group.
     mark = draw(st.sampled_from(".,"))
     length, width = draw(st.integers(3, 8)), draw(st.integers(2, 4))
     table = [draw(columns(length, mark, may_have_gaps=index > 0)) for index in range(width)]
+    # Except between semicolons, 1.234 is a decimal unless some column shows a decimal comma.
     if mark == "," and separator != ";":
         table[0] = [f"{row},5" for row in range(length)], np.arange(length) + 0.5
     quote_all, ending = draw(st.booleans()), draw(st.sampled_from(["", separator]))

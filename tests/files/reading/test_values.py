@@ -151,3 +151,9 @@ def test_a_doubt_names_its_place_and_its_remedy():
 )
 def test_another_column_settles_a_doubt(text, values):
     assert read_text(text).columns[0].values.tolist() == values
+
+
+def test_a_time_joins_its_date_from_either_side_but_a_duration_does_not():
+    table = read_text("time,date,duration\n06:00,2020-01-01,1:30\n18:00,2020-01-01,0:45\n")
+    assert [column.values.tolist() for column in table.columns[1:]] == [[0, 0.5], [5400, 2700]]
+    assert table.default_xy() == (1, 2)
