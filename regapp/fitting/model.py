@@ -37,6 +37,10 @@ class Model(ABC, Generic[F]):
     def describe(self) -> str:
         """A few words for a legend."""
 
+    def describe_setting(self) -> str:
+        """The setting that `simpler` lowers."""
+        return f"{self.knob} {self.complexity}"
+
     @abstractmethod
     def _fit(self, data: Dataset, robustness: Robustness | None = None) -> F:
         """The weighted least-squares fit. The knob has a value."""
@@ -50,6 +54,10 @@ class Model(ABC, Generic[F]):
 
     def simpler(self) -> Self | None:
         """The next model to try when the data cannot support this one."""
+        return None
+
+    def knob_range(self, data: Dataset) -> tuple[float, float] | None:
+        """The useful values of a knob whose scale depends on the data."""
         return None
 
     def prepare(self, data: Dataset) -> None:

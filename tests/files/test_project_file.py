@@ -19,7 +19,7 @@ from regapp.files.reading import ReadOptions
 
 def full_project(
     model=Fourier(2, 0.1 + 0.2, ridge=1 / 3, solver=Descent("stochastic", 0.01, start=(1.0, 2.0))),
-):  # noqa: B008
+):
     values = np.random.default_rng(0).normal(size=(3, 12))
     values[1, :3] = np.nan, -0.0, 5e-324
     sheet = Sheet.of(

@@ -10,7 +10,7 @@ from regapp.arrays import Floats, Mask
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.fit import Fit, Inputs
-from regapp.fitting.local.bandwidth import search, validate_one_input
+from regapp.fitting.local.bandwidth import search, tau_range, validate_one_input
 from regapp.fitting.local.several import MOST_PAIRS, MOST_ROBUST_POINTS, SeveralSmoother
 from regapp.fitting.local.smoother import Smoother
 from regapp.fitting.local.sparse import nearest
@@ -42,6 +42,12 @@ class LocalRegression(Model[Fit]):
 
     def describe(self) -> str:
         return "LWR" if self.degree == 1 else f"LWR, local degree {self.degree}"
+
+    def describe_setting(self) -> str:
+        return f"local degree {self.degree}"
+
+    def knob_range(self, data: Dataset) -> tuple[float, float]:
+        return tau_range(data)
 
     def guess(self, data: Dataset) -> Self:
         if len(data.names) > 1:

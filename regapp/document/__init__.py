@@ -1,0 +1,1 @@
+"""A window's state and its background work, with no widgets."""

@@ -1,0 +1,113 @@
+"""Undo and redo. A step keeps only what it changed, and turns into its own opposite when taken."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from regapp.data.sheet import NOTHING, Edit, Sheet
+from regapp.files.project import Project
+from regapp.files.reading import Table
+
+
+@dataclass
+class Saved:
+    """What is on disk of one opened thing. `project` is None for data that exists nowhere else."""
+
+    project: Project | None = field(default_factory=Project)
+    path: Path | None = None
+    covers_work: bool = False
+
+
+@dataclass(frozen=True)
+class State:
+    project: Project
+    table: Table | None = None
+    saved: Saved = field(default_factory=Saved)
+
+    @property
+    def is_unsaved(self) -> bool:
+        """Settings count as work only in a project file: no one wants a question for moving a slider."""
+        now, saved = self.project, self.saved.project
+        if saved is None or now.pins != saved.pins or not _same_edits(now.sheet, saved.sheet):
+            return True
+        return bool(self.saved.path) and (now.model, now.roles) != (saved.model, saved.roles)
+
+
+@dataclass
+class Step:
+    """Holds the edits, the fields of the project or the whole state that take it back."""
+
+    name: str
+    edits: list[Edit] = field(default_factory=list)
+    fields: dict[str, Any] = field(default_factory=dict)
+    table: Table | None = None
+    state: State | None = None
+
+    def add(self, inverse: Edit) -> None:
+        # The first inverse of a drag restores all that its later moves touch.
+        if not (self.edits and _same_rows(self.edits[-1], inverse)):
+            self.edits.append(inverse)
+
+    def take(self, current: State) -> State:
+        if self.state:
+            state, self.state = self.state, current
+            return state
+        project, table = replace(current.project, **self.fields), self.table or current.table
+        self.fields = {name: getattr(current.project, name) for name in self.fields}
+        self.table = current.table if self.table else None
+        opposite = []
+        for edit in reversed(self.edits):
+            sheet, inverse = project.sheet.applying(edit)
+            project = replace(project, sheet=sheet)
+            opposite.append(inverse)
+        self.edits = opposite
+        return replace(current, project=project, table=table)
+
+
+class History:
+    def __init__(self) -> None:
+        self.done: list[Step] = []
+        self.undone: list[Step] = []
+
+    def push(self, step: Step) -> Step:
+        self.forget_redo()
+        self.done.append(step)
+        return step
+
+    def forget_redo(self) -> None:
+        self.undone.clear()
+
+    def undo(self, current: State) -> State:
+        return _move(self.done, self.undone, current)
+
+    def redo(self, current: State) -> State:
+        return _move(self.undone, self.done, current)
+
+    def sheets(self) -> Iterator[Sheet]:
+        return (step.state.project.sheet for step in self.done if step.state)
+
+
+def _move(source: list[Step], target: list[Step], current: State) -> State:
+    if not source:
+        return current
+    target.append(source.pop())
+    return target[-1].take(current)
+
+
+def _same_rows(first: Edit, second: Edit) -> bool:
+    return first.changes.keys() == second.changes.keys() and all(
+        np.array_equal(rows, second.changes[key][0]) for key, (rows, _) in first.changes.items()
+    )
+
+
+def _same_edits(first: Sheet, second: Sheet) -> bool:
+    return first.size - first.file_rows == second.size - second.file_rows and all(
+        mine is theirs or np.array_equal(mine, theirs, equal_nan=True)
+        for key in {*first.changes, *second.changes}
+        for mine, theirs in zip(
+            first.changes.get(key, NOTHING), second.changes.get(key, NOTHING), strict=True
+        )
+    )

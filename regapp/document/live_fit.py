@@ -1,0 +1,263 @@
+"""Keeps a fit up with the document: the curve first, and the slower figures after it."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from regapp.data.assembler import Assembler
+from regapp.document.document import Document
+from regapp.document.tasks import Tasks
+from regapp.errors import FitError
+from regapp.files.formulas import Equation
+from regapp.files.project import Project
+from regapp.fitting.fit import Fit
+from regapp.fitting.model import AUTO, Model
+from regapp.fitting.statistics import Noise
+from regapp.fitting.validation import Validation
+from regapp.progress import checkpoint
+from regapp.scene.fitted import Fitted, closed_form, fit_project
+from regapp.scene.frame import Frame
+from regapp.scene.placement import plot_of
+from regapp.scene.readings import Figures, equation_for, figures_of
+from regapp.scene.surface import Surface, surface_of
+from regapp.scene.trace import Trace, trace_of
+
+# With more points than this, the figures wait for a pause so that they never slow a drag.
+MANY_POINTS = 20_000
+PAUSE = 0.08
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """What is on screen. `fit` is the current iterate when gradient descent is the solver."""
+
+    fitted: Fitted
+    step: int | None = None
+    fit: Fit | None = None
+    trace: Trace | None = None
+    surface: Surface | None = None
+
+    @property
+    def is_final(self) -> bool:
+        return self.fitted.is_final(self.step)
+
+
+class LiveFit(QObject):
+    curve_changed = Signal()
+    fit_changed = Signal()
+    """As curve_changed, but not for a mere change of view."""
+    requested = Signal()
+    equation_changed = Signal()
+    figures_changed = Signal()
+    validation_changed = Signal()
+
+    def __init__(self, document: Document, tasks: Tasks) -> None:
+        super().__init__(document)
+        self._document = document
+        self._fitter = tasks.lane("Fitting", patience=0.25)
+        self._analyst = tasks.lane("Analysing", patience=0.06)
+        self._refitter = _Refitter()
+        self._frame: Frame | None = None
+        self._asked: tuple[Any, ...] = ()
+        self._choices: dict[str, float] = {}
+        self._wants_validation = False
+        self._equation_for: Fit | None = None
+        self._validated: tuple[Any, ...] = ()
+        self._has_quantiles = False
+        self.step: int | None = None
+        self.shown = Shown(Fitted(document.project, document.project.model))
+        self.equation: Equation | None = None
+        self.figures: Figures | None = None
+        self.validation: Validation | None = None
+        document.table_changed.connect(self._start_over)
+        document.changed.connect(self._request)
+
+    @property
+    def model(self) -> Model[Any]:
+        """The document's model with Auto's latest choice, if it has made one."""
+        model = self._document.project.model
+        return model.with_complexity(self._choices.get(model.kind, AUTO)) if model.is_auto else model
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the curve on screen is that of the present data and settings, with Auto settled."""
+        project, shown = self._document.project, self.shown
+        settled = not project.model.is_auto or not shown.fit or self.validation_is_current
+        return settled and shown.step == self.step and shown.fitted.answers(project, self.model)
+
+    @property
+    def equation_is_current(self) -> bool:
+        return self.is_current and self._equation_for is self.shown.fit
+
+    @property
+    def figures_are_current(self) -> bool:
+        return self.is_current and (self.figures.fit if self.figures else None) is self.shown.fit
+
+    @property
+    def validation_is_current(self) -> bool:
+        return self._validated == _question(self._document.project)
+
+    @property
+    def noise(self) -> Noise | None:
+        """For the bands: this fit's if it is at hand, and otherwise the last one known."""
+        fit = self.shown.fit
+        if fit and fit.instant_noise and not fit.robustness and self._has_quantiles:
+            return fit.noise
+        return self.figures.noise if self.figures else None
+
+    def set_frame(self, frame: Frame) -> None:
+        self._frame = frame
+        self._request()
+
+    def set_step(self, step: int | None) -> None:
+        """Shows one iterate of gradient descent; None shows the last."""
+        self.step = step
+        self._request()
+
+    def want_validation(self, wanted: bool) -> None:
+        self._wants_validation = wanted
+        if wanted and not self.validation_is_current:
+            self._analyse()
+
+    def result(self) -> Callable[[], Fit]:
+        """A job that gives the finished fit of the data and settings as they are now, never an older one."""
+        project, fitted = self._document.project, self.shown.fitted
+        if self.is_current:
+            return fitted.final
+        return lambda: fit_project(Assembler(), project, project.model).final()
+
+    def _start_over(self) -> None:
+        for lane in (self._fitter, self._analyst):
+            lane.abandon()
+        project = self._document.project
+        self._choices.clear()
+        self._asked, self.step = (), None
+        self._show(Shown(Fitted(Project(), project.model)))
+
+    def _request(self) -> None:
+        project, model, frame, step = self._document.project, self.model, self._frame, self.step
+        asked = project.sheet, project.roles, model, step, project.model.is_auto, frame, project.view
+        if asked == self._asked or frame is None:
+            return
+        before, self._asked = self._asked, asked
+        if before and before[2].kind != model.kind:
+            self._fitter.worker.abandon()
+        if before[:4] != asked[:4]:
+            self._analyst.worker.supersede()
+        elif before[4] != asked[4]:
+            self._analyse()
+        job = partial(self._refitter.refit, project, model, step, frame)
+        self._fitter.run(
+            job, self._show, lambda reason: self._show(Shown(Fitted(project, model, note=reason)))
+        )
+        if before[:5] != asked[:5]:
+            self.requested.emit()
+
+    def _show(self, shown: Shown) -> None:
+        before, self.shown = self.shown, shown
+        if shown.fit is None:
+            self.equation = self.figures = self.validation = self._equation_for = None
+            self._validated = ()
+        self.curve_changed.emit()
+        if shown.fit is not before.fit or shown.fitted is not before.fitted:
+            self.fit_changed.emit()
+            self._analyse()
+        elif self._analyst.worker.is_idle and not self.figures_are_current:
+            self._analyse()
+        if shown.fit is None:
+            for signal in (self.equation_changed, self.figures_changed, self.validation_changed):
+                signal.emit()
+
+    def _analyse(self) -> None:
+        shown, auto = self.shown, self._document.project.model.is_auto
+        fit, project, data = shown.fit, shown.fitted.project, shown.fitted.data
+        if fit is None or data is None:
+            return
+        question = _question(project)
+        validates = (
+            bool(project.model.knob) and (auto or self._wants_validation) and self._validated != question
+        )
+        if auto and not validates and self._validated == question and self._choose():
+            return
+
+        def validated() -> Callable[[], None]:
+            try:
+                validation = closed_form(fit.model).validate(data)
+            except FitError:
+                validation = None
+            return partial(self._take_validation, question, validation)
+
+        def steps() -> Iterator[Callable[[], None]]:
+            yield partial(self._take_equation, fit, equation_for(project, fit))
+            for _ in range(10 if data.n > MANY_POINTS else 0):
+                time.sleep(PAUSE / 10)
+                checkpoint()
+            # The figures of a fit that Auto is about to replace are not worth a pass over large data.
+            if early := validates and auto and data.n > MANY_POINTS:
+                yield validated()
+            yield partial(self._take_figures, figures_of(fit))
+            if validates and not early:
+                yield validated()
+            fit.model.prepare(data)
+
+        self._analyst.run_steps(steps)
+
+    def _take_equation(self, fit: Fit, equation: Equation) -> None:
+        if self.shown.fit:
+            self._equation_for, self.equation = fit, equation
+            self.equation_changed.emit()
+
+    def _take_figures(self, figures: Figures) -> None:
+        self._has_quantiles |= figures.noise is not None
+        if self.shown.fit:
+            self.figures = figures
+            self.figures_changed.emit()
+
+    def _take_validation(self, question: tuple[Any, ...], validation: Validation | None) -> None:
+        # A choice for slightly older points is still the best guess during a drag.
+        if self.shown.fit and question[1:] == _question(self._document.project)[1:]:
+            self._validated, self.validation = question, validation
+            self._choose()
+            self.validation_changed.emit()
+
+    def _choose(self) -> bool:
+        """Takes up the validation's best value, and says whether that calls for a new fit."""
+        before = self.model
+        if self.validation:
+            self._choices[before.kind] = self.validation.best
+            self._request()
+        return self.model != before
+
+
+def _question(project: Project) -> tuple[Any, ...]:
+    """All that a validation depends on."""
+    return project.sheet, project.roles, closed_form(project.model).with_complexity(AUTO)
+
+
+class _Refitter:
+    """The fitting thread's memory, so that a change of view only resamples the last fit."""
+
+    def __init__(self) -> None:
+        self._assembler = Assembler()
+        self._last: Shown | None = None
+
+    def refit(self, project: Project, model: Model[Any], step: int | None, frame: Frame) -> Shown:
+        last = self._last
+        if last is None or not last.fitted.answers(project, model):
+            last = self._last = None
+            fitted = fit_project(self._assembler, project, model, guess=True)
+        else:
+            fitted = last.fitted
+        fit = last.fit if last and last.step == step else fitted.at(step)
+        self._last = shown = Shown(fitted, step, fit)
+        if fit and plot_of(project) == "surface":
+            return Shown(fitted, step, fit, surface=surface_of(project, fit, frame))
+        if fit and plot_of(project) == "curve":
+            return Shown(
+                fitted, step, fit, trace_of(project, fit, frame.x, None if shown.is_final else fitted.exact)
+            )
+        return shown

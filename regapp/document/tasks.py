@@ -1,0 +1,113 @@
+"""Runs jobs on background threads and hands their results to the GUI thread."""
+
+import gc
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal, Slot
+
+from regapp.errors import UserError
+from regapp.progress import Cancelled
+from regapp.worker import Worker
+
+T = TypeVar("T")
+
+ALLOCATIONS_BETWEEN_COLLECTIONS = 30_000
+
+
+class Tasks(QObject):
+    """Owns a window's threads. `failed` carries the message of an error that no one else took."""
+
+    failed = Signal(str)
+    started = Signal()
+    _finished = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.lanes: list[Lane] = []
+        self._closed = False
+        self._undelivered: list[None] = []
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def lane(self, activity: str, patience: float = 0.0, queue: bool = False) -> "Lane":
+        """`activity` names the work beside the progress bar; work with no name is not shown."""
+        self.lanes.append(Lane(self, activity, Worker(activity or "regapp", patience, queue)))
+        return self.lanes[-1]
+
+    @property
+    def is_idle(self) -> bool:
+        return all(lane.worker.is_idle for lane in self.lanes) and not self._undelivered
+
+    def post(self, call: Callable[[], object]) -> None:
+        """From any thread: has the GUI thread make this call."""
+        self._undelivered.append(None)
+        self._finished.emit(call)
+
+    def close(self) -> None:
+        self._closed = True
+        for lane in self.lanes:
+            lane.worker.close()
+
+    def join(self) -> None:
+        for lane in self.lanes:
+            lane.worker.join()
+
+    @Slot(object)
+    def _deliver(self, call: Callable[[], object]) -> None:
+        self._undelivered.pop()
+        if not self._closed:
+            call()
+        # The program collects garbage only here: on another thread, that could destroy Qt objects.
+        if not gc.isenabled() and gc.get_count()[0] > ALLOCATIONS_BETWEEN_COLLECTIONS:
+            gc.collect()
+
+
+class Lane:
+    """One thread's worth of work. Callbacks run on the GUI thread."""
+
+    def __init__(self, tasks: Tasks, activity: str, worker: Worker) -> None:
+        self._tasks, self.activity, self.worker = tasks, activity, worker
+        self._era = 0
+
+    def run(
+        self, job: Callable[[], T], done: Callable[[T], object], failed: Callable[[str], object] | None = None
+    ) -> None:
+        def steps() -> Iterator[Callable[[], object]]:
+            yield partial(done, job())
+
+        self.run_steps(steps, failed)
+
+    def run_steps(
+        self, job: Callable[[], Iterator[Callable[[], object]]], failed: Callable[[str], object] | None = None
+    ) -> None:
+        """The job yields calls for the GUI thread to make, as its results come."""
+        era, report = self._era, failed or self._tasks.failed.emit
+
+        def post(call: Callable[[], object]) -> None:
+            self._tasks.post(lambda: era == self._era and call())
+
+        def work() -> None:
+            try:
+                for call in job():
+                    post(call)
+            except Cancelled:
+                raise
+            except UserError as error:
+                post(partial(report, str(error)))
+            except MemoryError:
+                post(partial(report, "There is not enough memory for this."))
+            except BaseException as error:
+                post(partial(_raise, error))
+
+        self.worker.submit(work)
+        self._tasks.started.emit()
+
+    def abandon(self) -> None:
+        """Stops the work, and drops any result that is on its way."""
+        self._era += 1
+        self.worker.abandon()
+
+
+def _raise(error: BaseException) -> Any:
+    raise error

@@ -1,0 +1,90 @@
+"""Fits a project as the window does: with the nearest model that works, where the library would refuse."""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+from regapp.data.assembler import Assembler
+from regapp.data.dataset import Dataset
+from regapp.errors import FitError
+from regapp.files.project import Project
+from regapp.fitting.descent import DescentRun
+from regapp.fitting.fit import Fit
+from regapp.fitting.linear import LinearFit, LinearModel
+from regapp.fitting.model import Model
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """`exact` is None when nothing could be fitted; `note` then says why, or else why it differs from `model`."""
+
+    project: Project
+    model: Model[Any]
+    data: Dataset | None = None
+    exact: Fit | None = None
+    note: str = ""
+    run: DescentRun | None = None
+    knob_range: tuple[float, float] | None = None
+    seconds: float = 0.0
+
+    def answers(self, project: Project, model: Model[Any]) -> bool:
+        return (
+            self.project.sheet is project.sheet
+            and self.project.roles == project.roles
+            and self.model == model
+        )
+
+    def is_final(self, step: int | None) -> bool:
+        return not self.run or (not self.run.failure and self.step(step) == len(self.run.steps) - 1)
+
+    def step(self, step: int | None) -> int:
+        """The index of an iterate of the run; None means the last."""
+        last = len(self.run.steps) - 1 if self.run else 0
+        return last if step is None else min(step, last)
+
+    def at(self, step: int | None) -> Fit | None:
+        if self.run and isinstance(self.exact, LinearFit):
+            return self.exact.with_theta(self.run.thetas[self.step(step)])
+        return self.exact
+
+    def final(self) -> Fit:
+        """The result to export. Raises FitError unless there is a finished one."""
+        if self.run and self.run.failure:
+            raise FitError(self.run.failure)
+        if (fit := self.at(None)) is None:
+            raise FitError(self.note or "There are no points to fit.")
+        return fit
+
+
+def closed_form(model: Model[Any]) -> Model[Any]:
+    return replace(model, solver=None) if isinstance(model, LinearModel) else model
+
+
+def fit_project(assembler: Assembler, project: Project, model: Model[Any], guess: bool = False) -> Fitted:
+    """With `guess`, Auto takes a quick first value instead of the best one."""
+    started = time.perf_counter()
+    try:
+        data = assembler.dataset(project.sheet, project.roles)
+    except FitError as error:
+        return Fitted(project, model, note=str(error))
+    if not data.n:
+        return Fitted(project, model, data)
+    trying: Model[Any] | None = closed_form(model.guess(data) if guess and model.is_auto else model)
+    reason = ""
+    while trying:
+        try:
+            exact = trying.fit(data)
+            break
+        except FitError as error:
+            reason = reason or str(error)
+            trying = (trying.guess(data) if trying.is_auto else trying).simpler()
+    else:
+        return Fitted(project, model, data, note=reason)
+    # Auto's last choice may outrun the data for a moment, which is no news to the user.
+    quiet = project.model.is_auto and exact.model.knob != "tau"
+    note = "" if quiet or not reason else f"{reason} Showing {exact.model.describe_setting()} instead."
+    solver = model.solver if isinstance(model, LinearModel) else None
+    run = exact.descend(solver) if solver and isinstance(exact, LinearFit) else None
+    return Fitted(
+        project, model, data, exact, note, run, model.knob_range(data), time.perf_counter() - started
+    )

@@ -1,0 +1,109 @@
+"""Where each row of the sheet lands in a plot."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from regapp.arrays import Floats, Ints, chunks, difference, union
+from regapp.data.sheet import DELETED, Sheet
+from regapp.files.project import Project
+from regapp.fitting.fit import Fit
+from regapp.scene.frame import Range
+
+Places = tuple[Floats, Floats]
+Box = tuple[Range, Range]
+Place = Callable[[Sequence[Floats]], Places]
+"""From the columns that the fit uses, in the order of its roles, to positions."""
+
+
+class Placement:
+    """`key` is equal between placements that put the file's rows in the same places."""
+
+    def __init__(self, project: Project, place: Place, key: object, fit: Fit | None = None) -> None:
+        self.used, self.place, self.fit = project.roles.used, place, fit
+        self.columns = project.sheet.columns
+        self.key = (self.columns, project.roles, key, fit)
+        # A fit that is slow to evaluate places only every few rows.
+        self.stride = max(1, int(project.sheet.file_rows / (10 * fit.quick_queries))) if fit else 1
+        self._file: Places | None = None
+
+    def file(self) -> Places:
+        """For every `stride`th row of the file, as the file has it."""
+        if self._file is None:
+            self._file = self.place([self.columns[index].values[:: self.stride] for index in self.used])
+        return self._file
+
+    def at(self, sheet: Sheet, rows: Ints) -> Places:
+        return self.place([sheet.values_at(index, rows) for index in self.used])
+
+    def bounds(self, sheet: Sheet, logs: tuple[bool, bool]) -> tuple[Range | None, Range | None]:
+        """The extent of all that can be shown."""
+        low, high = np.full(2, np.inf), np.full(2, -np.inf)
+        for _, *places in self._pieces(sheet):
+            shown = np.logical_and.reduce(
+                [
+                    np.isfinite(each) & (each > 0 if log else True)
+                    for each, log in zip(places, logs, strict=True)
+                ]
+            )
+            places = places if shown.all() else [each[shown] for each in places]
+            low = np.minimum(low, [each.min(initial=np.inf) for each in places])
+            high = np.maximum(high, [each.max(initial=-np.inf) for each in places])
+        return ((low[0], high[0]), (low[1], high[1])) if low[0] <= high[0] else (None, None)
+
+    def rows_within(self, sheet: Sheet, box: Box) -> Ints:
+        (left, right), (bottom, top) = box
+        found = [
+            rows[(x >= left) & (x <= right) & (y >= bottom) & (y <= top)]
+            for rows, x, y in self._pieces(sheet)
+        ]
+        return np.sort(np.concatenate(found), kind="stable")
+
+    def _pieces(self, sheet: Sheet) -> Iterator[tuple[Ints, Floats, Floats]]:
+        deleted, changed = sheet.rows_with(DELETED), sheet.changed_rows(self.used)
+        rows = difference(changed, deleted)
+        yield rows, *self.at(sheet, rows)
+        (x, y), gone = self.file(), union(deleted, changed)
+        for some in chunks(len(x), 1 << 17):
+            rows = np.arange(some.start, some.stop) * self.stride
+            first, last = np.searchsorted(gone, (rows[0], rows[-1] + 1))
+            kept = ~np.isin(rows, gone[first:last]) if last > first else slice(None)
+            yield rows[kept], x[some][kept], y[some][kept]
+
+
+def plot_of(project: Project) -> str:
+    """The chosen picture, if the number of inputs allows it."""
+    count, plot = len(project.roles.inputs), project.view.plot
+    return plot if (plot == "actual" and count > 1) or (plot == "surface" and count == 2) else "curve"
+
+
+def needs_fit(project: Project) -> bool:
+    return len(project.roles.inputs) > 1 and plot_of(project) != "surface"
+
+
+def main_placement(project: Project, fit: Fit | None) -> Placement:
+    count, along, plot = len(project.roles.inputs), project.view.along, plot_of(project)
+    if plot == "surface":
+        return Placement(project, lambda columns: (columns[along], columns[1 - along]), (plot, along))
+    if fit is None or count == 1:
+        return Placement(project, lambda columns: (columns[along], columns[count]), (plot, along))
+
+    def predicted(columns: Sequence[Floats]) -> Places:
+        return fit.values(columns[:count]), columns[count]
+
+    def adjusted(columns: Sequence[Floats]) -> Places:
+        """Each point keeps its residual, but is moved to where the other inputs have their held values."""
+        x = columns[along]
+        return x, columns[count] - fit.values(columns[:count]) + fit.values(project.along(x))
+
+    return Placement(project, predicted if plot == "actual" else adjusted, (plot, along, project.held), fit)
+
+
+def residual_placement(project: Project, fit: Fit) -> Placement:
+    count, along, plot = len(project.roles.inputs), project.view.along, plot_of(project)
+
+    def residuals(columns: Sequence[Floats]) -> Places:
+        fitted = fit.values(columns[:count])
+        return fitted if plot == "actual" else columns[along], columns[count] - fitted
+
+    return Placement(project, residuals, ("residuals", plot, along), fit)

@@ -1,0 +1,115 @@
+"""The numbers that are shown beside a curve, worked out ahead so that no widget touches the data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regapp.arrays import Floats
+from regapp.data.dataset import Dataset
+from regapp.errors import FitError
+from regapp.files.formulas import Equation, equation_of
+from regapp.files.formulas.equation import describe
+from regapp.files.project import Pin, Project
+from regapp.fitting.fit import Fit
+from regapp.fitting.linear import LinearFit
+from regapp.fitting.local.lens import Lens, lens_at
+from regapp.fitting.local.model import LocalFit
+from regapp.fitting.statistics import Band, Noise, Statistics, band_of
+from regapp.scene.groups import weighted_residuals
+
+MOST_PINNED_SAMPLES = 20_000
+MOST_QUANTILES = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Figures:
+    fit: Fit
+    statistics: Statistics
+    noise: Noise | None
+    fingerprint: str
+    coefficients: list[tuple[str, float, float]]
+    """Each feature's name, coefficient and standard error."""
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """The curve at one x."""
+
+    x: float
+    band: Band
+    slope: float
+    lens: Lens | None
+
+
+def equation_for(project: Project, fit: Fit) -> Equation:
+    try:
+        return equation_of(fit, project.input_columns, project.y_column)
+    except FitError as error:
+        return Equation((describe(fit, project.input_columns),), (str(error),))
+
+
+def figures_of(fit: Fit) -> Figures:
+    coefficients = []
+    if isinstance(fit, LinearFit):
+        try:
+            coefficients = list(
+                zip(fit.labels, fit.coefficients.tolist(), fit.standard_errors.tolist(), strict=True)
+            )
+        except FitError:
+            coefficients = [(label, np.nan, np.nan) for label in fit.labels]
+    if fit.noise:
+        # The first quantile imports SciPy, which the GUI thread must not have to do.
+        fit.noise.quantile(0.95)
+    data = fit.robustness.plain.data if fit.robustness else fit.data
+    return Figures(fit, fit.statistics, fit.noise, _fingerprint(data), coefficients)
+
+
+def reading_at(project: Project, fit: Fit, x: float, noise: Noise | None, lens: bool = False) -> Reading:
+    inputs = project.along(np.array([x]))
+    band = band_of(*fit.values_and_variance(inputs), noise, project.view.level)
+    slope = float(fit.slope(np.column_stack(inputs), project.view.along)[0])
+    return Reading(x, band, slope, lens_at(fit.smoother, x) if lens and isinstance(fit, LocalFit) else None)
+
+
+def pin_of(project: Project, fit: Fit) -> Pin:
+    if len(project.roles.inputs) == 1:
+        x = fit.landmarks()
+        x = np.append(x[:: len(x) // MOST_PINNED_SAMPLES + 1], x[-1])
+    else:
+        x = np.linspace(*fit.extents[project.view.along], int(min(1000, fit.quick_queries)))
+    figures = figures_of(fit)
+    return Pin(
+        describe(fit, project.input_columns),
+        project.roles.inputs[project.view.along],
+        project.roles.y,
+        x,
+        fit.values(project.along(x)),
+        figures.statistics.rmse,
+        figures.statistics.loo_rmse,
+        figures.fingerprint,
+    )
+
+
+def normal_quantiles(project: Project, fit: Fit) -> tuple[Floats, Floats]:
+    """The points of a normal Q-Q plot. Of many residuals, those that show its shape, with both extremes."""
+    from scipy.special import ndtr, ndtri
+
+    if fit.quick_queries < project.sheet.size / 10:
+        sample = fit.data.sample(int(10 * fit.quick_queries))
+        residuals = (sample.y - fit.values(sample.inputs)) * np.sqrt(sample.each_weight)
+    else:
+        residuals = weighted_residuals(project, fit)
+    residuals = np.sort(residuals[np.isfinite(residuals)])
+    n = len(residuals)
+    ranks = np.arange(n)
+    if n > MOST_QUANTILES:
+        ranks = np.unique((ndtr(np.linspace(-1, 1, MOST_QUANTILES) * -ndtri(0.5 / n)) * n).astype(np.intp))
+    return ndtri((ranks + 0.5) / max(n, 1)), residuals[ranks]
+
+
+def _fingerprint(data: Dataset) -> str:
+    """Differs between datasets, but not with the order of their rows."""
+    sums = sum(
+        np.array([np.sum(each.each_weight * each.y), each.inputs[0] @ each.y]) for each in data.pieces()
+    )
+    return f"{data.n} " + " ".join(f"{total:.10g}" for total in np.atleast_1d(sums))

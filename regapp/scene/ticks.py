@@ -1,0 +1,97 @@
+"""Where an axis is marked, and with what."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from regapp.data import notation
+from regapp.data.column import Column
+from regapp.scene.frame import Scale
+
+CHARACTER_PIXELS = 7.5
+LONGEST_Y_LABEL = 8
+# Each step as a NumPy unit and a count, with its length in seconds.
+DATE_STEPS = [
+    (unit, count, count * seconds)
+    for unit, seconds, counts in (
+        ("ms", 0.001, (1, 2, 5, 10, 20, 50, 100, 200, 500)), ("s", 1, (1, 2, 5, 10, 15, 30)),
+        ("m", 60, (1, 2, 5, 10, 15, 30)), ("h", 3600, (1, 2, 3, 6, 12)), ("D", 86_400, (1, 2, 7, 14)),
+        ("M", 2_629_800, (1, 2, 3, 6)), ("Y", 31_557_600, (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000)),
+    )
+    for count in counts
+]  # fmt: skip
+
+
+class Ticks(NamedTuple):
+    marks: list[tuple[float, str]]
+    note: str = ""
+    """What the labels leave out, for the axis title."""
+
+
+def ticks_for(scale: Scale, column: Column | None = None, whole: bool = False) -> Ticks:
+    """`column` says whether the values are dates; `whole` keeps to whole numbers."""
+    spacing = 46 if scale.flipped else 84
+    if column and column.is_date and max(-scale.low, scale.high) < 2e6:
+        return _dates(scale, column, spacing if scale.flipped else 96)
+    if scale.log and scale.high / scale.low > 5:
+        return _decades(scale, spacing * 0.6)
+    ticks = _even(scale, 34 if whole else spacing, whole)
+    longest = max((len(label) for _, label in ticks.marks), default=0)
+    if not scale.flipped:
+        return _even(scale, longest * CHARACTER_PIXELS + 30, whole) if longest > 8 else ticks
+    if longest <= LONGEST_Y_LABEL:
+        return ticks
+    # The axis keeps its width, so that the plot never shifts under the mouse.
+    base, label = ticks.marks[0]
+    step = ticks.marks[1][0] - base if len(ticks.marks) > 1 else 1.0
+    offsets = [
+        (value, "+" + notation.number(float(f"{index * step:.2g}")))
+        for index, (value, _) in enumerate(ticks.marks)
+    ]
+    return Ticks(offsets, f"from {label}")
+
+
+def _even(scale: Scale, spacing: float, whole: bool) -> Ticks:
+    least = (scale.high - scale.low) / max(scale.pixels / spacing, 2.5)
+    decade = 10.0 ** math.floor(math.log10(least))
+    step = next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= least * 0.999)
+    step = max(step, 1.0) if whole else step
+    values = [count * step for count in range(math.ceil(scale.low / step), math.floor(scale.high / step) + 1)]
+    digits = (
+        math.floor(math.log10(max(-scale.low, scale.high, step))) - math.floor(math.log10(step * 1.001)) + 1
+    )
+    return Ticks([(value, notation.number(value, min(max(digits, 1), 16))) for value in values])
+
+
+def _decades(scale: Scale, spacing: float) -> Ticks:
+    first, last = math.floor(math.log10(scale.low)), math.ceil(math.log10(scale.high))
+    per_decade = scale.pixels / math.log10(scale.high / scale.low)
+    factors = (1, 2, 5) if per_decade > 3 * spacing else (1, 3) if per_decade > 2 * spacing else (1,)
+    stride = math.ceil(spacing / per_decade)
+    values = (
+        factor * 10.0**power for power in range(first, last + 1) if power % stride == 0 for factor in factors
+    )
+    return Ticks([(value, notation.number(value, 1)) for value in values if scale.low <= value <= scale.high])
+
+
+def _dates(scale: Scale, column: Column, spacing: float) -> Ticks:
+    least = (scale.high - scale.low) * 86_400 / max(scale.pixels / spacing, 2)
+    unit, count, _ = next((step for step in DATE_STEPS if step[2] >= least), DATE_STEPS[-1])
+    first, last = column.to_dates(np.array(scale.range)).astype(f"datetime64[{unit}]").astype(np.int64)
+    # Years count from 1970, and weeks from a Thursday.
+    phase = {"Y": 1970, "D": 3}.get(unit, 0)
+    dates = np.arange(first - (first + phase) % count, last + 1, count).astype(f"datetime64[{unit}]")
+    days = column.from_dates(dates.astype("datetime64[us]"))
+    shown = (days >= scale.low) & (days <= scale.high)
+    labels = np.datetime_as_string(
+        dates[shown].astype("datetime64[m]") if unit == "h" else dates[shown]
+    ).tolist()
+    note = ""
+    if labels and "T" in labels[0]:
+        if not any("T00:00" in label and not label[11:].strip("0:.") for label in labels):
+            note = f"on {labels[0][:10]}"
+        labels = [label[11:] if label[11:].strip("0:.") else label[:10] for label in labels]
+    if scale.flipped:
+        labels = [label[-LONGEST_Y_LABEL:] if len(label) == 10 else label for label in labels]
+    return Ticks(list(zip(days[shown].tolist(), labels, strict=True)), note)
