@@ -21,6 +21,7 @@ from regapp.files.reading.vocabulary import COMMENT, is_statistic, is_total
 from regapp.progress import checkpoint
 
 _BATCH = 2000
+_BLOCKS_AHEAD = 2
 # How many of the last rows may be totals although their label stands in a column of text.
 _LAST_ROWS = 4
 _AFTER_TABLE = "part of another table"
@@ -62,8 +63,8 @@ class Body:
         return np.concatenate(self._other_lines)
 
     def read(self, blocks: Iterator[bytes]) -> None:
-        # polars cuts each block on a second thread, while this one decodes the next and tallies the last.
-        with ThreadPoolExecutor(1) as cutter:
+        # polars cuts blocks on other threads, while this one decodes the next and tallies the last.
+        with ThreadPoolExecutor(_BLOCKS_AHEAD) as cutter:
             waiting: deque[tuple[bytes, Marks, Future[Cut]]] = deque()
             for block in blocks:
                 # The first block's tallies say how to cut the others quickly.
@@ -72,10 +73,11 @@ class Body:
                 unquoted_commas = self.layout.separator == "," and b'"' not in block
                 marks = [tally.plain_mark(unquoted_commas=unquoted_commas) for tally in self.tallies]
                 waiting.append((block, marks, cutter.submit(cut, block, self.layout, marks)))
-                if len(waiting) > 1:
+                if len(waiting) > _BLOCKS_AHEAD:
                     self._add(*waiting.popleft(), last=False)
-            if waiting:
-                self._add(*waiting.popleft(), last=True)
+            while waiting:
+                oldest = waiting.popleft()
+                self._add(*oldest, last=not waiting)
 
     def _add(self, block: bytes, marks: Marks, cutting: Future[Cut], *, last: bool) -> None:
         if self._ended:
