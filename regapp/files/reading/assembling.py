@@ -120,7 +120,7 @@ def _default_xy(columns: list[Column], candidates: list[int]) -> tuple[int, int]
         index for index in candidates[:2] if _counts_rows(columns[index], is_first=index == candidates[0])
     )
     # One counter only: a second, such as the day in R's output, is data.
-    counter = next(counters, None) if len(candidates) > 2 else None
+    counter = next(counters, 0 if _are_row_labels(columns) else None) if len(candidates) > 2 else None
     x, y, *_ = (index for index in candidates if index != counter)
     return x, y
 
@@ -138,6 +138,17 @@ def _counts_rows(column: Column, *, is_first: bool) -> bool:
             for part in chunks(len(values))
         )
     )
+
+
+def _are_row_labels(columns: list[Column]) -> bool:
+    """R and pandas write the old row numbers, unnamed, even after rows are dropped or sorted."""
+    first = columns[0].values[:1000]
+    unnamed = columns[0].name == "col1" and columns[1].name[:1].isalpha() and columns[1].name != "col2"
+    whole = not columns[0].is_date and not (first % 1).any()
+    small = first.min() >= 0 and first.max() < 20 * len(columns[0].values)
+    # Even steps are more likely wavelengths or the like.
+    uneven = len(np.unique(first)) == len(first) and len(np.unique(np.diff(first))) > 1
+    return bool(unnamed and whole and small and uneven and not 1500 < first.min() < first.max() < 2200)
 
 
 def _options_used(options: ReadOptions, layout: Layout, styles: set[str]) -> ReadOptions:

@@ -17,7 +17,7 @@ from regapp.files.reading.shapes import VALUES, WORDS, count, is_commented, shap
 from regapp.files.reading.splitting import lines_in, rows_of, trimmed
 from regapp.files.reading.table import MAX_LISTED
 from regapp.files.reading.tally import Parsed, Tally
-from regapp.files.reading.vocabulary import COMMENT, is_statistic, is_total
+from regapp.files.reading.vocabulary import COMMENT, is_lone_code, is_statistic, is_total
 from regapp.progress import checkpoint
 
 _BATCH = 2000
@@ -48,6 +48,7 @@ class Body:
         self._after_data = True
         rows = [tuple(trimmed(row)) for row in rows_of(above, layout.separator)]
         self._headings = set(rows)
+        self._settings = {row[0] for row in rows if len(row) > 1 and row[0]}
         for index, (text, row) in enumerate(zip(above, rows, strict=True)):
             if row and index not in (layout.header.line, layout.header.units_line):
                 self._ignore(
@@ -116,6 +117,8 @@ class Body:
         # Totals and footnotes lie from here on.
         foot = (keyed[-_LAST_ROWS:][0] if len(keyed) else 0) if last else len(is_data)
         suspect[foot:] |= has_words[foot:]
+        if last and len(columns) > 2:
+            suspect[keyed[-1:]] = True
         if suspect.any():
             self._set_aside(lines_in(block), np.flatnonzero(suspect), is_data, columns, foot)
         return is_data
@@ -141,6 +144,10 @@ class Body:
                     continue
                 if tuple(cells) in self._headings and not key[row]:
                     what = "a repeated header"
+                elif cells[0] in self._settings and self._core[0] == 0 and not key[row]:
+                    what = "a setting"
+                elif row >= foot and len(self._core) > 2 and is_lone_code(text):
+                    what = "the code for a missing value"
                 elif is_commented(text, cells[0]):
                     what = "a comment"
                 elif not after_data and heads_new_table(shape, below) and (self.rows or is_data[:row].any()):

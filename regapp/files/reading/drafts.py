@@ -8,13 +8,15 @@ import numpy as np
 
 from regapp.arrays import Floats, Ints, chunks
 from regapp.data.column import MICROSECONDS_PER_DAY, Column
-from regapp.files.reading.dates import parse_compact_dates
+from regapp.files.reading.dates import join_centuries, parse_compact_dates
 from regapp.files.reading.shapes import CLOCK, DATE, NUMBER
 from regapp.files.reading.table import MAX_LISTED
 from regapp.files.reading.tally import Reading, Tally
 from regapp.files.reading.vocabulary import is_missing
 
-_DATE_NAME = re.compile(r"(?i)date|datum|fecha|yyyymmdd|^day$")
+_DATE_NAME = re.compile(
+    r"(?i)(?<!candi)date|datum|fecha|yyyymm|timestamp|^(?:day|month|monat|mois|period|year)$"
+)
 _DURATION_NAME = re.compile(r"(?i)dur|dauer|elapsed|length|pace|lap|sun|sleep|result|finish")
 _NOUNS = {NUMBER: "a number", DATE: "a date", CLOCK: "a time"}
 
@@ -33,7 +35,9 @@ class Draft:
     def fill(self, tally: Tally, reading: Reading, missing_codes: Sequence[float]) -> None:
         self.values = values = tally.values(reading)
         self.unit = "s" if self.kind == CLOCK else self.unit or reading.unit or tally.symbol
-        self.utc = tally.zoned
+        self.utc = any("z" in each for each in tally.date_formats)
+        if self.kind == DATE and all("%y" in each for each in tally.date_formats):
+            join_centuries(values)
         for row, cell in tally.unread_cells(reading).items():
             if cell is None:
                 self.faults[row] = "is empty"

@@ -113,12 +113,19 @@ def _typical(rows: list[int], shapes: list[str]) -> str:
 def _chains(shapes: list[str], texts: list[str]) -> list[list[int]]:
     """Lines with values, joined across blank lines, notes and repeated headers."""
     chains: list[list[int]] = []
+    # By the row of names above it, each chain so far: settings may lie between the parts of a table.
+    by_names: dict[str, list[int]] = {}
     typical = ""
     for has_values, group in groupby(range(len(shapes)), lambda row: _weight(shapes[row]) > 0):
         if not has_values:
             continue
         rows = list(group)
         previous, typical = typical, _typical(rows, shapes)
+        names = texts[rows[0] - 1] if rows[0] and count(shapes[rows[0] - 1], WORDS) > 1 else ""
+        if names in by_names:
+            chains.append(chains.pop(chains.index(by_names[names])))
+            chains[-1] += rows
+            continue
         if chains and _alike(previous, typical):
             above = set(texts[max(chains[-1][0] - 10, 0) : chains[-1][0] + 1])
             gap = range(chains[-1][-1] + 2, rows[0])
@@ -126,6 +133,8 @@ def _chains(shapes: list[str], texts: list[str]) -> list[list[int]]:
                 chains[-1] += rows
                 continue
         chains.append(rows)
+        if names:
+            by_names[names] = rows
     return chains
 
 
@@ -144,10 +153,12 @@ def _from_first_row(run: Run) -> Run:
     first = next(position for position, row in enumerate(run.rows) if shapes[row] == typical)
     kinds = _column_kinds([shapes[row] for row in run.rows[first:]], typical)
     for position in reversed(range(first)):
-        # One spoiled row does not end the search.
-        if first - position > 2:
+        # One spoiled row does not end the search, but a row of names below a setting does.
+        row = run.rows[position]
+        named = any(count(shape, WORDS) > 1 for shape in shapes[row + 1 : run.rows[position + 1]])
+        if first - position > 2 or (named and count(shapes[row], WORDS) > count(typical, WORDS)):
             break
-        if _fits(shapes[run.rows[position]], kinds):
+        if _fits(shapes[row], kinds):
             first = position
     return Run(run.separator, shapes, run.rows[first:], kinds, run.score)
 

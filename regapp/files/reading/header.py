@@ -1,7 +1,7 @@
 """Finds the names and units above a table's first row, and fits them to its columns."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import polars as pl
@@ -39,6 +39,7 @@ class HeaderFinder:
     kinds: str
     width: int
     spans: tuple[Span, ...]
+    _rows: dict[str, list[str]] = field(default_factory=dict)
 
     def at(self, line: int) -> Header:
         """The header on a line that the user named."""
@@ -89,11 +90,9 @@ class HeaderFinder:
                 break
             # Comments, and one marker such as [Data], may lie below a header, though not inside it.
             markers = len(passed) - (0 if shape == COMMENT else passed.count(COMMENT))
-            if (
-                shape != NUMBER
-                and self._names(line)
-                and (not markers or (markers == 1 and not count(shape, VALUES)))
-            ):
+            names = self._names(line)
+            is_whole = len(names) >= self.width and not count(shape, VALUES)
+            if shape != NUMBER and names and (not markers or (markers == 1 and is_whole)):
                 stack.append(line)
             else:
                 passed.append(shape)
@@ -151,18 +150,21 @@ class HeaderFinder:
         units = [
             re.sub(r"^\[(.*)\]$|^\((.*)\)$", r"\1\2", cell).strip() for cell in self._units_as_written(line)
         ]
-        return tuple("" if unit == "-" else unit for unit in units)
+        return tuple("" if unit in ("-", "#") else unit for unit in units)
 
     def _uncommented(self, line: int) -> str:
         text = self.lines[line]
         cells = trimmed(self._split(text))
         # A lone # may itself name a column of row numbers.
-        if self.shapes[line] != COMMENT or (cells[0] == "#" and len(cells) == self.width > 2):
+        counts = len({row[0] for row in self.cells}) == len(self.cells) and self.cells[0][0].isdecimal()
+        if self.shapes[line] != COMMENT or (cells[0] == "#" and len(cells) == self.width > 2 and counts):
             return text
         return _COMMENT_MARK.sub(lambda mark: " " * len(mark[0]), text)
 
     def _split(self, text: str) -> list[str]:
-        return rows_of(pl.Series([text]), self.separator)[0]
+        if text not in self._rows:
+            self._rows[text] = rows_of(pl.Series([text]), self.separator)[0]
+        return self._rows[text]
 
     def _names(self, line: int) -> list[str]:
         """The line's cells, one a column; none if it cannot be a header."""

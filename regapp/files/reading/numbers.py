@@ -14,6 +14,8 @@ _RESPELLED = {
     **dict(zip("０１２３４５６７８９．，＋％’", "0123456789.,+%'", strict=True)),
 }
 _RESPELL = str.maketrans(_RESPELLED)
+# How agencies mark a value as estimated, provisional or revised.
+_FLAG = r"[*#†‡]{1,3}| [bdepru]{1,3}| ?[(\[][a-zA-Z][)\]]|\[[0-9]+\]"
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -28,7 +30,7 @@ def _pattern(mark: str) -> str:
     return (
         rf"^(?P<open>\()?(?P<sign>[-+])? ?(?:{CURRENCY} ?)?(?P<inner>[-(])?(?P<digits>{_digits(mark)})"
         rf"(?:[eEdD](?P<exponent>[-+]?[0-9]+))?(?P<after>-)? ?"
-        rf"(?:[%‰]|{CURRENCY}|(?P<unit>{UNIT}))?(?P<close>\))?$"
+        rf"(?:[%‰]|{CURRENCY}|(?P<unit>{UNIT}))?(?P<close>\))?(?:{_FLAG})?$"
     )
 
 

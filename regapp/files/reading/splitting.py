@@ -17,9 +17,11 @@ _CELLS_IN_BLOCK = 200_000
 _QUOTED = r'"(?:[^"]|"")*"'
 # Blanks part cells, except in quotes, in a date with a month's name, and before AM, PM or a lone %.
 _WORD = (
-    rf"{_QUOTED}|(?:[0-9]{{1,2}} {MONTH}|{MONTH} [0-9]{{1,2}},) [0-9]{{4}}\b|"
+    rf"{_QUOTED}|(?:[0-9]{{1,2}} {MONTH}|{MONTH} [0-9]{{1,2}},) (?:1[6-9]|20)[0-9]{{2}}\b|"
     r"[^ \t]*[0-9] (?:[AP]M\b|%|€)|[^ \t]+"
 )
+# In Fortran's fixed widths, a minus sign can take the only blank.
+_TOUCHING = r"([ED][-+][0-9]{2})(-[0-9]?\.)"
 _TRAILING_COMMENT = r"([0-9])[ \t]+#[ \t].*$"
 
 
@@ -31,7 +33,8 @@ def lines_in(block: bytes) -> pl.Series:
 def split_lines(lines: pl.Series, separator: str) -> pl.Series:
     """A list of cells for each line, still with their quotes and padding."""
     if separator == BLANKS:
-        return lines.str.replace(_TRAILING_COMMENT, "${1}").str.extract_all(_WORD)
+        lines = lines.str.replace(_TRAILING_COMMENT, "${1}").str.replace_all(_TOUCHING, "${1} ${2}")
+        return lines.str.extract_all(_WORD)
     if not lines.str.contains('"', literal=True).any():
         return lines.str.split(separator)
     mark = pl.escape_regex(separator)
@@ -45,7 +48,7 @@ def tidy(cell: pl.Expr, *, quoted: bool) -> pl.Expr:
     if quoted:
         inner = cell.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"', literal=True)
         cell = pl.when(cell.str.starts_with('"')).then(inner.str.strip_chars()).otherwise(cell)
-    return pl.when(cell != "").then(cell)
+    return cell.replace("", None)
 
 
 def rows_of(lines: pl.Series, separator: str) -> list[list[str]]:
@@ -84,11 +87,14 @@ def column_spans(lines: Sequence[str], header: str) -> tuple[Span, ...]:
 
 def place(line: str, spans: Sequence[Span]) -> list[str]:
     """A cell for each span, of the words that lie nearest to it."""
-    cells = [""] * len(spans)
+    cells, previous = [""] * len(spans), 0
     starts, ends = np.array(spans).reshape(-1, 2).T
     for start, end, word in _words(line):
         nearest = int(np.argmax(np.minimum(ends, end) - np.maximum(starts, start)))
-        cells[nearest] = f"{cells[nearest]} {word}".lstrip()
+        # A remark to the right of the table is no part of its last column.
+        if cells[-1] and start > max(ends[-1], previous + 1):
+            break
+        cells[nearest], previous = f"{cells[nearest]} {word}".lstrip(), end
     return cells
 
 

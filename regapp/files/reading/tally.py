@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from regapp.arrays import Floats, Mask
-from regapp.files.reading.dates import parse_clocks, parse_dates
+from regapp.files.reading.dates import parse_clocks, parse_dates, parse_year_spans
 from regapp.files.reading.numbers import parse_numbers, symbol_of
 from regapp.files.reading.options import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
 from regapp.files.reading.shapes import CLOCK, DATE, NUMBER, VALUES
@@ -52,7 +52,7 @@ class Tally:
     examples: dict[frozenset[Reading], tuple[int, str]] = field(default_factory=dict)
     rows: int = 0
     junk: int = 0
-    zoned: bool = False
+    date_formats: set[str] = field(default_factory=set)
     symbol: str = ""
     _whole: bool = True
     _was_plain: bool = True
@@ -166,8 +166,10 @@ class Tally:
         if kind == CLOCK:
             return {Reading(CLOCK): parse_clocks(cells)}
         if kind == DATE:
+            if (years := parse_year_spans(cells)) is not None:
+                return {Reading(NUMBER, mark): years for mark in self._styles(NUMBER)}
             dates = parse_dates(cells, styles)
-            self.zoned |= dates.zoned
+            self.date_formats |= dates.formats
             return {Reading(DATE, order): micros for order, micros in dates.micros.items()}
         return {
             Reading(NUMBER, mark, unit): values

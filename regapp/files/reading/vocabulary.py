@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 MISSING = (
     r"(?i)^(?:[-–—−*?.:_/#x]+|[-+]?(?:nan|inf|infinity|∞)|n[./]?[ad]\.?|<na>|nat|null|none|nil|missing|"
-    r"no data|m|\\n|#[a-z/0-9]+[!?]|#n/?[av]|#nv|err:\d+|-?1\.#[a-z]+\d*|[<>]=? ?[\d.,]+|<lo[dq]|bdl)$"
+    r"no data|m|(?-i:MM)|: [a-z]+|\\n|#[a-z/0-9]+[!?]|#n/?[av]|#nv|err(?:or|:\d+)?|-?1\.#[a-z]+\d*|"
+    r"[<>]=? ?[\d.,]+|<lo[dq]|bdl)$"
 )
 COMMENT = r"^(?:#|%|//|!)"
 CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪¢]|USD|EUR|GBP|CHF|JPY|kr\.?|zł|Kč)"
@@ -15,7 +16,7 @@ UNIT = (
 )
 
 _UNIT_WORD = re.compile(
-    rf"[\[(].*[\])]|(?:{UNIT}|{CURRENCY}|[CF%‰-]|TS|RN|UTC)(?:\^?-?[123²³])?|[°%].*|\w{{1,4}}/\w{{1,4}}|"
+    rf"[\[(].*[\])]|(?:{UNIT}|{CURRENCY}|[CF%‰#-]|TS|RN|UTC)(?:\^?-?[123²³])?|[°%].*|\w{{1,4}}/\w{{1,4}}|"
     r"(?i:(?:milli|micro|kilo)?(?:sec(?:ond)?|volt|amp(?:ere)?|watt|met(?:er|re)|gram)s?|"
     r"deg(?:rees?)?[ _]?\w?|"
     r"celsius|kelvin|minutes|hours|days|years|hr|yr|mo|dy|mn|counts|cps|a\.?u\.?|units?|percent|pcs|"
@@ -73,10 +74,15 @@ def names_quantity(title: str) -> bool:
     return _QUANTITY.fullmatch(title) is not None
 
 
+def is_lone_code(line: str) -> bool:
+    """Climate indices declare their missing value by a line such as -99.99 below the table."""
+    return re.fullmatch(r"-9(?:9+|(?=\.9))(?:\.\d+)?", line.strip()) is not None
+
+
 def declared_missing(notes: Iterable[str]) -> set[str]:
     """The numbers that a file's notes declare to stand for a missing value."""
     codes: set[str] = set()
     for note in notes:
-        if _SPEAKS_OF_MISSING.search(note):
+        if _SPEAKS_OF_MISSING.search(note) or is_lone_code(note):
             codes.update(_NINES.findall(_NINES_AFTER_SEPARATOR.sub(" ", note)) or _NAMED_CODE.findall(note))
     return codes

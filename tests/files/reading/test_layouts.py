@@ -66,6 +66,19 @@ LAYOUTS = {
     "tabs that align": ("a\t\tb\n0.5\t\t10\n2.00000000\t20.25\n3.5\t\t30\n", "a", "b"),
     "tabs and blanks": ("a b\n0.5\t10\n2 20.25\n3.5   30 # last\n", "a", "b"),
     "stray quote": ('a,b,c\n0.5,10,5" pipe\n2,20.25,"x\n3.5,30,y\n', "a", "b"),
+    "settings above a marker": ("Method\tramp\nStart\n" + rows("\t", after="\t7"), "col1", "col2"),
+    "segments": (
+        "".join(f"Samples,3\nX0,0\nEnd,\na,b\n{row}\n\n" for row in ROWS.split()),
+        "a",
+        "b",
+    ),
+    "settings in the columns": ("X0,0,0\nStep,1,1\nEnd\nt,a,b\n" + rows(",", ","), "a", "b"),
+    "rows left by a filter": (",a,b\n7,0.5,10\n2,2,20.25\n3,3.5,30\n", "a", "b"),
+    "units of a potentiostat": (
+        "Pt\ta\tb\n#\ts\tV vs. Ref.\n0\t0.5\t10\n1\t2\t20.25\n2\t3.5\t30\n",
+        "a (s)",
+        "b (V vs. Ref.)",
+    ),
     "settings beside": (
         "Record Length,3,,0.5,10,\nSource,CH1,,2,20.25,\n,,,3.5,30,\n",
         "col4",
@@ -97,6 +110,21 @@ def test_a_gap_in_aligned_columns_stays_in_its_column():
     table = read_text("  t     a     b\n  1   1.5   2.5\n  2         3.5\n  3   4.5   5.5\n")
     np.testing.assert_array_equal(table.columns[1].values, [1.5, np.nan, 4.5])
     assert table.columns[2].values.tolist() == [2.5, 3.5, 5.5]
+
+
+def test_a_remark_beside_aligned_columns_leaves_the_last_one_whole():
+    table = read_text("   t     v\n" + "   1   1.5\n" * 100 + "   2   2.5  Provisional\n")
+    assert table.columns[1].values[-1] == 2.5
+
+
+def test_a_minus_sign_may_take_the_only_blank():
+    table = read_text(" 1.0E+00 2.0E+00\n 2.0E+00-3.0E-01\n 3.0E+00 4.0E+00\n")
+    assert table.columns[1].values.tolist() == [2, -0.3, 4]
+
+
+def test_a_comment_mark_does_not_shift_the_names():
+    table = read_text("#        mean   of days\n1958  1   1.5      30\n1958  2   2.5      31\n")
+    assert table.columns[table.find("mean")].values.tolist() == [1.5, 2.5]
 
 
 def test_every_line_is_accounted_for():

@@ -36,6 +36,10 @@ def dates_of(column):
             "",
         ),
         ("NA|***|---|#N/A|inf|1e999|#DIV/0!|<0.5|1|2", [np.nan] * 8 + [1, 2], ""),
+        ("7.7*|114.4#|3.5 bp|2019 (p)|12[3]", [7.7, 114.4, 3.5, 2019, 12], ""),
+        ("MM|MM|: c|: c|ERR|ERR|1", [np.nan] * 6 + [1], ""),
+        ("2009/10|2010/11|2011-12", [2009, 2010, 2011], ""),
+        ("1999–00|2000–2001", [1999, 2000], ""),
         ("1.5|2,5|3.5", [1.5, np.nan, 3.5], ""),
         ("0:00:01.5|25:00:00|1:30|01:02.5|12:15 AM", [1.5, 90_000, 5400, 62.5, 900], "s"),
     ],
@@ -79,6 +83,19 @@ def test_a_code_that_the_user_names_is_missing():
         ("Jan-60|September 2020", "1960-01-01T00:00:00", "2020-09-01T00:00:00"),
         ("4-MAR-20|Thursday, March 5th, 2020", "2020-03-04T00:00:00", "2020-03-05T00:00:00"),
         ("Wed Mar  4 05:06:07 2020|5 Sept. 2020", "2020-03-04T05:06:07", "2020-09-05T00:00:00"),
+        ("1989 JAN|FEB-89", "1989-01-01T00:00:00", "1989-02-01T00:00:00"),
+        ("Mrz 20|Okt 20", "2020-03-01T00:00:00", "2020-10-01T00:00:00"),
+        ("juil.-20|1 août 2020", "2020-07-01T00:00:00", "2020-08-01T00:00:00"),
+        ("ago/20|set/20", "2020-08-01T00:00:00", "2020-09-01T00:00:00"),
+        ("Dec-19|Dec-20", "2019-12-01T00:00:00", "2020-12-01T00:00:00"),
+        ("Dec-49|Jan-50", "1949-12-01T00:00:00", "1950-01-01T00:00:00"),
+        ("1950-01-01|2049-01-01", "1950-01-01T00:00:00", "2049-01-01T00:00:00"),
+        ("13. 1. 2020|2020. 01. 14.", "2020-01-13T00:00:00", "2020-01-14T00:00:00"),
+        ("13.1.2020 6.07|13.01.2020-06:07:08", "2020-01-13T06:07:00", "2020-01-13T06:07:08"),
+        ("2020-12-31 23:00|2020-12-31 24:00", "2020-12-31T23:00:00", "2021-01-01T00:00:00"),
+        ("2020-03-04T05|3/14/2020 5 PM", "2020-03-04T05:00:00", "2020-03-14T17:00:00"),
+        ("05:06:07 14/03/2020|15MAR2020:05:06:07", "2020-03-14T05:06:07", "2020-03-15T05:06:07"),
+        ("2020-W01|2020W02", "2019-12-30T00:00:00", "2020-01-06T00:00:00"),
         ("1659/01/31|2020/2/1 00:00:01,0", "1659-01-31T00:00:00", "2020-02-01T00:00:01"),
     ],
 )
@@ -89,8 +106,14 @@ def test_dates(cells, first, second):
 
 
 def test_zoned_times_become_utc():
-    column = table_of("2020-01-01T12:00Z|2020-01-01 13:00+01:00|2020-01-01 07:00:00 EST").columns[0]
-    assert (dates_of(column), column.utc) == (["2020-01-01T12:00:00"] * 3, True)
+    times = ["12:00Z", "13:00+01:00", "07:00:00 EST", "06:00 CST", "1:00 PM GMT+1", "13:00 GMT+0100 (CET)"]
+    column = table_of("|".join(f"2020-01-01 {time}" for time in times)).columns[0]
+    assert (dates_of(column), column.utc) == (["2020-01-01T12:00:00"] * len(times), True)
+
+
+@pytest.mark.parametrize("cells", ["Jan-30|Jan-31|Feb-01", "Dec 19|Dec 20", "Set 10|Set 11", "Gen-01|Gen-02"])
+def test_days_and_labels_are_not_taken_for_years(cells):
+    assert 0 not in table_of(cells).usable
 
 
 @pytest.mark.parametrize("header", ["Date Time v", "when v"])
@@ -100,9 +123,29 @@ def test_a_date_takes_the_time_beside_it(header):
     assert (table.default_xy(), table.find("v")) == ((0, 2), 2)
 
 
-def test_eight_digits_are_a_date_only_under_such_a_name():
-    table = read_text("DATE,id\n20200131,20200131\n20200201,20200201\n")
-    assert [column.values.tolist() for column in table.columns] == [[0, 1], [20200131, 20200201]]
+@pytest.mark.parametrize(
+    ("cell", "date"),
+    [
+        ("20200131", "2020-01-31T00:00:00"),
+        ("189512", "1895-12-01T00:00:00"),
+        ("2020013123", "2020-01-31T23:00:00"),
+        ("202001312330", "2020-01-31T23:30:00"),
+        ("02.2020", "2020-02-01T00:00:00"),
+    ],
+)
+def test_a_number_is_a_date_only_under_such_a_name(cell, date):
+    named, other = read_text(f"DATE,id\n{cell},{cell}\n").columns
+    assert (dates_of(named), other.values.tolist()) == ([date], [float(cell)])
+
+
+@pytest.mark.parametrize("number", [2020, 2020.5, 7, 44199, 200131, 1600000000])
+def test_other_numbers_under_such_a_name_stay_numbers(number):
+    assert read_text(f"date,v\n{number},1\n").columns[0].values.tolist() == [number]
+
+
+def test_a_lone_code_below_the_table_declares_it_missing():
+    table = read_text("1950  1.5 -99.99\n1951  2.5   3.50\n1952  2.0   4.50\n  -99.99\nAn index\n")
+    np.testing.assert_array_equal(table.columns[2].values, [np.nan, 3.5, 4.5])
 
 
 def test_an_impossible_date_is_skipped():
