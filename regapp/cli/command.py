@@ -83,9 +83,11 @@ def _write(options: argparse.Namespace, project: Project, fit: Fit) -> None:
     if suffix == SUFFIX:
         save_project(options.out, project)
     elif suffix in FIGURE_SUFFIXES:
-        from regapp.ui.figure import write_figure_offscreen
+        from regapp.ui.figure import FigureStyle, write_figure_offscreen
 
-        write_figure_offscreen(options.out, project, fit)
+        write_figure_offscreen(
+            options.out, project, fit, FigureStyle(*options.pixels, equation=options.equation)
+        )
     elif options.grid == "data":
         tables.write_table(options.out, results.curve_at_data(project, fit), options.decimal_comma)
     else:

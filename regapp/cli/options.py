@@ -88,6 +88,8 @@ class Parser(argparse.ArgumentParser):
             metavar="GRID",
             help="the rows of --out: a count, FROM,TO,STEP, 'data', or a file of x values",
         )
+        add("--pixels", type=int, nargs=2, default=(), metavar=("WIDTH", "HEIGHT"), help="of a figure")
+        add("--equation", action="store_true", help="print the equation on a figure")
         add("--decimal-comma", action="store_true", help="in a CSV or an Excel formula")
         add = self.add_argument_group("printing").add_mutually_exclusive_group().add_argument
         add("--formula", choices=LANGUAGES, help="print only the formula")

@@ -65,16 +65,30 @@ def cell(column: Column, value: float) -> str:
     return iso_dates(column, np.array([value]), " ")[0] if column.is_date else repr(value).removesuffix(".0")
 
 
-def reading(column: Column, value: float, resolution: float) -> str:
-    """A value to the precision at which `resolution` is about the last digit."""
+def value(column: Column, amount: float, digits: int = 4) -> str:
+    """A number to so many digits, or a date to the second."""
+    return reading(column, amount, 1 / 86_400) if column.is_date else number(amount, digits)
+
+
+def rounded(column: Column, value: float, resolution: float) -> float:
+    """To the precision at which `resolution` is about the last digit."""
     if not (math.isfinite(value) and 0 < resolution < math.inf):
-        return number(value)
+        return value
     if column.is_date:
         step = next((step for step in (1, 1 / 1440, 1 / 86_400) if step <= resolution), 1 / 86_400_000)
         phase = (column.origin or 0) / 86_400e6 % step
-        return cell(column, round((value + phase) / step) * step - phase)
+        return round((value + phase) / step) * step - phase
+    return round(value, -math.floor(math.log10(resolution)))
+
+
+def reading(column: Column, value: float, resolution: float) -> str:
+    """The text of the rounded value."""
+    if not (math.isfinite(value) and 0 < resolution < math.inf):
+        return number(value)
+    if column.is_date:
+        return cell(column, rounded(column, value, resolution))
     digits = math.floor(math.log10(max(abs(value), resolution))) - math.floor(math.log10(resolution)) + 1
-    return number(value, min(digits, 16))
+    return number(rounded(column, value, resolution), min(digits, 16))
 
 
 def parse_number(text: str) -> float:

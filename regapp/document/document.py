@@ -10,9 +10,11 @@ from PySide6.QtCore import QObject, Signal
 from regapp.arrays import NO_ROWS, Ints
 from regapp.data.sheet import DELETED, Edit, Roles
 from regapp.document.history import History, State, Step
-from regapp.files.project import Pin, Project
+from regapp.files.origin import Origin
+from regapp.files.project import Pin, Project, View
 from regapp.files.reading import Table
-from regapp.fitting.model import AUTO, Model
+from regapp.fitting.model import Model
+from regapp.fitting.polynomial import Polynomial
 
 # Tables that are only there to undo an Open are given up beyond this many cells.
 MOST_CELLS_IN_HISTORY = 12_000_000
@@ -24,13 +26,17 @@ class Document(QObject):
     data_changed = Signal()
     model_changed = Signal()
     view_changed = Signal()
+    options_changed = Signal()
+    """As view_changed, but not for a mere pan or zoom."""
     pins_changed = Signal()
     selection_changed = Signal()
     changed = Signal()
+    interrupted = Signal()
+    """Something other than an edit is about to change the data, so any drag must end."""
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._state = State(Project())
+        self._state = State(Project(model=Polynomial(degree=1)))
         self.history = History()
         self.selection: Ints = NO_ROWS
         self._gesture: Step | None = None
@@ -43,6 +49,33 @@ class Document(QObject):
     def table(self) -> Table | None:
         """The account of the file's reading, unless the data came from elsewhere."""
         return self._state.table
+
+    @property
+    def origin(self) -> Origin | None:
+        """Where the table can be read again."""
+        path = self.project.source.path
+        return self._state.origin or (Origin(Path(path)) if path else None)
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.path else self.project.source.name or "Untitled"
+
+    @property
+    def stem(self) -> str:
+        """The start of a name for a file made from this."""
+        name = (
+            Path(self.name).stem
+            if self.path or self.project.source.path
+            else self.name.split(" (")[0].lower()
+        )
+        return "_".join(name.split())
+
+    @property
+    def choices(self) -> list[tuple[int, str]]:
+        """The index and title of each column that a fit could use."""
+        usable = {*self.project.roles.used, *(self.table.usable if self.table else ())}
+        columns = enumerate(self.project.sheet.columns)
+        return [(index, each.title) for index, each in columns if index in usable or not each.is_empty]
 
     @property
     def path(self) -> Path | None:
@@ -76,16 +109,12 @@ class Document(QObject):
             self.undo()
             self.history.forget_redo()
 
-    @property
-    def in_gesture(self) -> bool:
-        return self._gesture is not None
-
     def undo(self) -> None:
-        self._gesture = None
+        self._interrupt()
         self._show(self.history.undo(self._state))
 
     def redo(self) -> None:
-        self._gesture = None
+        self._interrupt()
         self._show(self.history.redo(self._state))
 
     def would_forget_work(self) -> bool:
@@ -94,7 +123,7 @@ class Document(QObject):
 
     def open(self, name: str, state: State) -> None:
         """Replaces everything. It can be undone unless the tables that this would keep are too large."""
-        self._gesture = None
+        self._interrupt()
         if self._cells_kept() > MOST_CELLS_IN_HISTORY:
             self.history = History()
         else:
@@ -102,28 +131,38 @@ class Document(QObject):
             self.history.push(Step(name, state=self._state))
         self._show(state)
 
-    def change(self, name: str, table: Table | None = None, **fields: Any) -> None:
+    def change(self, name: str, **fields: Any) -> None:
         """An undoable change to fields of the project."""
-        self._gesture = None
-        before = {field: getattr(self.project, field) for field in fields}
-        self.history.push(Step(name, fields=before, table=self.table if table else None))
-        self._show(replace(self._state, project=replace(self.project, **fields), table=table or self.table))
+        self._interrupt()
+        self.history.push(Step(name, fields={field: getattr(self.project, field) for field in fields}))
+        self._show(replace(self._state, project=replace(self.project, **fields)))
 
-    def set_roles(self, roles: Roles, table: Table | None = None, **fields: Any) -> None:
-        project = self.project
-        if (roles.inputs, roles.y) != (project.roles.inputs, project.roles.y):
-            fields["view"] = replace(project.view, x_range=None, y_range=None, along=0, held=())
-        # A τ in one column's units means nothing in another's.
-        if roles.inputs != project.roles.inputs and project.model.knob == "tau":
-            fields["model"] = project.model.with_complexity(AUTO)
-        if roles != project.roles or table:
-            self.change("Choose Columns", table, roles=roles, **fields)
+    def revert(self) -> None:
+        self.change("Revert to File", sheet=self.project.sheet.reverted())
+
+    def set_roles(self, roles: Roles) -> None:
+        if changes := self.project.changes_for(roles):
+            self.change("Choose Columns", **changes)
 
     def set_pins(self, name: str, pins: tuple[Pin, ...]) -> None:
         self.change(name, pins=pins)
 
     def set_model(self, model: Model[Any]) -> None:
         self._show(replace(self._state, project=replace(self.project, model=model)))
+
+    def choose_model(self, model: Model[Any]) -> None:
+        """Another kind of model, with the options of the present one that apply to it."""
+        present = self.project.model
+        shared = [
+            name
+            for name in ("robust", "intercept", "ridge")
+            if hasattr(present, name) and hasattr(model, name)
+        ]
+        self.set_model(replace(model, **{name: getattr(present, name) for name in shared}))
+
+    def set_display(self, name: str, on: bool) -> None:
+        """Sets a switch of the view. An axis that changes its scale shows the whole data again."""
+        self.set_view(**{name: on}, **({f"{name[-1]}_range": None} if name.startswith("log_") else {}))
 
     def set_view(self, **changes: Any) -> None:
         self._show(
@@ -160,6 +199,10 @@ class Document(QObject):
 
         return saved
 
+    def _interrupt(self) -> None:
+        self._gesture = None
+        self.interrupted.emit()
+
     def _cells_kept(self) -> int:
         sheets = [self.project.sheet, *self.history.sheets()]
         columns = {
@@ -181,9 +224,14 @@ class Document(QObject):
             (other_table or new.sheet is not old.sheet, self.data_changed),
             (new.model != old.model, self.model_changed),
             (new.view != old.view, self.view_changed),
+            (_options(new.view) != _options(old.view), self.options_changed),
             (new.pins is not old.pins, self.pins_changed),
             (deselected, self.selection_changed),
             (True, self.changed),
         ):
             if happened:
                 signal.emit()
+
+
+def _options(view: View) -> View:
+    return replace(view, x_range=None, y_range=None)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from regapp.data.sheet import NOTHING, Edit, Sheet
+from regapp.files.origin import Origin
 from regapp.files.project import Project
 from regapp.files.reading import Table
 
@@ -26,6 +27,7 @@ class State:
     project: Project
     table: Table | None = None
     saved: Saved = field(default_factory=Saved)
+    origin: Origin | None = None
 
     @property
     def is_unsaved(self) -> bool:
@@ -43,7 +45,6 @@ class Step:
     name: str
     edits: list[Edit] = field(default_factory=list)
     fields: dict[str, Any] = field(default_factory=dict)
-    table: Table | None = None
     state: State | None = None
 
     def add(self, inverse: Edit) -> None:
@@ -55,16 +56,15 @@ class Step:
         if self.state:
             state, self.state = self.state, current
             return state
-        project, table = replace(current.project, **self.fields), self.table or current.table
+        project = replace(current.project, **self.fields)
         self.fields = {name: getattr(current.project, name) for name in self.fields}
-        self.table = current.table if self.table else None
         opposite = []
         for edit in reversed(self.edits):
             sheet, inverse = project.sheet.applying(edit)
             project = replace(project, sheet=sheet)
             opposite.append(inverse)
         self.edits = opposite
-        return replace(current, project=project, table=table)
+        return replace(current, project=project)
 
 
 class History:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -13,7 +13,7 @@ from regapp.document.document import Document
 from regapp.document.tasks import Tasks
 from regapp.errors import FitError
 from regapp.files.formulas import Equation
-from regapp.files.project import Project
+from regapp.files.project import Pin, Project
 from regapp.fitting.fit import Fit
 from regapp.fitting.model import AUTO, Model
 from regapp.fitting.statistics import Noise
@@ -22,13 +22,14 @@ from regapp.progress import checkpoint
 from regapp.scene.fitted import Fitted, closed_form, fit_project
 from regapp.scene.frame import Frame
 from regapp.scene.placement import plot_of
-from regapp.scene.readings import Figures, equation_for, figures_of
+from regapp.scene.readings import Figures, equation_for, figures_of, pin_of
 from regapp.scene.surface import Surface, surface_of
 from regapp.scene.trace import Trace, trace_of
 
 # With more points than this, the figures wait for a pause so that they never slow a drag.
 MANY_POINTS = 20_000
 PAUSE = 0.08
+MOST_PINS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +58,10 @@ class LiveFit(QObject):
 
     def __init__(self, document: Document, tasks: Tasks) -> None:
         super().__init__(document)
-        self._document = document
+        self.document, self.tasks = document, tasks
         self._fitter = tasks.lane("Fitting", patience=0.25)
         self._analyst = tasks.lane("Analysing", patience=0.06)
+        self._pinner = tasks.lane("Pinning", queue=True)
         self._refitter = _Refitter()
         self._frame: Frame | None = None
         self._asked: tuple[Any, ...] = ()
@@ -79,13 +81,13 @@ class LiveFit(QObject):
     @property
     def model(self) -> Model[Any]:
         """The document's model with Auto's latest choice, if it has made one."""
-        model = self._document.project.model
+        model = self.document.project.model
         return model.with_complexity(self._choices.get(model.kind, AUTO)) if model.is_auto else model
 
     @property
     def is_current(self) -> bool:
         """Whether the curve on screen is that of the present data and settings, with Auto settled."""
-        project, shown = self._document.project, self.shown
+        project, shown = self.document.project, self.shown
         settled = not project.model.is_auto or not shown.fit or self.validation_is_current
         return settled and shown.step == self.step and shown.fitted.answers(project, self.model)
 
@@ -99,7 +101,8 @@ class LiveFit(QObject):
 
     @property
     def validation_is_current(self) -> bool:
-        return self._validated == _question(self._document.project)
+        project = self.document.project
+        return not (self.shown.fit and project.model.knob) or self._validated == _question(project)
 
     @property
     def noise(self) -> Noise | None:
@@ -125,27 +128,46 @@ class LiveFit(QObject):
 
     def result(self) -> Callable[[], Fit]:
         """A job that gives the finished fit of the data and settings as they are now, never an older one."""
-        project, fitted = self._document.project, self.shown.fitted
-        if self.is_current:
-            return fitted.final
-        return lambda: fit_project(Assembler(), project, project.model).final()
+        project, fitted, is_current = self.document.project, self.shown.fitted, self.is_current
+        # What leaves the window must be what it shows, so gradient descent goes to its end.
+        self.set_step(None)
+        return cache(
+            fitted.final if is_current else lambda: fit_project(Assembler(), project, project.model).final()
+        )
+
+    def pin(self) -> None:
+        project, fit = self.document.project, self.result()
+
+        def make() -> Pin:
+            if len(project.pins) >= MOST_PINS:
+                raise FitError(f"At most {MOST_PINS} curves can be pinned. Unpin one first.")
+            return pin_of(project, fit())
+
+        def keep(pin: Pin) -> None:
+            if self.document.project.sheet.columns is project.sheet.columns:
+                self.document.set_pins("Pin Curve", (*self.document.project.pins, pin))
+
+        self._pinner.run(make, keep)
 
     def _start_over(self) -> None:
         for lane in (self._fitter, self._analyst):
             lane.abandon()
-        project = self._document.project
+        project = self.document.project
         self._choices.clear()
         self._asked, self.step = (), None
         self._show(Shown(Fitted(Project(), project.model)))
 
     def _request(self) -> None:
-        project, model, frame, step = self._document.project, self.model, self._frame, self.step
+        project, model, frame, step = self.document.project, self.model, self._frame, self.step
         asked = project.sheet, project.roles, model, step, project.model.is_auto, frame, project.view
         if asked == self._asked or frame is None:
             return
         before, self._asked = self._asked, asked
         if before and before[2].kind != model.kind:
             self._fitter.worker.abandon()
+            # Another model's degrees or sizes mean nothing for this one.
+            self.validation, self._validated = None, ()
+            self.validation_changed.emit()
         if before[:4] != asked[:4]:
             self._analyst.worker.supersede()
         elif before[4] != asked[4]:
@@ -173,7 +195,7 @@ class LiveFit(QObject):
                 signal.emit()
 
     def _analyse(self) -> None:
-        shown, auto = self.shown, self._document.project.model.is_auto
+        shown, auto = self.shown, self.document.project.model.is_auto
         fit, project, data = shown.fit, shown.fitted.project, shown.fitted.data
         if fit is None or data is None:
             return
@@ -219,7 +241,7 @@ class LiveFit(QObject):
 
     def _take_validation(self, question: tuple[Any, ...], validation: Validation | None) -> None:
         # A choice for slightly older points is still the best guess during a drag.
-        if self.shown.fit and question[1:] == _question(self._document.project)[1:]:
+        if self.shown.fit and question[1:] == _question(self.document.project)[1:]:
             self._validated, self.validation = question, validation
             self._choose()
             self.validation_changed.emit()

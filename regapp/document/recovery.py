@@ -37,14 +37,14 @@ class Shelter:
         self._columns: tuple[Column, ...] | None = None
 
     @classmethod
-    def abandoned(cls) -> list["Shelter"]:
-        """Those whose process has ended, now locked by this one."""
-        shelters = [cls(folder) for folder in sorted(_root().glob("*/")) if folder.is_dir()]
-        claimed = [shelter for shelter in shelters if shelter._lock.tryLock(0)]
-        for shelter in claimed:
-            if not shelter._numbers():
+    def claim_abandoned(cls) -> "Shelter | None":
+        """One whose process has ended, now locked by this one."""
+        for shelter in (cls(folder) for folder in sorted(_root().glob("*/")) if folder.is_dir()):
+            if shelter._lock.tryLock(0):
+                if shelter._numbers():
+                    return shelter
                 shelter.discard()
-        return [shelter for shelter in claimed if shelter._numbers()]
+        return None
 
     @property
     def saved_at(self) -> float:
@@ -114,6 +114,7 @@ class Recovery(QObject):
 
     def adopt(self, shelter: Shelter) -> None:
         """Carries on in the folder that the work was recovered from."""
+        self._lane.run(self.shelter.discard, lambda _: None)
         self.shelter, self._kept = shelter, self._document.project
 
     def close(self) -> None:

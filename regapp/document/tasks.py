@@ -21,28 +21,30 @@ class Tasks(QObject):
 
     failed = Signal(str)
     started = Signal()
-    _finished = Signal(object)
+    _finished = Signal(object, object)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.lanes: list[Lane] = []
         self._closed = False
-        self._undelivered: list[None] = []
+        self.undelivered: list[object] = []
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
-    def lane(self, activity: str, patience: float = 0.0, queue: bool = False) -> "Lane":
+    def lane(
+        self, activity: str, patience: float = 0.0, queue: bool = False, cancellable: bool = False
+    ) -> "Lane":
         """`activity` names the work beside the progress bar; work with no name is not shown."""
-        self.lanes.append(Lane(self, activity, Worker(activity or "regapp", patience, queue)))
+        self.lanes.append(Lane(self, activity, Worker(activity or "regapp", patience, queue), cancellable))
         return self.lanes[-1]
 
     @property
     def is_idle(self) -> bool:
-        return all(lane.worker.is_idle for lane in self.lanes) and not self._undelivered
+        return all(lane.worker.is_idle for lane in self.lanes) and not self.undelivered
 
-    def post(self, call: Callable[[], object]) -> None:
+    def post(self, call: Callable[[], object], sender: object = None) -> None:
         """From any thread: has the GUI thread make this call."""
-        self._undelivered.append(None)
-        self._finished.emit(call)
+        self.undelivered.append(sender)
+        self._finished.emit(call, sender)
 
     def close(self) -> None:
         self._closed = True
@@ -53,9 +55,9 @@ class Tasks(QObject):
         for lane in self.lanes:
             lane.worker.join()
 
-    @Slot(object)
-    def _deliver(self, call: Callable[[], object]) -> None:
-        self._undelivered.pop()
+    @Slot(object, object)
+    def _deliver(self, call: Callable[[], object], sender: object) -> None:
+        self.undelivered.remove(sender)
         if not self._closed:
             call()
         # The program collects garbage only here: on another thread, that could destroy Qt objects.
@@ -66,9 +68,14 @@ class Tasks(QObject):
 class Lane:
     """One thread's worth of work. Callbacks run on the GUI thread."""
 
-    def __init__(self, tasks: Tasks, activity: str, worker: Worker) -> None:
-        self._tasks, self.activity, self.worker = tasks, activity, worker
+    def __init__(self, tasks: Tasks, activity: str, worker: Worker, cancellable: bool) -> None:
+        self._tasks, self.activity, self.worker, self.cancellable = tasks, activity, worker, cancellable
         self._era = 0
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether nothing runs here, and no result is on its way that might start more."""
+        return self.worker.is_idle and self not in self._tasks.undelivered
 
     def run(
         self, job: Callable[[], T], done: Callable[[T], object], failed: Callable[[str], object] | None = None
@@ -85,7 +92,7 @@ class Lane:
         era, report = self._era, failed or self._tasks.failed.emit
 
         def post(call: Callable[[], object]) -> None:
-            self._tasks.post(lambda: era == self._era and call())
+            self._tasks.post(lambda: era == self._era and call(), self)
 
         def work() -> None:
             try:

@@ -1,6 +1,6 @@
 """Everything that a project file keeps."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from regapp.data.column import Column
 from regapp.data.sheet import Roles, Sheet
 from regapp.errors import FileError
 from regapp.files.reading import ReadOptions, Table
-from regapp.fitting.model import Model
+from regapp.fitting.model import AUTO, Model
 from regapp.fitting.polynomial import Polynomial
 
 PLOTS = ("curve", "actual", "surface")
@@ -86,6 +86,16 @@ class Project:
     def held(self) -> tuple[float, ...]:
         """The value of each input when it is not on an axis."""
         return self.view.held or tuple(self.sheet.typical(index) for index in self.roles.inputs)
+
+    def changes_for(self, roles: Roles) -> dict[str, Any]:
+        """The fields that must change for these columns to be fitted."""
+        changes: dict[str, Any] = {"roles": roles} if roles != self.roles else {}
+        if (roles.inputs, roles.y) != (self.roles.inputs, self.roles.y):
+            changes["view"] = replace(self.view, x_range=None, y_range=None, along=0, held=())
+        # A τ in one column's units means nothing in another's.
+        if roles.inputs != self.roles.inputs and self.model.knob == "tau":
+            changes["model"] = self.model.with_complexity(AUTO)
+        return changes
 
     def along(self, x: Floats) -> list[Floats]:
         """The inputs at these places on the x axis, with the others held."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,6 +29,11 @@ class _Same:
         )
 
 
+class Layer(NamedTuple):
+    style: str
+    points: Markers | Density
+
+
 @dataclass(frozen=True)
 class Group:
     """`draw` gives the same picture for the same `key` and frame. `quick` groups need no thread."""
@@ -37,6 +43,10 @@ class Group:
     key: object
     quick: bool
     draw: Callable[[Frame, float], Markers | Density]
+
+    def layer(self, frame: Frame, ratio: float) -> Layer:
+        """`ratio` is the number of device pixels to one of the frame's."""
+        return Layer(self.style, self.draw(frame, ratio))
 
 
 def groups_of(

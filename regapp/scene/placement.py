@@ -8,7 +8,7 @@ from regapp.arrays import Floats, Ints, chunks, difference, union
 from regapp.data.sheet import DELETED, Sheet
 from regapp.files.project import Project
 from regapp.fitting.fit import Fit
-from regapp.scene.frame import Range
+from regapp.scene.frame import Range, padded
 
 Places = tuple[Floats, Floats]
 Box = tuple[Range, Range]
@@ -69,6 +69,12 @@ class Placement:
             first, last = np.searchsorted(gone, (rows[0], rows[-1] + 1))
             kept = ~np.isin(rows, gone[first:last]) if last > first else slice(None)
             yield rows[kept], x[some][kept], y[some][kept]
+
+
+def whole_view(project: Project, placement: Placement) -> tuple[Range, Range]:
+    logs = project.view.log_x, project.view.log_y
+    x, y = placement.bounds(project.sheet, logs)
+    return padded(x, logs[0], 0.04), padded(y, logs[1], 0.1)
 
 
 def plot_of(project: Project) -> str:

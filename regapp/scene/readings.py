@@ -1,10 +1,12 @@
 """The numbers that are shown beside a curve, worked out ahead so that no widget touches the data."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from regapp.arrays import Floats
+from regapp.data import notation
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.files.formulas import Equation, equation_of
@@ -69,6 +71,26 @@ def reading_at(project: Project, fit: Fit, x: float, noise: Noise | None, lens: 
     band = band_of(*fit.values_and_variance(inputs), noise, project.view.level)
     slope = float(fit.slope(np.column_stack(inputs), project.view.along)[0])
     return Reading(x, band, slope, lens_at(fit.smoother, x) if lens and isinstance(fit, LocalFit) else None)
+
+
+def reading_texts(project: Project, reading: Reading, digits: int) -> list[str]:
+    """The value, its intervals where it has them, and the slope."""
+    y, ci_low, ci_high, pi_low, pi_high = (float(each[0]) for each in reading.band)
+    column, percent = project.y_column, f"{100 * project.view.level:g} %"
+    # A narrow interval about a large value needs more digits to show at all.
+    if 0 < ci_high - ci_low < abs(y):
+        digits = int(np.clip(2 + np.log10(abs(y) / (ci_high - ci_low)), digits, 14))
+    shown = partial(notation.value, column, digits=digits)
+    intervals = (("confidence", ci_low, ci_high), ("prediction", pi_low, pi_high))
+    return [
+        f"{column.name} = {shown(y)}",
+        *(
+            f"{percent} {name} {shown(low)} to {shown(high)}"
+            for name, low, high in intervals
+            if np.isfinite(low)
+        ),
+        f"slope {notation.number(reading.slope)}{' a day' * project.x_column.is_date}",
+    ]
 
 
 def pin_of(project: Project, fit: Fit) -> Pin:

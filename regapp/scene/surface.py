@@ -8,7 +8,7 @@ import numpy as np
 from regapp.arrays import Floats
 from regapp.files.project import Project
 from regapp.fitting.fit import Fit
-from regapp.scene.frame import Frame, Scale
+from regapp.scene.frame import Frame, Range, Scale
 from regapp.scene.ticks import ticks_for
 
 
@@ -22,9 +22,14 @@ class Contour:
 @dataclass(frozen=True, eq=False)
 class Surface:
     frame: Frame
-    shades: Floats
-    """(down, across): the height as a share of y's range in the data."""
+    heights: Floats
+    """(down, across)."""
+    y_range: Range
     contours: list[Contour]
+
+    def share_of(self, y: Floats) -> Floats:
+        low, high = self.y_range
+        return (y - low) / (high - low or 1)
 
 
 def surface_of(project: Project, fit: Fit, frame: Frame) -> Surface:
@@ -36,10 +41,10 @@ def surface_of(project: Project, fit: Fit, frame: Frame) -> Surface:
     heights = fit.values([x.ravel(), y.ravel()][:: -1 if project.view.along else 1]).reshape(side, side)
     low, high = fit.extents[-1]
     levels = ticks_for(Scale(low, high, 1000)).marks if high - low > 1e-13 * max(-low, high) else []
-    return Surface(frame, (heights - low) / (high - low or 1), contours_of(x, y, heights, levels))
+    return Surface(frame, heights, (low, high), _contours(x, y, heights, levels))
 
 
-def contours_of(x: Floats, y: Floats, heights: Floats, levels: list[tuple[float, str]]) -> list[Contour]:
+def _contours(x: Floats, y: Floats, heights: Floats, levels: list[tuple[float, str]]) -> list[Contour]:
     from contourpy import contour_generator
 
     generator = contour_generator(x, y, np.ma.masked_invalid(heights))

@@ -1,0 +1,180 @@
+"""Takes results out of the window: tables, figures and formulas, to files or the clipboard."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QWidget
+
+from regapp.document.live_fit import LiveFit
+from regapp.document.tasks import Lane
+from regapp.files import results
+from regapp.files.atomic import write_bytes
+from regapp.files.formulas import Formula, formula_of
+from regapp.files.tables import as_cells, write_table
+from regapp.ui.dialogs.curve import CurveDialog, Tabulate
+from regapp.ui.dialogs.dialog import uses_decimal_comma
+from regapp.ui.dialogs.figure import FigureDialog, remembered_style
+from regapp.ui.dialogs.formula import FormulaDialog
+from regapp.ui.dialogs.messages import tell
+from regapp.ui.dialogs.paths import ask_to_save
+from regapp.ui.figure import Figure, FigureStyle
+
+T = TypeVar("T")
+
+TABLES = {".csv": "CSV", ".xlsx": "Excel workbook"}
+FIGURES = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
+
+
+class Exporter(QObject):
+    """Each export takes the data and settings as they are when it is asked for, and fits them if need be."""
+
+    finished = Signal(str)
+
+    def __init__(self, window: QWidget, live: LiveFit) -> None:
+        super().__init__(window)
+        self._window, self._live, self._document = window, live, live.document
+        self.lane, self._previewer = (
+            live.tasks.lane("Exporting", queue=True, cancellable=True),
+            live.tasks.lane(""),
+        )
+
+    def curve(self) -> None:
+        project, shown, fit = self._document.project, self._live.shown.fit, self._live.result()
+
+        def save(tabulate: Tabulate, source: Path | None) -> None:
+            self._save_table("Export Curve", "curve", lambda: tabulate(fit()), source)
+
+        def copy(tabulate: Tabulate, _: Path | None) -> None:
+            self._copy_table(lambda: tabulate(fit()))
+
+        if shown:
+            low, high = shown.extents[project.view.along].tolist()
+            CurveDialog(self._window, project, (low, high), save, copy).open()
+
+    def points(self) -> None:
+        self._save_table("Export Points", "points", partial(results.points, self._document.project))
+
+    def copy_points(self) -> None:
+        """The selected rows, or else all."""
+        project, rows = self._document.project, self._document.selection
+        columns = [index for index, _ in self._document.choices]
+        self._copy_table(
+            partial(results.cells, project.sheet, rows, columns)
+            if len(rows)
+            else partial(results.points, project)
+        )
+
+    def figure(self) -> None:
+        build = self._figure_builder()
+
+        def preview(dialog: FigureDialog, style: FigureStyle) -> None:
+            size = dialog.picture.size() * dialog.devicePixelRatioF()
+            self._previewer.abandon()
+            self._draw(
+                self._previewer,
+                partial(build, style),
+                lambda figure: figure.image(size),
+                dialog.show_preview,
+                dialog.complain,
+            )
+
+        def save(style: FigureStyle) -> None:
+            def write(path: Path) -> None:
+                self._draw(
+                    self.lane,
+                    partial(build, style),
+                    lambda figure: figure.write(path),
+                    partial(self._saved, path),
+                )
+
+            self._ask_path("Export Figure", "figure", FIGURES, write)
+
+        dialog = FigureDialog(self._window, preview, save, partial(self._copy_figure, build))
+        dialog.finished.connect(lambda _: self._previewer.abandon())
+        dialog.open()
+
+    def copy_image(self) -> None:
+        self._copy_figure(self._figure_builder(), remembered_style())
+
+    def formula(self) -> None:
+        project, fit = self._document.project, self._live.result()
+
+        def write(language: str, decimal_comma: bool) -> Formula:
+            return formula_of(fit(), project.input_columns, project.y_column, language, decimal_comma)
+
+        def save(text: str, kinds: dict[str, str]) -> None:
+            self._ask_path(
+                "Save Formula",
+                "fit",
+                kinds,
+                lambda path: self.lane.run(
+                    partial(write_bytes, path, text.encode()), partial(self._saved, path)
+                ),
+            )
+
+        FormulaDialog(self._window, self._previewer, write, save).open()
+
+    def _figure_builder(self) -> Callable[[FigureStyle], Figure]:
+        project, fit = self._document.project, self._live.result() if self._live.shown.fit else lambda: None
+        return lambda style: Figure(project, fit(), style)
+
+    def _draw(
+        self, lane: Lane, build: Callable[[], Figure], render: Callable[[Figure], T],
+        done: Callable[[T], object], failed: Callable[[str], object] | None = None,
+    ) -> None:  # fmt: skip
+        def finish(figure: Figure) -> None:
+            figure.set_axes()
+            lane.run(partial(render, figure), done, failed)
+
+        lane.run(build, finish, failed)
+
+    def _copy_figure(self, build: Callable[[FigureStyle], Figure], style: FigureStyle) -> None:
+        def copy(image: QImage) -> None:
+            QGuiApplication.clipboard().setImage(image)
+            self.finished.emit("Copied the figure.")
+
+        self._draw(self.lane, partial(build, style), Figure.image, copy)
+
+    def _copy_table(self, tabulate: Callable[[], results.Results]) -> None:
+        def copy(text: str) -> None:
+            QGuiApplication.clipboard().setText(text)
+            self.finished.emit("Copied the cells.")
+
+        decimal_comma = uses_decimal_comma()
+        self.lane.run(lambda: as_cells(tabulate(), decimal_comma), copy)
+
+    def _save_table(
+        self, title: str, what: str, tabulate: Callable[[], results.Results], source: Path | None = None
+    ) -> None:
+        decimal_comma = uses_decimal_comma()
+
+        def write(path: Path) -> None:
+            self.lane.run(lambda: write_table(path, tabulate(), decimal_comma), partial(self._saved, path))
+
+        self._ask_path(title, what, TABLES, write, source)
+
+    def _ask_path(
+        self,
+        title: str,
+        what: str,
+        kinds: dict[str, str],
+        write: Callable[[Path], object],
+        source: Path | None = None,
+    ) -> None:
+        def chosen(path: Path) -> None:
+            if any(
+                each and results.same_file(path, Path(each))
+                for each in (source, self._document.project.source.path)
+            ):
+                tell(self._window, f"{path.name} is the file that the data comes from. Choose another name.")
+            else:
+                write(path)
+
+        ask_to_save(self._window, title, f"{self._document.stem}_{what}", kinds, chosen)
+
+    def _saved(self, path: Path, _: object) -> None:
+        self.finished.emit(f"Saved {path.name}.")

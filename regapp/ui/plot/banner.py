@@ -1,0 +1,57 @@
+"""Says, on the canvas, why the curve is not what the settings ask for."""
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtWidgets import QLabel
+
+from regapp.document.live_fit import LiveFit
+from regapp.ui.plot.plot import LEFT, RIGHT, TOP, Plot
+
+
+class Banner(QLabel):
+    """It floats, so that nothing moves when it comes and goes."""
+
+    def __init__(self, live: LiveFit, plot: Plot) -> None:
+        super().__init__(plot, textFormat=Qt.TextFormat.PlainText, wordWrap=True, visible=False)
+        self.setAccessibleName("Note on the fit")
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.setStyleSheet(
+            "background: #fff3cf; color: #4a3800; border: 1px solid #e6c866; border-radius: 5px; padding: 4px 8px"
+        )
+        self._live, self._plot, self._hint = live, plot, ""
+        plot.installEventFilter(self)
+        live.fit_changed.connect(self._refresh)
+        live.document.view_changed.connect(self._refresh)
+        live.document.model_changed.connect(self.show_hint)
+        live.document.data_changed.connect(self.show_hint)
+
+    def show_hint(self, hint: str = "") -> None:
+        """Until the next change of data or model."""
+        self._hint = hint
+        self._refresh()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._lay_out()
+        return False
+
+    def _refresh(self) -> None:
+        shown, view = self._live.shown, self._live.document.project.view
+        run, notes = shown.fitted.run, [shown.fitted.note]
+        if run and not shown.is_final:
+            step = shown.fitted.step(shown.step)
+            unfinished = f"Gradient descent is at step {run.steps[step]:,} and has not converged yet."
+            notes.append(run.failure if run.failure and step == len(run.steps) - 1 else unfinished)
+        if shown.fit and view.along < len(lows := shown.fit.extents[:, 0]) and (
+            (view.log_x and lows[view.along] <= 0) or (view.log_y and lows[-1] <= 0)
+        ):  # fmt: skip
+            notes.append("A log axis cannot show values of 0 or less. They are still fitted.")
+        if (text := " ".join(filter(None, notes)) or self._hint) != self.text():
+            self.setText(text)
+            self.setVisible(bool(text))
+            self._lay_out()
+            self._plot.redraw()
+
+    def _lay_out(self) -> None:
+        room = self._plot.width() - LEFT - RIGHT
+        width = min(self.fontMetrics().horizontalAdvance(self.text()) + 32, room - 16)
+        self.setGeometry(LEFT + (room - width) // 2, TOP + 2, width, self.heightForWidth(width))

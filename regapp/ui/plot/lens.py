@@ -1,0 +1,54 @@
+"""Draws how the LWR value under the cursor is made."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from regapp.data import notation
+from regapp.data.column import Column
+from regapp.fitting.local.lens import Lens
+from regapp.ui.plot.easel import Easel, Symbol, indexed_image, opacities
+from regapp.ui.theme import faded
+
+BUMP_HEIGHT = 0.2
+LEAST_LINE_PIXELS = 45
+
+
+def draw_veil(easel: Easel, lens: Lens) -> None:
+    """Fades what is already drawn, the more so the less weight it has."""
+    weights = lens.weights(easel.frame.x.from_pixels(np.arange(easel.width) + 0.5))
+    veil = indexed_image((195 * (1 - weights)).astype(np.uint8)[None], opacities(easel.colours.paper))
+    easel.painter.drawImage(QRectF(0, 0, easel.width, easel.height), veil)
+
+
+def draw_lens(easel: Easel, lens: Lens, column: Column) -> None:
+    scale, colour = easel.frame.x, easel.colours.lens
+    x = np.linspace(max(lens.x - 4 * lens.tau, scale.low), min(lens.x + 4 * lens.tau, scale.high), 121)
+    bump = easel.frame.y.from_pixels(easel.height * (1 - BUMP_HEIGHT * lens.weights(x)))
+    easel.band(x, np.full(len(x), easel.frame.y.low), bump, faded(colour, 0.18))
+    easel.line(x, bump, colour, 1.3)
+
+    across = float(scale.to_pixels(lens.x))
+    reach = max(2.5 * lens.tau, LEAST_LINE_PIXELS * scale.resolution(lens.x))
+    x = np.linspace(max(lens.x - reach, scale.low), min(lens.x + reach, scale.high), 60)
+    easel.line(x, lens.line(x), colour, 2)
+    easel.dots([lens.x], lens.theta[:1], Symbol("o", 10, colour, easel.colours.paper, 1.5))
+
+    names = [f"θ{digit}" for digit in "₀₁₂"[: len(lens.theta)]]
+    form = " + ".join(
+        name + power for name, power in zip(names, ("", "·(x − x₀)", "·(x − x₀)²"), strict=False)
+    )
+    values = ",  ".join(
+        f"{name} = {notation.number(value)}" for name, value in zip(names, lens.theta, strict=True)
+    )
+    points = f"{lens.points:,.0f}" if lens.points > 99 else notation.number(lens.points, 3)
+    at = notation.reading(column, lens.x, scale.resolution(lens.x))
+    text = f"Local fit at x₀ = {at}:  {form}\n{values}\nEffective number of points: {points}"
+    curve_is_high = easel.frame.y.to_pixels(lens.theta[0]) < 0.35 * easel.height
+    easel.text(
+        text,
+        across,
+        (1 - BUMP_HEIGHT) * easel.height - 60 if curve_is_high else 14,
+        easel.colours.ink,
+        0.5,
+        True,
+    )

@@ -1,0 +1,151 @@
+"""The status bar: what the points are, what is under the cursor, and what is being worked on."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar
+
+from regapp.arrays import chunks
+from regapp.data import notation
+from regapp.data.sheet import EXCLUDED
+from regapp.document.live_fit import LiveFit
+from regapp.files.reading import Table
+from regapp.scene.readings import reading_texts
+from regapp.ui.dialogs.reading import AccountDialog
+from regapp.ui.plot.canvas import Canvas
+from regapp.ui.widgets import button, label, row
+
+# Work that ends sooner than this needs no progress bar.
+MOMENT = 0.3
+POLL_MS, MESSAGE_MS = 100, 6000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, live: LiveFit, canvas: Canvas) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._live, self._document, self._canvas = live, live.document, canvas
+        self._accountant = live.tasks.lane("")
+        self._skipped: tuple[list[tuple[int, str]], int] = [], 0
+        self._marked: tuple[object, int] = None, 0
+        self.points, self.readout, self.timing, self.activity = label(), label(), label(muted=True), label()
+        self.account = QLabel(
+            textFormat=Qt.TextFormat.RichText, toolTip="Show the lines that were left out, and why."
+        )
+        self.account.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+        self.account.linkActivated.connect(self.show_account)
+        for name, each in (
+            ("Points", self.points),
+            ("Rows read", self.account),
+            ("Read-out", self.readout),
+            ("Fit time", self.timing),
+        ):
+            each.setAccessibleName(name)
+            each.setContentsMargins(8, 0, 8, 0)
+        self.readout.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.timing.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.timing.setFixedSize(110, 26)
+        self.bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self.bar.setFixedSize(130, 12)
+        self.cancel = button("Cancel", self._cancel)
+        self.progress = row(self.activity, self.bar, self.cancel)
+        self.progress.setFixedHeight(26)
+        for each in (self.points, self.account, self.readout, self.progress, self.timing):
+            self.addPermanentWidget(each, each is self.readout)
+        self.progress.hide()
+        self._poller = QTimer(self, interval=POLL_MS)
+        self._poller.timeout.connect(self._poll)
+        self._message = QTimer(self, singleShot=True, interval=MESSAGE_MS)
+        self._message.timeout.connect(self._show_reading)
+        live.tasks.started.connect(lambda: self._poller.isActive() or self._poller.start())
+        live.fit_changed.connect(self._count)
+        self._document.selection_changed.connect(self._count)
+        self._document.table_changed.connect(self._audit)
+        canvas.hover.changed.connect(self._show_reading)
+        self._count()
+        self._audit()
+
+    def say(self, text: str) -> None:
+        self.readout.setText(text)
+        self._message.start()
+
+    def show_account(self) -> None:
+        if self._document.table:
+            AccountDialog(self.window(), self._document.table, *self._skipped).open()
+
+    def _count(self) -> None:
+        fitted, fit, sheet = self._live.shown.fitted, self._live.shown.fit, self._document.project.sheet
+        if sheet.status is not self._marked[0]:
+            self._marked = sheet.status, int(np.count_nonzero(sheet.status.values == EXCLUDED))
+        changed = (
+            sheet.changed_rows(self._document.project.roles.used) if sheet.file_rows else np.empty(0, int)
+        )
+        changed = changed[sheet.status_at(changed) == 0]
+        removed = int(np.searchsorted(sheet.status.rows, sheet.file_rows))
+        removed -= self._marked[1] - int(np.count_nonzero(sheet.status.values[removed:] == EXCLUDED))
+        counts = {
+            "added": np.count_nonzero(changed >= sheet.file_rows),
+            "moved": np.count_nonzero(changed < sheet.file_rows),
+            "removed": removed,
+            "excluded": self._marked[1],
+            "played down": fit.robustness.played_down if fit and fit.robustness else 0,
+            "selected": len(self._document.selection),
+        }
+        details = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+        total = (
+            notation.count(fitted.data.n, "point") if fitted.data else "No points" if not sheet.size else ""
+        )
+        self.points.setText(total + f" ({details})" * bool(details))
+        self.timing.setText(f"fit {1000 * fitted.seconds:,.1f} ms" if fit else "")
+
+    def _audit(self) -> None:
+        self.account.hide()
+        self._accountant.abandon()
+        if table := self._document.table:
+            self._accountant.run(
+                partial(_skipped, table, self._document.project.roles.used), partial(self._show_audit, table)
+            )
+
+    def _show_audit(self, table: Table, skipped: tuple[list[tuple[int, str]], int]) -> None:
+        self._skipped = skipped
+        read = notation.count(len(table.columns[0].values) - skipped[1], "row")
+        self.account.setText(f'<a href="lines">{read} read, {skipped[1]:,} skipped</a>')
+        self.account.show()
+
+    def _show_reading(self) -> None:
+        reading, project = self._canvas.hover.reading, self._document.project
+        if reading:
+            x = notation.reading(project.x_column, reading.x, self._canvas.frame.x.resolution(reading.x))
+            texts = [text for text in reading_texts(project, reading, 4) if "% prediction " not in text]
+            self.readout.setText("    ".join([f"{project.x_column.name} = {x}", *texts]).replace("\n", " "))
+        elif not self._message.isActive():
+            self.readout.clear()
+
+    def _poll(self) -> None:
+        busy = [lane for lane in self._live.tasks.lanes if lane.activity and lane.worker.busy_for > MOMENT]
+        self.progress.setVisible(bool(busy))
+        if busy:
+            lane = max(busy, key=lambda each: each.cancellable)
+            share = lane.worker.progress
+            self.activity.setText(f"{lane.activity}…")
+            self.bar.setRange(0, 0 if share is None else 100)
+            self.bar.setValue(round(100 * (share or 0)))
+            self.cancel.setVisible(lane.cancellable)
+        elif self._live.tasks.is_idle:
+            self._poller.stop()
+
+    def _cancel(self) -> None:
+        for lane in self._live.tasks.lanes:
+            if lane.cancellable and lane.activity in self.activity.text():
+                lane.abandon()
+
+
+def _skipped(table: Table, used: tuple[int, ...]) -> tuple[list[tuple[int, str]], int]:
+    count = sum(
+        np.count_nonzero(
+            np.logical_or.reduce([np.isnan(table.columns[index].values[rows]) for index in used])
+        )
+        for rows in chunks(len(table.columns[0].values))
+    )
+    return table.skipped(used) if count else [], int(count)

@@ -1,0 +1,129 @@
+"""The residuals against the canvas's x, or against normal quantiles."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from regapp.arrays import Floats
+from regapp.document.live_fit import MANY_POINTS, LiveFit
+from regapp.fitting.fit import Fit
+from regapp.scene.frame import Range, padded
+from regapp.scene.groups import groups_of
+from regapp.scene.placement import Placement, residual_placement
+from regapp.scene.readings import normal_quantiles
+from regapp.ui.plot.canvas import Canvas
+from regapp.ui.plot.easel import Easel
+from regapp.ui.plot.layers import Layers
+from regapp.ui.plot.picture import axes_of, draw_layers, symbol_for
+from regapp.ui.plot.plot import Axis, FitPlot
+from regapp.ui.widgets import check, column
+
+
+class ResidualsTab(QWidget):
+    def __init__(self, live: LiveFit, canvas: Canvas) -> None:
+        super().__init__()
+        self._live, self._canvas, self._lane = live, canvas, live.tasks.lane("", patience=0.05)
+        self._fit: Fit | None = None
+        self._placement: Placement | None = None
+        self._quantiles: tuple[Floats, Floats] | None = None
+        self._range: Range = (-1, 1)
+        self.plot = FitPlot(
+            "Residuals", self._draw, live, lambda: live.is_current and self._fit is live.shown.fit
+        )
+        self.layers = Layers(self.plot, live.tasks)
+        tip = "Plot the sorted residuals against a normal distribution's. If they follow the line, the noise is normal."
+        self.corner = check("Normal Q-Q", tip, lambda _: self._measure())
+        column(self, self.plot)
+        live.fit_changed.connect(self._follow_fit)
+        live.figures_changed.connect(self._follow_figures)
+        live.document.options_changed.connect(self._measure)
+        live.document.table_changed.connect(self._forget)
+        for signal in (live.document.view_changed, live.document.selection_changed, self.plot.frame_changed):
+            signal.connect(self._place)
+        self.layers.changed.connect(self.plot.redraw)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._measure()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._forget()
+
+    def _forget(self) -> None:
+        self._lane.abandon()
+        self.layers.clear()
+        self._fit = self._placement = self._quantiles = None
+        self._place()
+
+    def _follow_fit(self) -> None:
+        # Many residuals wait, like the figures, for a pause in a drag.
+        if self._live.document.project.sheet.size <= MANY_POINTS or not self._live.shown.fit:
+            self._measure()
+
+    def _follow_figures(self) -> None:
+        if self._live.document.project.sheet.size > MANY_POINTS and self._fit is not self._live.shown.fit:
+            self._measure()
+
+    def _measure(self) -> None:
+        project, fit = self._live.document.project, self._live.shown.fit
+        if fit is None or not self.isVisible():
+            self._forget()
+        elif self.corner.isChecked():
+            self._lane.run(partial(normal_quantiles, project, fit), partial(self._take_quantiles, fit))
+        else:
+            placement = residual_placement(project, fit)
+            measure = partial(placement.bounds, project.sheet, (False, False))
+            self._lane.run(measure, lambda bounds: self._take(fit, placement, bounds[1]))
+
+    def _take_quantiles(self, fit: Fit, quantiles: tuple[Floats, Floats]) -> None:
+        self._take(fit, None, (quantiles[1][0], quantiles[1][-1]) if len(quantiles[1]) else None, quantiles)
+
+    def _take(
+        self,
+        fit: Fit,
+        placement: Placement | None,
+        span: Range | None,
+        quantiles: tuple[Floats, Floats] | None = None,
+    ) -> None:
+        # Rounding noise is not worth magnifying.
+        reach = (
+            max(*np.abs(span or (0,)), 1e-9 * fit.data.y_span, 1e-13 * np.abs(fit.extents[-1]).max()) or 1.0
+        )
+        if not 1.1 * reach < self._range[1] < 1.8 * reach:
+            self._range = padded((-reach, reach), False, 0.15)
+        self._fit, self._placement, self._quantiles = fit, placement, quantiles
+        self._place()
+        self.plot.age.renewed()
+
+    def _place(self) -> None:
+        document, y = self._live.document, Axis("residual", self._range)
+        if not self.isVisible():
+            return
+        if self._quantiles:
+            reach = 1.1 * max(2.0, float(self._quantiles[0].max(initial=0)))
+            self.plot.set_axes(Axis("normal quantile", (-reach, reach)), y)
+        else:
+            self.plot.set_axes(replace(axes_of(document.project)[0], title=""), y)
+        if self._placement:
+            self.layers.show(groups_of(document.project, self._placement, document.selection))
+        else:
+            self.layers.clear()
+        self.plot.redraw()
+
+    def _draw(self, easel: Easel) -> None:
+        if not self._live.shown.fit:
+            easel.message(
+                "Each point's distance from the curve appears here. A pattern in them means that the model misses something."
+            )
+        elif self._quantiles and len(self._quantiles[0]):
+            x, y = self._quantiles
+            # The line through the quartiles, which outliers do not tilt.
+            low, high = np.interp([-0.6745, 0.6745], x, y)
+            ends = np.array(easel.frame.x.range)
+            easel.line(ends, (low + high) / 2 + ends * (high - low) / 1.349, easel.colours.curve, 1.5)
+            easel.dots(x, y, symbol_for("point", 200 + 2 * len(x), easel.colours))
+        elif self._canvas.is_framed:
+            draw_layers(easel, self.layers.shown, crowding=200)
+            easel.rules(easel.colours.curve, y=[0])

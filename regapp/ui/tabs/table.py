@@ -1,0 +1,102 @@
+"""The data as a table to read and type in."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QMouseEvent, QShowEvent
+from PySide6.QtWidgets import QTableView, QToolTip
+
+from regapp.arrays import difference, union
+from regapp.document.live_fit import LiveFit
+from regapp.ui.tabs.table_model import TableModel
+from regapp.ui.widgets import label, literal_tip
+
+Modifier = Qt.KeyboardModifier
+
+
+class TableTab(QTableView):
+    """The selection is the document's. Qt's own would visit each of millions of rows."""
+
+    def __init__(self, live: LiveFit) -> None:
+        super().__init__(wordWrap=False, cornerButtonEnabled=False)
+        self.setAccessibleName("Table")
+        self.setFrameShape(self.Shape.NoFrame)
+        self.setSelectionMode(self.SelectionMode.NoSelection)
+        self._document, self._model = live.document, TableModel(live.document)
+        self._anchor, self._selecting = 0, False
+        self.verticalHeader().setDefaultSectionSize(22)
+        self.verticalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.verticalHeader().sectionPressed.connect(
+            lambda line: self._select(line, QGuiApplication.keyboardModifiers())
+        )
+        self.horizontalHeader().setDefaultSectionSize(156)
+        self.setModel(self._model)
+        self.corner = label("Type to change a value, or in the last row to add one.", muted=True)
+        self._model.refused.connect(self._explain)
+        self._document.data_changed.connect(self._refresh)
+        self._document.selection_changed.connect(self._follow_selection)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_selection()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        self._select(self.indexAt(event.position().toPoint()).row(), event.modifiers())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self._select(self.rowAt(round(event.position().y())), Modifier.ShiftModifier)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        before = self.currentIndex()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            # Enter ends a value and goes on down, as in a spreadsheet.
+            self.commitData(editor) if (editor := self.indexWidget(before)) else None
+            self.setCurrentIndex(
+                self._model.index(min(before.row() + 1, self._model.rowCount() - 1), before.column())
+            )
+        else:
+            super().keyPressEvent(event)
+        if self.currentIndex().row() != before.row() and event.key() in _VERTICAL_KEYS:
+            self._select(self.currentIndex().row(), event.modifiers() & Modifier.ShiftModifier)
+
+    def _select(self, line: int, modifiers: Modifier) -> None:
+        if line < 0:
+            return
+        self._anchor = self._anchor if modifiers & Modifier.ShiftModifier else line
+        first, last = sorted((self._anchor, line))
+        rows = self._model.rows_at(np.arange(first, min(last + 1, self._model.rowCount() - 1)))
+        if modifiers & Modifier.ControlModifier:
+            others = difference(self._document.selection, rows)
+            rows = others if len(others) < len(self._document.selection) else union(others, rows)
+        self._selecting = True
+        self._document.select(rows)
+        self._selecting = False
+
+    def _refresh(self) -> None:
+        if self.isVisible():
+            self._model.refresh()
+            self.verticalHeader().setFixedWidth(
+                self.fontMetrics().horizontalAdvance(f"{self._model.rowCount() + 999:,}") + 16
+            )
+            for each in (self, self.verticalHeader()):
+                each.viewport().update()
+
+    def _follow_selection(self) -> None:
+        self._refresh()
+        if self.isVisible() and len(self._document.selection) and not self._selecting:
+            self._anchor = self._model.line_of(int(self._document.selection[0]))
+            self.scrollTo(self._model.index(self._anchor, max(self.columnAt(0), 0)))
+
+    def _explain(self, reason: str) -> None:
+        corner = self.viewport().mapToGlobal(self.visualRect(self.currentIndex()).bottomLeft())
+        QToolTip.showText(corner, literal_tip(reason), self, msecShowTime=6000)
+
+
+_VERTICAL_KEYS = (
+    Qt.Key.Key_Up,
+    Qt.Key.Key_Down,
+    Qt.Key.Key_PageUp,
+    Qt.Key.Key_PageDown,
+    Qt.Key.Key_Home,
+    Qt.Key.Key_End,
+)

@@ -1,0 +1,98 @@
+"""Training and leave-one-out error against the degree, size or τ."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from regapp.data import notation
+from regapp.document.live_fit import LiveFit
+from regapp.scene.frame import padded
+from regapp.ui.plot.easel import Easel, Key, Symbol
+from regapp.ui.plot.plot import Axis, FitPlot
+from regapp.ui.widgets import column, label
+
+
+class ValidationTab(QWidget):
+    def __init__(self, live: LiveFit) -> None:
+        super().__init__()
+        self._live = live
+        self.plot = FitPlot("Validation", self._draw, live, lambda: live.validation_is_current)
+        self.plot.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.plot.pressed.connect(self._choose)
+        self.corner = label(
+            "Click to set the value. Where the two errors part, the fit follows noise.", muted=True
+        )
+        column(self, self.plot)
+        live.validation_changed.connect(self._refresh)
+        live.fit_changed.connect(self.plot.redraw)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._live.want_validation(True)
+        self._refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._live.want_validation(False)
+
+    def _refresh(self) -> None:
+        validation, project = self._live.validation, self._live.document.project
+        if validation and self.isVisible():
+            values, left_out = validation.values, validation.loo_rmse[np.isfinite(validation.loo_rmse)]
+            span = float(values.min()), float(values.max())
+            if self._is_bandwidth:
+                unit = (
+                    "standard deviations"
+                    if len(project.roles.inputs) > 1
+                    else "days" * project.x_column.is_date
+                )
+                x = Axis(f"τ ({unit})" if unit else "τ", padded(span, True, 0.02), log=True)
+            else:
+                x = Axis(project.model.knob or "", (span[0] - 0.5, span[1] + 0.5), whole=True)
+            # Overfitting can send the errors to any extreme; the view keeps to where the choice is made.
+            errors = np.concatenate([validation.rmse[np.isfinite(validation.rmse)], left_out, [0]])
+            best, simplest = (left_out.min(), left_out[0]) if len(left_out) else (errors.max(),) * 2
+            low, high = max(errors[errors > 0].min(initial=np.inf), best / 6), min(errors.max(), 6 * simplest)
+            self.plot.set_axes(
+                x, Axis("RMSE", padded((low, high) if low <= high else None, True, 0.14), log=True)
+            )
+        self.plot.age.renewed()
+        self.plot.redraw()
+
+    @property
+    def _is_bandwidth(self) -> bool:
+        return self._live.document.project.model.knob == "tau"
+
+    def _choose(self, across: float, _: float) -> None:
+        validation, scale, document = self._live.validation, self.plot.frame.x, self._live.document
+        if validation:
+            value = float(validation.values[np.abs(scale.to_pixels(validation.values) - across).argmin()])
+            if self._is_bandwidth and abs(scale.to_pixels(validation.best) - across) > 5:
+                value = float(f"{scale.from_pixels(np.clip(across, 0, scale.pixels)):.3g}")
+            elif self._is_bandwidth:
+                value = validation.best
+            document.set_model(document.project.model.with_complexity(value))
+
+    def _draw(self, easel: Easel) -> None:
+        validation, fit, colours = self._live.validation, self._live.shown.fit, easel.colours
+        if not (validation and fit):
+            has_knob = self._live.document.project.model.knob
+            easel.message(
+                "The errors for each degree or τ appear here."
+                if has_knob
+                else "Your own terms have no degree or τ to choose."
+            )
+            return
+        values, best = validation.values, validation.best
+        if fit.model.kind == self._live.document.project.model.kind:
+            across = float(easel.frame.x.to_pixels(fit.model.complexity))
+            easel.line([fit.model.complexity] * 2, easel.frame.y.range, colours.ink, 1.2, dashed=True)
+            easel.text("current", across + 5, easel.height, colours.ink)
+        for errors, colour in ((validation.rmse, colours.point), (validation.loo_rmse, colours.curve)):
+            easel.line(values, np.maximum(errors, easel.frame.y.low / 10), colour)
+            easel.dots(values, errors, Symbol("o", 3 if self._is_bandwidth else 6, colour))
+        star = Symbol("star", 17, colours.edited, colours.paper)
+        easel.dots([best], validation.loo_rmse[values == best], star)
+        keys = [Key("Leave-one-out error", colours.curve), Key("Training error", colours.point)]
+        easel.legend(
+            [*keys, Key(f"Best: {notation.number(best, 3)}", star)], on_right=not self._is_bandwidth, top=2
+        )

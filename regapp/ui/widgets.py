@@ -1,0 +1,253 @@
+"""Small controls that the panels and dialogs share."""
+
+import html
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal, SignalInstance
+from PySide6.QtGui import QFocusEvent, QPalette, QWheelEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QPushButton,
+    QToolButton,
+    QToolTip,
+    QVBoxLayout,
+    QWidget,
+)
+
+from regapp.errors import UserError
+from regapp.ui.theme import icon
+
+# Figures that are out of date for less than this are left alone, or a drag would make them flicker.
+GRACE_MS = 50
+
+
+def literal_tip(text: str) -> str:
+    """A tooltip that shows this text as it is, and wraps."""
+    return f"<p>{html.escape(text)}</p>" if text else ""
+
+
+def label(text: str = "", *, muted: bool = False, wrap: bool = False, tip: str = "") -> QLabel:
+    """It never takes its text for markup."""
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setToolTip(literal_tip(tip))
+    if muted:
+        made.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    return made
+
+
+def selectable(name: str, *, muted: bool = False) -> QLabel:
+    made = label(muted=muted, wrap=True)
+    made.setAccessibleName(name)
+    made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    made.setAlignment(Qt.AlignmentFlag.AlignTop)
+    made.setMinimumWidth(1)
+    return made
+
+
+def check(text: str, tip: str, toggled: Callable[[bool], object]) -> QCheckBox:
+    """Calls back for the user's changes only, as do all these controls."""
+    made = QCheckBox(text, toolTip=literal_tip(tip), accessibleName=text)
+    made.clicked.connect(lambda: toggled(made.isChecked()))
+    return made
+
+
+def button(text: str, clicked: Callable[[], object], tip: str = "") -> QPushButton:
+    made = QPushButton(text, autoDefault=False)
+    made.setToolTip(literal_tip(tip))
+    made.setAccessibleName(text.removesuffix("…"))
+    made.clicked.connect(lambda: clicked())
+    return made
+
+
+def row(*widgets: QWidget | str | None) -> QWidget:
+    """Side by side. Text becomes a label, and None the space that stretches."""
+    made = QWidget()
+    layout = QHBoxLayout(made)
+    layout.setContentsMargins(0, 0, 0, 0)
+    for each in widgets:
+        layout.addStretch() if each is None else layout.addWidget(
+            label(each) if isinstance(each, str) else each
+        )
+    return made
+
+
+def column(parent: QWidget, *widgets: QWidget, margin: int = 0) -> QVBoxLayout:
+    layout = QVBoxLayout(parent)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    for each in widgets:
+        layout.addWidget(each)
+    return layout
+
+
+def form(parent: QWidget, *rows: QWidget | tuple[str, QWidget]) -> QFormLayout:
+    layout = QFormLayout(parent, fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    layout.setContentsMargins(0, 0, 0, 0)
+    for each in rows:
+        layout.addRow(*each) if isinstance(each, tuple) else layout.addRow(each)
+    return layout
+
+
+class Field(QLineEdit):
+    """Hands typed text to `apply`. If that raises UserError, it says why and keeps the old value."""
+
+    def __init__(
+        self, name: str, apply: Callable[[str], object], hint: str = "", width: int = 0, tip: str = ""
+    ) -> None:
+        super().__init__(placeholderText=hint)
+        self.setAccessibleName(name)
+        self.setToolTip(literal_tip(tip))
+        if width:
+            self.setFixedWidth(width)
+        self._apply, self._value = apply, ""
+        self.editingFinished.connect(self._commit)
+
+    def show_value(self, text: str) -> None:
+        self._value = text
+        if not self.isModified() and text != self.text():
+            self.setText(text)
+            self.home(False)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        # After the click has placed the cursor, so that typing replaces the value.
+        QTimer.singleShot(0, self, lambda: self.isModified() or self.selectAll())
+
+    def _commit(self) -> None:
+        if self.isModified():
+            typed = self.text().strip()
+            self.setModified(False)
+            try:
+                self._apply(typed)
+            except UserError as error:
+                QToolTip.showText(
+                    self.mapToGlobal(self.rect().bottomLeft()),
+                    literal_tip(str(error)),
+                    self,
+                    msecShowTime=6000,
+                )
+            self.setText(self._value)
+            self.selectAll() if self.hasFocus() else self.home(False)
+
+
+class Choice(QComboBox):
+    def __init__(
+        self,
+        name: str,
+        chosen: Callable[[Any], object],
+        options: Iterable[tuple[Any, str]] = (),
+        tip: str = "",
+    ) -> None:
+        super().__init__(
+            sizeAdjustPolicy=self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon,
+            minimumContentsLength=6,
+        )
+        self.setAccessibleName(name)
+        self.setToolTip(literal_tip(tip))
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMaxVisibleItems(20)
+        self._values: Sequence[Any] = ()
+        self.set_options(options)
+        self.activated.connect(lambda _: chosen(self.value))
+
+    @property
+    def value(self) -> Any:
+        return self._values[self.currentIndex()]
+
+    def set_options(self, options: Iterable[tuple[Any, str]]) -> None:
+        texts = dict(options)
+        self.clear()
+        self._values = list(texts)
+        self.addItems([" ".join(text.split()) for text in texts.values()])
+
+    def show_value(self, value: Any) -> None:
+        self.setCurrentIndex(self._values.index(value) if value in self._values else -1)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling the panel must not change what it passes over."""
+        event.ignore()
+
+
+class IconButton(QToolButton):
+    """Its icon follows the theme."""
+
+    def __init__(self, name: str, text: str) -> None:
+        super().__init__()
+        self.show_as(name, text)
+
+    def show_as(self, name: str, text: str) -> None:
+        self._name = name
+        self.setIcon(icon(name))
+        self.setText(text)
+        self.setAccessibleName(text)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange:
+            self.setIcon(icon(self._name))
+
+
+class Section(QWidget):
+    """A heading that unfolds its content, which is built when first wanted."""
+
+    unfolded = Signal(QWidget)
+
+    def __init__(self, title: str, build: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self.heading, self._build = IconButton("folded", title), build
+        self.content: QWidget | None = None
+        self.heading.setAutoRaise(True)
+        self.heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.heading.clicked.connect(lambda: self.set_open(not self.is_open))
+        self._layout = column(self, self.heading)
+        self._layout.setSpacing(0)
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.content and not self.content.isHidden())
+
+    def set_open(self, wanted: bool) -> None:
+        if wanted and not self.content:
+            self.content = self._build()
+            self.content.setContentsMargins(6, 4, 0, 8)
+            self._layout.addWidget(self.content)
+        if self.content:
+            self.content.setVisible(wanted)
+        self.heading.show_as("unfolded" if wanted else "folded", self.heading.text())
+        if wanted:
+            self.unfolded.emit(self)
+
+
+class Staleness(QObject):
+    """Tells `show` whether some results are current, so that old ones never pass for new."""
+
+    def __init__(
+        self,
+        parent: QObject,
+        is_current: Callable[[], bool],
+        show: Callable[[bool], object],
+        *signals: SignalInstance,
+    ) -> None:
+        super().__init__(parent)
+        self._is_current, self._show = is_current, show
+        self._timer = QTimer(self, singleShot=True, interval=GRACE_MS)
+        self._timer.timeout.connect(lambda: show(is_current()))
+        for signal in signals:
+            signal.connect(self.check)
+
+    def check(self) -> None:
+        if self._is_current():
+            self._timer.stop()
+            self._show(True)
+        elif not self._timer.isActive():
+            self._timer.start()
+
+    def renewed(self) -> None:
+        """New results have come, though during a drag they are already a moment old."""
+        self._timer.stop()
+        self.check()
