@@ -11,7 +11,7 @@ from types import TracebackType
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
-from regapp.ui.dialogs.messages import report_fault
+from regapp.ui.dialogs.messages import show_fault
 from regapp.ui.theme import apply_theme
 from regapp.ui.window import Window
 
@@ -20,7 +20,7 @@ def run_window(path: Path | None) -> int:
     application = QApplication(sys.argv[:1])
     configure(application)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    sys.excepthook = _report_fault
+    sys.excepthook = report_fault
     window = Window()
     window.show()
     if path:
@@ -56,11 +56,11 @@ def warm_up() -> None:
     importlib.import_module("regapp.files.reading.reader")
 
 
-def _report_fault(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+def report_fault(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
     details = "".join(traceback.format_exception(kind, error, trace))
     print(details, file=sys.stderr)
     for window in Window.opened:
         window.recovery.keep()
     if Window.opened:
         active = QApplication.activeWindow()
-        report_fault(active if isinstance(active, Window) else Window.opened[-1], details)
+        show_fault(active if isinstance(active, Window) else Window.opened[-1], details)

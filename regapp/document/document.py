@@ -31,6 +31,7 @@ class Document(QObject):
     pins_changed = Signal()
     selection_changed = Signal()
     changed = Signal()
+    opened = Signal()
     interrupted = Signal()
     """Something other than an edit is about to change the data, so any drag must end."""
 
@@ -130,6 +131,7 @@ class Document(QObject):
             state.saved.covers_work = self.is_unsaved
             self.history.push(Step(name, state=self._state))
         self._show(state)
+        self.opened.emit()
 
     def change(self, name: str, **fields: Any) -> None:
         """An undoable change to fields of the project."""

@@ -44,7 +44,8 @@ class Noise:
 
         if not 0 < level < 1:
             raise FitError("The confidence level must lie between 0 and 1.")
-        return float(stdtrit(self.freedom, (1 + level) / 2))
+        # However few its degrees of freedom, a sum of squares is no more skewed than one square.
+        return float(stdtrit(max(self.freedom, 1), (1 + level) / 2))
 
 
 def band_of(y: Floats, variance: Floats, noise: Noise | None, level: float) -> Band:

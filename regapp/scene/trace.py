@@ -11,7 +11,8 @@ from regapp.fitting.linear import LinearFit
 from regapp.fitting.newton import NewtonFeatures
 from regapp.scene.frame import Scale
 
-PIXELS_A_SAMPLE = 2.5
+# The least and most pixels from one sample to the next.
+SPACING = 1.0, 3.0
 # With this few points the curve is also sampled at each, so that it is seen to pass through them.
 FEW_POINTS = 100
 
@@ -30,7 +31,8 @@ class Trace:
 
 def trace_of(project: Project, fit: Fit, scale: Scale, goal: Fit | None = None) -> Trace:
     view = project.view
-    count = int(min(scale.pixels / PIXELS_A_SAMPLE + 2, fit.quick_queries))
+    bend = fit.detail(view.along) * scale.pixels / (scale.high - scale.low)
+    count = int(min(scale.pixels / np.clip(bend / 1.5, *SPACING) + 2, fit.quick_queries))
     own = fit.data.points.inputs[view.along] if fit.data.n <= FEW_POINTS else fit.data.extents[view.along]
     x = np.union1d(
         scale.from_pixels(np.linspace(0, scale.pixels, count)), own[(own > scale.low) & (own < scale.high)]

@@ -14,6 +14,7 @@ from regapp.ui.dialogs.help import show_about, show_help
 from regapp.ui.opening import recent_files
 from regapp.ui.panels.options import DISPLAYS
 from regapp.ui.theme import THEMES, apply_theme, icon
+from regapp.ui.widgets import on_theme_change
 
 if TYPE_CHECKING:
     from regapp.ui.window import Window
@@ -48,9 +49,10 @@ class Commands(QObject):
         for signal in (self._document.changed, self._document.selection_changed, window.live.fit_changed):
             signal.connect(self._refresh)
         self._refresh()
-        self.refresh_icons()
+        self._tint_icons()
+        on_theme_change(window, self._tint_icons)
 
-    def refresh_icons(self) -> None:
+    def _tint_icons(self) -> None:
         for action, name in self._icons:
             action.setIcon(icon(name))
 

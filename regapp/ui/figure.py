@@ -16,7 +16,7 @@ from PySide6.QtGui import (
     QPicture,
 )
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QApplication, QGraphicsScene
+from PySide6.QtWidgets import QApplication, QGraphicsScene, QGraphicsView
 
 from regapp.errors import UserError
 from regapp.files.atomic import write_bytes
@@ -97,12 +97,14 @@ class Figure:
 
     def set_axes(self) -> None:
         scene, page = QGraphicsScene(), QRectF(QPointF(-LEFT, -self._top), self._size.toSizeF())
-        axes = Axes(scene)
+        # pyqtgraph lays out ticks only in a scene that has a view.
+        view, axes = QGraphicsView(scene), Axes(scene)
         axes.show(self._frame, *axes_of(self._project), PRINT)
         with QPainter(self._axes) as painter:
             scene.render(painter, page, page)
         self._grid = axes.grid()
         scene.clear()
+        view.setScene(None)
 
     def image(self, within: QSize | None = None) -> QImage:
         size = QSize(self._style.width, self._style.height)

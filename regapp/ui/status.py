@@ -14,7 +14,7 @@ from regapp.files.reading import Table
 from regapp.scene.readings import reading_texts
 from regapp.ui.dialogs.reading import AccountDialog
 from regapp.ui.plot.canvas import Canvas
-from regapp.ui.widgets import button, label, row
+from regapp.ui.widgets import button, label, on_theme_change, row
 
 # Work that ends sooner than this needs no progress bar.
 MOMENT = 0.3
@@ -63,6 +63,7 @@ class StatusBar(QStatusBar):
         self._document.selection_changed.connect(self._count)
         self._document.table_changed.connect(self._audit)
         canvas.hover.changed.connect(self._show_reading)
+        on_theme_change(self, self._audit)
         self._count()
         self._audit()
 
@@ -101,6 +102,7 @@ class StatusBar(QStatusBar):
 
     def _audit(self) -> None:
         self.account.hide()
+        self.account.clear()
         self._accountant.abandon()
         if table := self._document.table:
             self._accountant.run(

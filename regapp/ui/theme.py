@@ -36,7 +36,7 @@ LIGHT = Colours(
     pins=("#3b4350", "#cc79a7", "#c99000", "#3a9fd8", "#009e73"),
 )  # fmt: skip
 DARK = Colours(
-    paper="#16191e", window="#22262d", button="#30353e", ink="#e6e9ee", muted="#9aa3b0", rule="#474e59",
+    paper="#16191e", window="#2c313a", button="#3a404a", ink="#e6e9ee", muted="#9aa3b0", rule="#555d69",
     grid="#242930", accent="#3584cf", point="#56b4e9", curve="#ff8a3d", edited="#35d0a0", lens="#cf9bf0",
     pins=("#d5d9e0", "#e08fbc", "#f0e442", "#8ea2ff", "#35d0a0"),
 )  # fmt: skip

@@ -173,23 +173,35 @@ class Choice(QComboBox):
         event.ignore()
 
 
+class _ThemeWatcher(QWidget):
+    def __init__(self, parent: QWidget, changed: Callable[[], object]) -> None:
+        super().__init__(parent)
+        self._changed = changed
+        self.hide()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._changed()
+
+
+def on_theme_change(widget: QWidget, changed: Callable[[], object]) -> None:
+    """For colours that Qt does not take from the palette each time it paints."""
+    _ThemeWatcher(widget, changed)
+
+
 class IconButton(QToolButton):
     """Its icon follows the theme."""
 
     def __init__(self, name: str, text: str) -> None:
         super().__init__()
         self.show_as(name, text)
+        on_theme_change(self, lambda: self.setIcon(icon(self._name)))
 
     def show_as(self, name: str, text: str) -> None:
         self._name = name
         self.setIcon(icon(name))
         self.setText(text)
         self.setAccessibleName(text)
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange:
-            self.setIcon(icon(self._name))
 
 
 class Section(QWidget):

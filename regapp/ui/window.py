@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, QMargins, QSettings, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QMargins, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
@@ -97,11 +97,6 @@ class Window(QMainWindow):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
             self.opener.open(Path(url.toLocalFile()))
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and self in Window.opened:
-            self.commands.refresh_icons()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not (self.saver.lane.is_idle and self.exporter.lane.is_idle):

@@ -11,12 +11,13 @@ from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.fit import Fit, Inputs
 from regapp.fitting.local.bandwidth import search, tau_range, validate_one_input
+from regapp.fitting.local.freedom import FEW_POINTS, matched_freedom
 from regapp.fitting.local.several import MOST_PAIRS, MOST_ROBUST_POINTS, SeveralSmoother
 from regapp.fitting.local.smoother import Smoother
 from regapp.fitting.local.sparse import nearest
 from regapp.fitting.model import AUTO, Model, require_positive, require_whole
 from regapp.fitting.robust import Robustness
-from regapp.fitting.statistics import Statistics, statistics_of
+from regapp.fitting.statistics import Noise, Statistics, statistics_of
 from regapp.fitting.validation import Validation
 
 
@@ -110,6 +111,12 @@ class LocalFit(Fit):
 
     def _statistics(self) -> Statistics:
         return _statistics(self.data, self.smoother.sums())
+
+    def _noise(self) -> Noise | None:
+        noise = super()._noise()
+        if noise and self.data.n <= FEW_POINTS:
+            return replace(noise, freedom=matched_freedom(self.data, self.smoother.tau, self.model.degree))
+        return noise
 
     def detail(self, axis: int = 0) -> float:
         return min(self.smoother.tau, super().detail())

@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QLineEdit, QRadioButton, QWidget
 
 from regapp.data import notation
+from regapp.data.column import MICROSECONDS_PER_DAY
 from regapp.errors import UserError
 from regapp.files import results
 from regapp.files.project import Project
@@ -87,8 +88,12 @@ class CurveDialog(Dialog):
         except UserError:
             return
         if step > 0 and not self.start.isModified() and abs(self._loose_start) < 1e12 * step:
-            start = math.ceil(self._loose_start / step - 1e-9) * step
-            self.start.setText(notation.cell(self._column, notation.rounded(self._column, start, step / 1e6)))
+            since_midnight = (self._column.origin or 0) % MICROSECONDS_PER_DAY / MICROSECONDS_PER_DAY
+            unit = min(step, 1) if self._column.is_date else step
+            start = math.ceil((self._loose_start + since_midnight) / unit - 1e-9) * unit - since_midnight
+            self.start.setText(
+                notation.cell(self._column, start if self._column.is_date else float(f"{start:.15g}"))
+            )
 
     def _take_file(self, path: Path) -> None:
         self.source = path

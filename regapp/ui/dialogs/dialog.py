@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QLocale, QSettings, Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QPushButton, QWidget
 
 from regapp.errors import UserError
@@ -23,6 +24,7 @@ class Dialog(QDialog):
         """The first answer is the default."""
         standard = QDialogButtonBox.StandardButton
         box = QDialogButtonBox(standard.Cancel if answers else standard.Close)
+        box.buttons()[0].setIcon(QIcon())
         box.rejected.connect(self.reject)
         for text, act in answers.items():
             self.buttons[text] = box.addButton(text, QDialogButtonBox.ButtonRole.ActionRole)

@@ -17,7 +17,9 @@ def _box(parent: QWidget, icon: Icon, text: str) -> QMessageBox:
 
 
 def tell(parent: QWidget, text: str) -> None:
-    _box(parent, Icon.Warning, text).open()
+    box = _box(parent, Icon.Warning, text)
+    box.addButton("OK", ButtonRole.AcceptRole)
+    box.open()
 
 
 def ask(
@@ -43,7 +45,7 @@ def ask(
     box.open()
 
 
-def report_fault(parent: QWidget, details: str) -> None:
+def show_fault(parent: QWidget, details: str) -> None:
     if any(box.detailedText() for box in parent.findChildren(QMessageBox) if box.isVisible()):
         return
     box = _box(

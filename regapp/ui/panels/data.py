@@ -27,7 +27,7 @@ class DataPanel(QWidget):
         self._live, self._document, self._choose = live, live.document, choose
         self.x_choice = Choice("x column", self._choose_x)
         self.y_choice = Choice("y column", self._choose_y)
-        self.inputs = QListWidget(accessibleName="Inputs")
+        self.inputs = QListWidget(accessibleName="Inputs", objectName="inputs")
         self.inputs.itemChanged.connect(self._tick)
         self.several = QToolButton(text="Several…", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
         self.several.setAccessibleName("Several inputs")

@@ -16,7 +16,7 @@ from regapp.fitting.model import Model
 from regapp.fitting.polynomial import HIGHEST_DEGREE, Polynomial
 from regapp.fitting.terms import Terms
 from regapp.ui.panels.knob import Knob
-from regapp.ui.widgets import Choice, Field, check, column, label, literal_tip, row
+from regapp.ui.widgets import Choice, Field, check, column, label, literal_tip, on_theme_change, row
 
 SEGMENTS = """
 QPushButton { border: 1px solid palette(mid); background: palette(button); padding: 5px 0; margin-left: -1px }
@@ -170,6 +170,7 @@ class ModelPanel(QWidget):
             layout.addWidget(segment)
             self._buttons.addButton(segment, index)
             self._stack.addWidget(panel)
+        on_theme_change(self, lambda: segments.setStyleSheet(SEGMENTS))
         self._buttons.idClicked.connect(self._choose)
         column(self, segments, self._stack).setSpacing(8)
         document = live.document

@@ -8,7 +8,7 @@ from regapp.data import notation
 from regapp.document.live_fit import LiveFit
 from regapp.ui.panels.details import FiguresPanel
 from regapp.ui.theme import colours
-from regapp.ui.widgets import button, column, label, literal_tip
+from regapp.ui.widgets import button, column, label, literal_tip, on_theme_change
 
 
 class PinsPanel(FiguresPanel):
@@ -28,6 +28,7 @@ class PinsPanel(FiguresPanel):
         )
         self.setContentsMargins(0, 0, 0, 4)
         self.hide()
+        on_theme_change(self, self.refresh)
         live.document.pins_changed.connect(self._follow_pins)
 
     def refresh(self) -> None:

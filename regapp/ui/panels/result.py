@@ -1,7 +1,7 @@
 """The equation, and the few figures that matter most."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QPalette
+from PySide6.QtGui import QAction, QFont, QPalette
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QScrollArea, QSizePolicy, QWidget
 
 from regapp.data import notation
@@ -46,14 +46,14 @@ class ResultPanel(QWidget):
         self.equation, self.notes = selectable("Equation"), selectable("Notes on the equation", muted=True)
         font = self.equation.font()
         font.setPointSizeF(font.pointSizeF() * 1.15)
-        self.equation.setFont(font)
+        self._large = QFont(font)
         self._page = QWidget()
         column(self._page, self.equation, self.notes, margin=7).addStretch()
         # A fixed height keeps all below it still while the equation changes.
         card = QScrollArea(widgetResizable=True, accessibleName="Equation")
         card.setBackgroundRole(QPalette.ColorRole.Base)
         card.setFrameShape(QFrame.Shape.StyledPanel)
-        card.setFixedHeight(96)
+        card.setFixedHeight(104)
         card.setWidget(self._page)
 
         self._tiles = QWidget()
@@ -104,6 +104,7 @@ class ResultPanel(QWidget):
             else []
         )
         notes = list(equation.notes) if equation else [shown.fitted.note or "The equation appears here."]
+        self.equation.setFont(self._large if sum(map(len, terms)) < 90 else self.font())
         self.equation.setText(" ".join(terms))
         self.equation.setVisible(bool(terms))
         self.notes.setText(

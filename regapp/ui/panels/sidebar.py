@@ -58,6 +58,7 @@ class Sidebar(QScrollArea):
             section.unfolded.connect(self._reveal)
         layout.addStretch()
         self.setWidget(page)
+        live.document.opened.connect(lambda: self.verticalScrollBar().setValue(0))
 
     def _reveal(self, section: QWidget) -> None:
         # Once the layouts have made room.

@@ -1,10 +1,12 @@
 """Says, on the canvas, why the curve is not what the settings ask for."""
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QLabel
 
 from regapp.document.live_fit import LiveFit
 from regapp.ui.plot.plot import LEFT, RIGHT, TOP, Plot
+
+HINT_MS = 10_000
 
 
 class Banner(QLabel):
@@ -18,6 +20,8 @@ class Banner(QLabel):
             "background: #fff3cf; color: #4a3800; border: 1px solid #e6c866; border-radius: 5px; padding: 4px 8px"
         )
         self._live, self._plot, self._hint = live, plot, ""
+        self._expiry = QTimer(self, singleShot=True, interval=HINT_MS)
+        self._expiry.timeout.connect(self.show_hint)
         plot.installEventFilter(self)
         live.fit_changed.connect(self._refresh)
         live.document.view_changed.connect(self._refresh)
@@ -25,7 +29,8 @@ class Banner(QLabel):
         live.document.data_changed.connect(self.show_hint)
 
     def show_hint(self, hint: str = "") -> None:
-        """Until the next change of data or model."""
+        """For a while, or until the next change of data or model."""
+        self._expiry.start() if hint else self._expiry.stop()
         self._hint = hint
         self._refresh()
 

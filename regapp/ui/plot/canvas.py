@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor
 
+from regapp.arrays import Ints
 from regapp.document.live_fit import LiveFit
 from regapp.document.probe import Probe
 from regapp.files.formulas.equation import describe
@@ -74,6 +75,17 @@ class Canvas(Plot):
 
     def fit_view(self) -> None:
         self._measure(View())
+
+    def reveal(self, rows: Ints) -> None:
+        """Fits the view if one of these rows lies outside it."""
+        if not self.placement.fit:
+            places = zip(
+                self.placement.at(self._document.project.sheet, rows),
+                (self.frame.x, self.frame.y),
+                strict=True,
+            )
+            if any(((at < scale.low) | (at > scale.high)).any() for at, scale in places):
+                self.fit_view()
 
     def set_guides(self, guides: Sequence[tuple[float, float]]) -> None:
         """Marks places on the curve that were read off."""
@@ -162,6 +174,7 @@ class Canvas(Plot):
         for x, y in self._guides if plot_of(project) == "curve" else ():
             easel.line([easel.frame.x.low, x, x], [y, y, easel.frame.y.low], colours.ink, 1, dashed=True)
             easel.dots([x], [y], Symbol("o", 8, colours.paper, colours.ink, 1.5))
+        top = 8 + self.banner.height() * self.banner.isVisible()
         keys, trace = picture.keys(colours), picture.trace
         if (
             project.pins
@@ -172,9 +185,9 @@ class Canvas(Plot):
                 trace and trace.supported.any() and trace.y[trace.supported][0] > trace.y[trace.supported][-1]
             )
             if keys and not (reading and reading.lens):
-                easel.legend(keys, falls, 8 + self.banner.height() * self.banner.isVisible())
+                easel.legend(keys, falls, top)
         if reading and reading.lens:
-            draw_lens(easel, reading.lens, project.x_column)
+            draw_lens(easel, reading.lens, project.x_column, top)
         elif reading and self.hover.reading:
             easel.dots([reading.x], reading.band.y, Symbol("o", 7, colours.paper, colours.curve, 1.8))
         if self.rubber_band:

@@ -20,7 +20,7 @@ def draw_veil(easel: Easel, lens: Lens) -> None:
     easel.painter.drawImage(QRectF(0, 0, easel.width, easel.height), veil)
 
 
-def draw_lens(easel: Easel, lens: Lens, column: Column) -> None:
+def draw_lens(easel: Easel, lens: Lens, column: Column, top: float) -> None:
     scale, colour = easel.frame.x, easel.colours.lens
     x = np.linspace(max(lens.x - 4 * lens.tau, scale.low), min(lens.x + 4 * lens.tau, scale.high), 121)
     bump = easel.frame.y.from_pixels(easel.height * (1 - BUMP_HEIGHT * lens.weights(x)))
@@ -47,7 +47,7 @@ def draw_lens(easel: Easel, lens: Lens, column: Column) -> None:
     easel.text(
         text,
         across,
-        (1 - BUMP_HEIGHT) * easel.height - 60 if curve_is_high else 14,
+        (1 - BUMP_HEIGHT) * easel.height - 60 if curve_is_high else top + 6,
         easel.colours.ink,
         0.5,
         True,

@@ -93,7 +93,7 @@ class Picture:
 
     def draw_curves(self, easel: Easel) -> None:
         colours, trace = easel.colours, self.trace
-        columns = easel.frame.x.from_pixels(np.arange(0, easel.width + 2, 2))
+        columns = easel.frame.x.from_pixels(np.arange(0, easel.width + 1))
         if plot_of(self.project) == "actual":
             easel.line(columns, columns, colours.curve)
         for pin, colour in self._pins(colours):
@@ -117,6 +117,7 @@ class Picture:
             if style in styles
         ]
         if self.surface:
+            keys = [key for key in keys if key.label != STYLE_LABELS["point"]]
             keys.append(Key(f"Contours of {self.project.y_column.title}: {self.label}", colours.ink))
         elif self.label:
             keys.append(Key(self.label, colours.curve))
@@ -155,7 +156,7 @@ class Picture:
     def _draw_surface(self, easel: Easel, surface: Surface) -> None:
         easel.image(_shaded(surface), surface.frame, smooth=True)
         for contour in surface.contours:
-            easel.line(contour.x, contour.y, faded("#ffffff", 0.8), 1)
+            easel.line(contour.x, contour.y, faded("#000000", 0.45), 1)
         for layer in self.layers:
             if layer.style == "point" and isinstance(layer.points, Markers):
                 # A point that the fit gets right has the colour of the surface around it.
@@ -163,7 +164,11 @@ class Picture:
                 shades = _shade_indices(surface.share_of(y)) // 8 * 8
                 for shade in np.unique(shades).tolist():
                     symbol = Symbol(
-                        "o", 9 if len(y) < 800 else 5, QColor(_shade_table()[shade + 4]).name(), "#111111"
+                        "o",
+                        9 if len(y) < 800 else 5,
+                        QColor(_shade_table()[shade + 4]).name(),
+                        "#ffffff",
+                        1.3,
                     )
                     easel.dots(layer.points.x[shades == shade], layer.points.y[shades == shade], symbol)
             else:
@@ -193,7 +198,7 @@ def _shade_indices(shares: Floats) -> np.ndarray:
 @cache
 def _shade_table() -> list[int]:
     """Clear where there is no value, then viridis."""
-    table = pg.colormap.get("viridis").getLookupTable(0.08, 1.0, 255, alpha=False).tolist()
+    table = pg.colormap.get("viridis").getLookupTable(0.15, 0.95, 255, alpha=False).tolist()
     return [0, *(QColor(*colour).rgba() for colour in table)]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView, QWidget
 
@@ -15,7 +15,7 @@ from regapp.scene.frame import Frame, Range
 from regapp.scene.ticks import Ticks, ticks_for
 from regapp.ui.plot.easel import Easel
 from regapp.ui.theme import Colours, colours
-from regapp.ui.widgets import Staleness
+from regapp.ui.widgets import Staleness, on_theme_change
 
 # The margins never change, so that plots line up and none shifts under the mouse.
 LEFT, RIGHT, TOP, BOTTOM = 82, 16, 10, 44
@@ -117,6 +117,9 @@ class Plot(QGraphicsView):
         self.setAccessibleName(name)
         self.setScene(QGraphicsScene(self))
         self.setFrameShape(self.Shape.NoFrame)
+        # A scene smaller than the view is pinned to its corner, and can never scroll.
+        self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
+        self.setSceneRect(-LEFT, -TOP, 1, 1)
         self.setInteractive(False)
         self.setAcceptDrops(False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -127,6 +130,7 @@ class Plot(QGraphicsView):
         self.scene().addItem(self._area)
         self._x = self._y = Axis()
         self.frame = Frame.of(self._x.range, self._y.range, 1, 1)
+        on_theme_change(self, self._lay_out)
 
     def set_axes(self, x: Axis, y: Axis) -> None:
         if (x, y) != (self._x, self._y):
@@ -150,14 +154,8 @@ class Plot(QGraphicsView):
             self.pressed.emit(self.position(event).x(), self.position(event).y())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.setSceneRect(-LEFT, -TOP, event.size().width(), event.size().height())
         super().resizeEvent(event)
         self._lay_out()
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "frame"):
-            self._lay_out()
 
     def _lay_out(self) -> None:
         x, y, size = self._x, self._y, self.viewport().size()

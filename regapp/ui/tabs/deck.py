@@ -27,7 +27,7 @@ class Deck(QTabWidget):
             "Residuals": partial(ResidualsTab, live, canvas),
             "Validation": partial(ValidationTab, live),
             "Descent": partial(DescentTab, live),
-            "Table": partial(TableTab, live),
+            "Table": partial(TableTab, live, canvas),
         }
         self.built: dict[int, Tab] = {}
         self._corner = row(None)

@@ -3,12 +3,13 @@
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QMouseEvent, QShowEvent
-from PySide6.QtWidgets import QTableView, QToolTip
+from PySide6.QtWidgets import QAbstractItemDelegate, QTableView, QToolTip, QWidget
 
 from regapp.arrays import difference, union
 from regapp.document.live_fit import LiveFit
+from regapp.ui.plot.canvas import Canvas
 from regapp.ui.tabs.table_model import TableModel
-from regapp.ui.widgets import label, literal_tip
+from regapp.ui.widgets import label, literal_tip, on_theme_change
 
 Modifier = Qt.KeyboardModifier
 
@@ -16,7 +17,7 @@ Modifier = Qt.KeyboardModifier
 class TableTab(QTableView):
     """The selection is the document's. Qt's own would visit each of millions of rows."""
 
-    def __init__(self, live: LiveFit) -> None:
+    def __init__(self, live: LiveFit, canvas: Canvas) -> None:
         super().__init__(wordWrap=False, cornerButtonEnabled=False)
         self.setAccessibleName("Table")
         self.setFrameShape(self.Shape.NoFrame)
@@ -29,8 +30,11 @@ class TableTab(QTableView):
             lambda line: self._select(line, QGuiApplication.keyboardModifiers())
         )
         self.horizontalHeader().setDefaultSectionSize(156)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        on_theme_change(self, self._refresh)
         self.setModel(self._model)
         self.corner = label("Type to change a value, or in the last row to add one.", muted=True)
+        self._model.typed.connect(canvas.reveal)
         self._model.refused.connect(self._explain)
         self._document.data_changed.connect(self._refresh)
         self._document.selection_changed.connect(self._follow_selection)
@@ -48,16 +52,16 @@ class TableTab(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         before = self.currentIndex()
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            # Enter ends a value and goes on down, as in a spreadsheet.
-            self.commitData(editor) if (editor := self.indexWidget(before)) else None
-            self.setCurrentIndex(
-                self._model.index(min(before.row() + 1, self._model.rowCount() - 1), before.column())
-            )
-        else:
-            super().keyPressEvent(event)
+        super().keyPressEvent(event)
         if self.currentIndex().row() != before.row() and event.key() in _VERTICAL_KEYS:
             self._select(self.currentIndex().row(), event.modifiers() & Modifier.ShiftModifier)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """Enter goes on down, as in a spreadsheet."""
+        super().closeEditor(editor, hint)
+        below = self.currentIndex().siblingAtRow(self.currentIndex().row() + 1)
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and below.isValid():
+            self.setCurrentIndex(below)
 
     def _select(self, line: int, modifiers: Modifier) -> None:
         if line < 0:

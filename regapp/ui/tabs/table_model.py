@@ -12,6 +12,7 @@ from regapp.data.sheet import DELETED, EXCLUDED, NOTHING
 from regapp.document.document import Document
 from regapp.errors import UserError
 from regapp.ui.theme import colours, faded
+from regapp.ui.widgets import literal_tip
 
 BLOCK = 32
 ROOT = QModelIndex()
@@ -24,6 +25,7 @@ class TableModel(QAbstractTableModel):
     """Lines are the rows that are not deleted, and one empty line to type a new row in."""
 
     refused = Signal(str)
+    typed = Signal(object)
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -72,6 +74,8 @@ class TableModel(QAbstractTableModel):
         return FLAGS
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role == Role.ToolTipRole and orientation == Qt.Orientation.Horizontal:
+            return literal_tip(self._sheet.columns[self._columns[section]].title)
         if role != Role.DisplayRole:
             return None
         if orientation == Qt.Orientation.Vertical:
@@ -95,9 +99,9 @@ class TableModel(QAbstractTableModel):
         except UserError as error:
             self.refused.emit(str(error))
             return False
-        self._document.edit(
-            sheet.setting("Type Value", self.rows_at(np.array([index.row()])), {column: number})
-        )
+        rows = self.rows_at(np.array([index.row()]))
+        self._document.edit(sheet.setting("Type Value", rows, {column: number}))
+        self.typed.emit(rows)
         return True
 
     def _block(self, block: int, column: int) -> list[dict[int, Any]]:

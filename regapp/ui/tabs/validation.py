@@ -3,14 +3,14 @@
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
-from regapp.data import notation
 from regapp.document.live_fit import LiveFit
 from regapp.scene.frame import padded
-from regapp.ui.plot.easel import Easel, Key, Symbol
+from regapp.ui.plot.easel import Easel, Symbol
 from regapp.ui.plot.plot import Axis, FitPlot
-from regapp.ui.widgets import column, label
+from regapp.ui.theme import colours
+from regapp.ui.widgets import column, literal_tip, on_theme_change
 
 
 class ValidationTab(QWidget):
@@ -20,10 +20,11 @@ class ValidationTab(QWidget):
         self.plot = FitPlot("Validation", self._draw, live, lambda: live.validation_is_current)
         self.plot.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.plot.pressed.connect(self._choose)
-        self.corner = label(
-            "Click to set the value. Where the two errors part, the fit follows noise.", muted=True
-        )
+        self.corner = QLabel(textFormat=Qt.TextFormat.RichText, accessibleName="Legend of the errors")
+        tip = "Training error always falls with flexibility. Where the leave-one-out error rises, the fit follows noise."
+        self.corner.setToolTip(literal_tip(tip))
         column(self, self.plot)
+        on_theme_change(self, self._refresh)
         live.validation_changed.connect(self._refresh)
         live.fit_changed.connect(self.plot.redraw)
 
@@ -55,6 +56,12 @@ class ValidationTab(QWidget):
             self.plot.set_axes(
                 x, Axis("RMSE", padded((low, high) if low <= high else None, True, 0.14), log=True)
             )
+        palette = colours()
+        keys = [(palette.point, "●", "training error"), (palette.curve, "●", "leave-one-out error")]
+        keys += [(palette.edited, "★", "best"), (palette.ink, "", "Click to set.")]
+        self.corner.setText(
+            "&emsp;".join(f'<font color="{colour}">{mark}</font> {text}' for colour, mark, text in keys)
+        )
         self.plot.age.renewed()
         self.plot.redraw()
 
@@ -73,7 +80,7 @@ class ValidationTab(QWidget):
             document.set_model(document.project.model.with_complexity(value))
 
     def _draw(self, easel: Easel) -> None:
-        validation, fit, colours = self._live.validation, self._live.shown.fit, easel.colours
+        validation, fit, palette = self._live.validation, self._live.shown.fit, easel.colours
         if not (validation and fit):
             has_knob = self._live.document.project.model.knob
             easel.message(
@@ -85,14 +92,10 @@ class ValidationTab(QWidget):
         values, best = validation.values, validation.best
         if fit.model.kind == self._live.document.project.model.kind:
             across = float(easel.frame.x.to_pixels(fit.model.complexity))
-            easel.line([fit.model.complexity] * 2, easel.frame.y.range, colours.ink, 1.2, dashed=True)
-            easel.text("current", across + 5, easel.height, colours.ink)
-        for errors, colour in ((validation.rmse, colours.point), (validation.loo_rmse, colours.curve)):
+            easel.line([fit.model.complexity] * 2, easel.frame.y.range, palette.ink, 1.2, dashed=True)
+            easel.text("current", across + 5, easel.height, palette.ink)
+        for errors, colour in ((validation.rmse, palette.point), (validation.loo_rmse, palette.curve)):
             easel.line(values, np.maximum(errors, easel.frame.y.low / 10), colour)
             easel.dots(values, errors, Symbol("o", 3 if self._is_bandwidth else 6, colour))
-        star = Symbol("star", 17, colours.edited, colours.paper)
+        star = Symbol("star", 17, palette.edited, palette.paper)
         easel.dots([best], validation.loo_rmse[values == best], star)
-        keys = [Key("Leave-one-out error", colours.curve), Key("Training error", colours.point)]
-        easel.legend(
-            [*keys, Key(f"Best: {notation.number(best, 3)}", star)], on_right=not self._is_bandwidth, top=2
-        )

@@ -1,0 +1,204 @@
+import threading
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor
+
+from regapp.fitting.polynomial import Polynomial
+from regapp.progress import checkpoint
+from regapp.scene.cloud import Density
+from regapp.ui.theme import colours
+from tests.driver import RIGHT_BUTTON, pump, wait_until
+from tests.reference import exact_lwr
+
+CLICKS = [(1, 2), (3, 5), (5, 4), (7, 8), (9, 7)]
+
+
+@pytest.fixture
+def clicked(ui):
+    for place in CLICKS:
+        ui.click(*place)
+
+
+def colour_at(ui, x, y):
+    pump(20)
+    return ui.canvas.viewport().grab().toImage().pixelColor(ui.pixel(x, y).toPoint()).name()
+
+
+def test_clicks_add_points_under_the_cursor_and_the_line_is_their_fit(ui):
+    frame = ui.canvas.frame
+    for place in CLICKS:
+        ui.click(*place)
+    x, y = ui.points()
+    assert_allclose(np.column_stack([x, y]), CLICKS, atol=0.02)
+    slope, intercept = np.polyfit(x, y, 1)
+    assert_allclose(ui.fit.coefficients, [intercept, slope])
+    assert ui.canvas.frame == frame
+    assert colour_at(ui, 3, 5) == colours().point
+    on_line = QColor(colour_at(ui, 4, intercept + 4 * slope))
+    assert_allclose(on_line.getRgb(), QColor(colours().curve).getRgb(), atol=40)
+    assert float(ui.text("R²")) == pytest.approx(np.corrcoef(x, y)[0, 1] ** 2, abs=1e-4)
+    assert ui.text("n") == "5"
+
+
+def test_the_curve_follows_a_drag_before_it_ends_and_one_undo_takes_it_back(ui, clicked):
+    before = ui.points()
+    ui.drag((5, 4), (6, 9), release=False)
+    x, y = ui.points()
+    assert_allclose((x[2], y[2]), (6, 9), atol=0.03)
+    assert_allclose(ui.fit.coefficients[::-1], np.polyfit(x, y, 1))
+    ui.mouse("release", ui.pixel(6, 9))
+    ui.keys("Ctrl+Z")
+    assert_array_equal(ui.points(), before)
+    for redo in ("Ctrl+Shift+Z", "Ctrl+Y"):
+        ui.keys(redo)
+        assert_array_equal(ui.points(), (x, y))
+        ui.keys("Ctrl+Z")
+
+
+def test_escape_cancels_a_drag(ui, clicked):
+    before = ui.points()
+    ui.drag((5, 4), (6, 9), release=False)
+    ui.keys("Escape")
+    ui.mouse("move", ui.pixel(2, 2))
+    ui.mouse("release", ui.pixel(2, 2))
+    assert_array_equal(ui.points(), before)
+
+
+def test_right_click_removes_and_clear_can_be_undone(ui, clicked):
+    ui.click(3, 5, RIGHT_BUTTON)
+    ui.click(2, 9, RIGHT_BUTTON)
+    assert_allclose(ui.points()[0], [1, 5, 7, 9], atol=0.02)
+    ui.push("Clear")
+    assert ui.fit is None
+    ui.keys("Ctrl+Z")
+    assert ui.fit.n == 4
+
+
+def test_dragging_empty_canvas_pans_and_the_wheel_zooms_about_the_cursor(ui, clicked):
+    ui.drag((2, 8), (4, 7))
+    assert_allclose([ui.canvas.frame.x.range, ui.canvas.frame.y.range], [(-2, 8), (1, 11)])
+    anchor = ui.pixel(5, 4)
+    ui.wheel(anchor, 15)
+    assert (ui.pixel(5, 4) - anchor).manhattanLength() < 1e-6
+    assert ui.fit.n == 5
+    sampled = ui.live.shown.trace.x
+    assert np.ptp(sampled) < 1 and len(sampled) > 200
+    ui.keys("F")
+    low, high = ui.canvas.frame.x.range
+    assert 0 < low < 1 and 9 < high < 10
+
+
+def test_too_few_points_give_the_highest_degree_that_works_and_say_so(ui, clicked):
+    ui.type("Degree", "9")
+    assert ui.fit.model.degree == 4
+    assert "Showing degree 4" in ui.text("Note on the fit")
+    assert "left out" in ui.find("LOO RMSE").toolTip()
+    assert ui.text("LOO RMSE") == "—"
+
+
+def test_the_curve_is_dashed_beyond_the_data(ui, clicked):
+    trace = ui.live.shown.trace
+    assert not trace.supported[(trace.x < 0.97) | (trace.x > 9.03)].any()
+    assert trace.supported[(trace.x > 1.03) & (trace.x < 8.97)].all()
+
+
+def test_edits_on_a_file_look_different_are_counted_and_revert(ui, opened):
+    t, level, *_ = opened
+    ui.click(2, 3.5)
+    ui.drag((t[30], level[30]), (t[30], 6.5))
+    ui.click(t[0], level[0], RIGHT_BUTTON)
+    assert ui.text("Points") == "60 points (1 added, 1 moved, 1 removed)"
+    assert colour_at(ui, 2, 3.5) == colours().edited
+    ui.menu("Revert")
+    assert_array_equal(ui.points(), (t, level))
+    assert ui.text("Points") == "60 points"
+
+
+def test_a_rectangle_selects_points_to_exclude_include_or_delete(ui, clicked):
+    ui.keys("R")
+    ui.drag((2, 3), (6, 6))
+    ui.keys("X")
+    assert_allclose(ui.points()[0], [1, 7, 9], atol=0.02)
+    assert [len(layer.points.x) for layer in ui.canvas.layers.shown if layer.style == "excluded"] == [2]
+    ui.keys("Ctrl+A")
+    ui.keys("I")
+    assert ui.fit.n == 5
+    ui.keys("P")
+    ui.drag((6, 9), (9.5, 6), Qt.KeyboardModifier.ShiftModifier)
+    ui.keys("Del")
+    assert_allclose(ui.points()[0], [1, 3, 5], atol=0.02)
+
+
+def test_a_spray_is_one_step(ui):
+    ui.keys("S")
+    ui.drag((2, 2), (8, 8))
+    assert ui.fit.n >= 12
+    assert ui.fit.coefficients[1] == pytest.approx(1, abs=0.3)
+    ui.keys("Ctrl+Z")
+    assert ui.fit is None
+
+
+def test_log_axes_change_the_view_only_and_clicks_stay_right(ui, opened):
+    before = ui.fit.coefficients
+    ui.menu("Log x")
+    ui.menu("Log y")
+    assert_array_equal(ui.fit.coefficients, before)
+    assert ui.pixel(4, 5).x() - ui.pixel(2, 5).x() == pytest.approx(ui.pixel(8, 5).x() - ui.pixel(4, 5).x())
+    ui.click(1.5, 3.5)
+    sheet = ui.document.project.sheet
+    assert_allclose([sheet.values(0)[-1], sheet.values(1)[-1]], [1.5, 3.5], atol=0.01)
+
+
+def test_the_lens_shows_the_local_fit_under_the_cursor(ui, opened):
+    t, level, *_ = opened
+    ui.push("Local (LWR)")
+    ui.type("τ", "0.5")
+    ui.mouse("hover", ui.pixel(4, 6))
+    assert "t = 4 " in ui.text("Read-out")
+    lens, weights = ui.canvas.hover.reading.lens, np.exp(-((t - 4) ** 2) / 0.5)
+    assert_allclose(lens.theta[::-1], np.polyfit(t - 4, level, 1, w=np.sqrt(weights)))
+    assert lens.points == pytest.approx(weights.sum() ** 2 / np.sum(weights**2))
+    assert colour_at(ui, t[-1], level[-1]) != colours().point
+    ui.push("Lens")
+    assert ui.canvas.hover.reading.lens is None
+    assert ui.canvas.hover.reading.band.y == pytest.approx(exact_lwr(t, level, 4.0, 0.5))
+
+
+def test_a_lone_outlier_in_a_large_cloud_shows_and_can_be_grabbed(ui, tmp_path):
+    random = np.random.default_rng(0)
+    x, y = random.uniform(0, 10, 60_000), random.normal(0, 1, 60_000)
+    x[777], y[777] = 5, 30
+    np.savetxt(tmp_path / "cloud.csv", np.column_stack([x, y]), "%.17g", ",")
+    ui.open(tmp_path / "cloud.csv")
+    assert isinstance(ui.canvas.layers.shown[0].points, Density)
+    assert colour_at(ui, 5, 30) != colour_at(ui, 5, 28.5)
+    ui.drag((5, 30), (7, 20))
+    sheet = ui.document.project.sheet
+    x[777], y[777] = sheet.values(0)[777], sheet.values(1)[777]
+    assert_allclose((x[777], y[777]), (7, 20), atol=0.1)
+    assert_allclose(ui.fit.predict([3.0]), np.polyval(np.polyfit(x, y, ui.fit.model.degree), 3))
+    assert colour_at(ui, 5, 30) == colour_at(ui, 5, 28.5)
+
+
+def test_a_slow_fit_leaves_the_window_live_greys_old_figures_and_does_not_hold_up_closing(
+    ui, opened, monkeypatch
+):
+    entered = threading.Event()
+
+    def endless(*_):
+        entered.set()
+        while True:
+            checkpoint()
+            threading.Event().wait(0.001)
+
+    monkeypatch.setattr(Polynomial, "_fit", endless)
+    ui.slide("Degree", "press", 0.9)
+    wait_until(entered.is_set)
+    wait_until(lambda: not ui.find("R²").isEnabled())
+    before = ui.canvas.frame
+    ui.wheel(QPointF(300, 200), 1)
+    assert ui.canvas.frame != before
+    wait_until(lambda: ui.window.status.progress.isVisible())

@@ -1,0 +1,149 @@
+import csv
+import re
+
+import numpy as np
+import openpyxl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from PySide6.QtGui import QGuiApplication, QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QLabel
+
+from regapp.ui.theme import PRINT
+from tests.reference import exact_lwr
+
+
+def read(path):
+    return np.genfromtxt(path, delimiter=",", skip_header=1).T
+
+
+def export_figure(ui, path):
+    ui.keys("Ctrl+Shift+E")
+    ui.push("Save…")
+    ui.give_path(path)
+
+
+def pixels(image):
+    image = image.convertToFormat(QImage.Format.Format_RGB32)
+    return (
+        np.array(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
+    )
+
+
+def test_the_exported_curve_is_the_fit_at_full_precision(ui, opened, tmp_path):
+    t, level, *_ = opened
+    ui.push("Local (LWR)")
+    ui.type("τ", "0.4")
+    ui.keys("Ctrl+E")
+    ui.type("Points", "9", enter=False)
+    ui.push("Save…")
+    ui.give_path(tmp_path / "curve")
+    x, y, *_ = read(tmp_path / "curve.csv")
+    assert_array_equal(x, np.arange(1, 10))
+    assert_allclose(y, [exact_lwr(t, level, each, 0.4) for each in x], rtol=1e-10)
+
+
+def test_an_export_asked_for_mid_fit_has_the_new_settings(ui, opened, tmp_path):
+    t, level, *_ = opened
+    ui.slide("Degree", "press", 0.1)
+    ui.slide("Degree", "release", 0.1)
+    ui.patient = False
+    ui.keys("Ctrl+E")
+    ui.patient = True
+    ui.push("At the data's own x, with residuals")
+    ui.push("Save…")
+    ui.give_path(tmp_path / "curve.xlsx")
+    rows = list(openpyxl.load_workbook(tmp_path / "curve.xlsx").active.values)
+    assert_allclose(
+        [row[rows[0].index("residual")] for row in rows[1:]], level - np.polyval(np.polyfit(t, level, 2), t)
+    )
+
+
+def test_hourly_values_of_a_dated_file_fall_on_the_hour(ui, tmp_path):
+    times = np.datetime64("2024-03-01T00:07:11") + np.arange(200) * np.timedelta64(97, "s")
+    (tmp_path / "log.csv").write_text("time,v\n" + "".join(f"{at},{k / 7}\n" for k, at in enumerate(times)))
+    ui.open(tmp_path / "log.csv")
+    ui.keys("Ctrl+E")
+    ui.type("Step", "1 h", enter=False)
+    ui.push("Decimal comma")
+    ui.push("Copy")
+    rows = [line.split("\t") for line in QGuiApplication.clipboard().text().splitlines()[1:]]
+    assert [row[0] for row in rows] == [f"2024-03-01 0{hour}:00:00" for hour in range(1, 6)]
+    assert "," in rows[0][1]
+    assert float(rows[0][1].replace(",", ".")) == pytest.approx((3600 - 431) / 97 / 7)
+
+
+def test_a_bad_grid_keeps_the_dialog_open(ui, opened):
+    ui.keys("Ctrl+E")
+    ui.type("Points", "1e12", enter=False)
+    ui.push("Copy")
+    assert "10,000,000" in ui.text("Message")
+
+
+def test_points_export_with_their_marks_but_never_over_their_file(ui, opened, wave, tmp_path):
+    before = wave.read_bytes()
+    ui.click(2, 3.5)
+    ui.menu("Points…")
+    ui.give_path(tmp_path / "points.csv")
+    assert list(csv.reader((tmp_path / "points.csv").read_text().splitlines()))[-1] == ["2.0", "3.5", "added"]
+    assert_array_equal(read(tmp_path / "points.csv")[:2, :60], opened[:2])
+    ui.menu("Points…")
+    ui.give_path(wave.with_suffix(""))
+    ui.push("Replace")
+    assert "the data comes from" in ui.dialog.text()
+    assert wave.read_bytes() == before
+
+
+def test_the_copied_python_gives_the_curve(ui, opened):
+    ui.push("Formula…")
+    assert "Largest difference" in ui.text("Message")
+    ui.push("Copy")
+    module = {}
+    exec(QGuiApplication.clipboard().text(), module)
+    assert_allclose(module["f"](opened[0]), ui.fit.predict(opened[0]), atol=4e-9)
+
+
+def test_figures_are_white_in_the_dark_theme_and_the_svg_shows_what_the_png_does(ui, opened, tmp_path):
+    ui.menu("Dark")
+    export_figure(ui, tmp_path / "plot.png")
+    export_figure(ui, tmp_path / "plot.svg")
+    png, svg = QImage(tmp_path / "plot.png"), (tmp_path / "plot.svg").read_text()
+    assert (png.width(), png.height(), png.pixelColor(2, 2).name()) == (1600, 1040, "#ffffff")
+    assert "<image" not in svg and PRINT.curve in svg
+    assert {"level", "t", "4", "95 % confidence band"} <= {
+        each.strip() for each in re.findall(r">([^<]*)</text>", svg)
+    }
+    drawn = QImage(png.size(), png.format())
+    with QPainter(drawn) as painter:
+        QSvgRenderer(str(tmp_path / "plot.svg")).render(painter)
+    assert (np.abs(pixels(drawn) - pixels(png)).max(axis=2) > 100).mean() < 0.004
+    ui.keys("Ctrl+Shift+C")
+    assert_array_equal(pixels(QGuiApplication.clipboard().image()), pixels(png))
+
+
+@pytest.mark.parametrize("suffix", [".svg", ".pdf"])
+def test_a_million_points_make_a_small_file(ui, tmp_path, suffix):
+    ui.menu("A million")
+    export_figure(ui, tmp_path / f"plot{suffix}")
+    content = (tmp_path / f"plot{suffix}").read_bytes()
+    assert b"<image" in content or b"/Image" in content
+    assert len(content) < 2_000_000
+
+
+def test_names_are_never_markup(ui, tmp_path):
+    (tmp_path / "odd.csv").write_text("<b>t</b>,<i>&amp;\n1.5,2\n2,3\n3,7\n4,8\n")
+    ui.open(tmp_path / "odd.csv")
+    ui.mouse("hover", ui.pixel(2.5, 5))
+    ui.push("Coefficients")
+    showing = [each for each in ui.window.findChildren(QLabel) if "<b>t" in each.text()]
+    assert len(showing) >= 2 and all(each.textFormat().name == "PlainText" for each in showing)
+    export_figure(ui, tmp_path / "odd.svg")
+    assert "&lt;b&gt;t&lt;/b&gt;" in (tmp_path / "odd.svg").read_text()
+
+
+def test_an_unwritable_place_gives_a_message(ui, opened, tmp_path):
+    (tmp_path / "gone").mkdir()
+    ui.menu("Points…")
+    ui.dialog.fileSelected.connect(lambda _: (tmp_path / "gone").rmdir())
+    ui.give_path(tmp_path / "gone" / "points.csv")
+    assert "Cannot write" in ui.dialog.text()

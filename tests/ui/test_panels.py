@@ -1,0 +1,222 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from numpy.testing import assert_allclose
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction, QGuiApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QScrollBar, QWidget
+
+from regapp import Dataset, LocalRegression, Polynomial
+from regapp.files.examples import examples
+from regapp.ui.theme import DARK, colours
+from tests.driver import Driver, wait_until
+from tests.reference import exact_lwr
+
+
+def number(text):
+    return float(text.replace("−", "-"))
+
+
+def test_auto_is_on_for_a_file_until_the_slider_moves(ui, opened):
+    t, level, *_ = opened
+    assert ui.find("Auto").isChecked()
+    assert ui.fit.model.degree == Polynomial().fit(Dataset(t, level)).model.degree == int(ui.text("Degree"))
+    ui.slide("Degree", "press", 0.5)
+    ui.slide("Degree", "move", 0.1)
+    assert ui.fit.model.degree == 2
+    ui.slide("Degree", "release", 0.1)
+    assert not ui.find("Auto").isChecked()
+    ui.push("Local (LWR)")
+    assert ui.fit.model.tau == LocalRegression().fit(Dataset(t, level)).model.tau
+    ui.push("Polynomial")
+    assert ui.fit.model.degree == 2
+
+
+@pytest.mark.parametrize("scale", [1e-9, 1e9])
+def test_the_tau_slider_follows_the_scale_of_the_data(ui, tmp_path, scale):
+    x = np.linspace(1, 2, 40) * scale
+    np.savetxt(tmp_path / "scaled.csv", np.column_stack([x, np.sin(9 * x / scale)]), "%.17g", ",")
+    ui.open(tmp_path / "scaled.csv")
+    ui.push("Local (LWR)")
+    taus = []
+    for share in (0, 0.5, 1):
+        ui.slide("τ", "press", share)
+        ui.slide("τ", "release", share)
+        taus.append(ui.fit.model.tau)
+        assert taus[-1] == number(ui.text("τ"))
+    assert taus[0] < scale / 40 and taus[2] > scale
+    assert taus[1] == pytest.approx(np.sqrt(taus[0] * taus[2]), rel=0.1)
+
+
+@pytest.mark.parametrize("typed", ["21", "-1", "2.5", "nan", "many", ""])
+def test_a_bad_degree_is_refused_and_the_old_one_stays(ui, opened, typed):
+    ui.type("Degree", "3")
+    ui.type("Degree", typed)
+    assert (ui.fit.model.degree, ui.text("Degree")) == (3, "3")
+
+
+def test_weights_and_the_copied_coefficients_match_statsmodels(ui, opened):
+    t, level, sd, _ = opened
+    ui.type("Degree", "3")
+    for heading in ("Coefficients", "More statistics", "Weights, robust fit and ridge", "Bands and axes"):
+        ui.push(heading)
+    ui.pick("Weights column", "sd")
+    ui.type("Level", "90")
+    ui.push("Copy Table")
+    copied = np.array(
+        [line.split("\t")[1:] for line in QGuiApplication.clipboard().text().splitlines()[1:]], float
+    )
+    expected = sm.WLS(level, np.vander(t, 4, increasing=True), 1 / sd**2).fit()
+    assert_allclose(
+        copied, np.column_stack([expected.params, expected.bse, expected.conf_int(0.1)]), rtol=1e-8
+    )
+    assert number(ui.text("AIC")) == pytest.approx(expected.aic, rel=1e-3)
+    ui.push("Through the origin (no intercept)")
+    assert ui.fit.predict(0.0) == 0
+    ui.push("Ridge")
+    assert ui.fit.statistics.effective_df < 3
+
+
+def test_robust_marks_the_points_that_it_plays_down(ui):
+    ui.menu("Outliers")
+    ui.push("Weights, robust fit and ridge")
+    ui.push("Robust: play down outliers")
+    assert ui.fit.coefficients[1] == pytest.approx(0.8, abs=0.06)
+    marked = next(layer.points for layer in ui.canvas.layers.shown if layer.style == "played down")
+    x, y = ui.points()
+    assert set(x[2 + 0.8 * x - y > 2]) <= set(marked.x)
+    assert f"{len(marked.x)} played down" in ui.text("Points")
+
+
+def test_reading_off_gives_y_for_an_x_and_every_x_for_a_y(ui, opened):
+    t, level, *_ = opened
+    ui.type("Degree", "5")
+    ui.push("Read off a value")
+    ui.type("Read at x", "2,5")
+    ui.type("Find x for y", "5")
+    curve = np.polynomial.Polynomial.fit(t, level, 5)
+    assert number(ui.text("Value at x").split()[2]) == pytest.approx(curve(2.5), rel=1e-5)
+    roots = [root.real for root in (curve - 5).roots() if not root.imag and 1 <= root.real <= 9]
+    assert_allclose([number(each) for each in ui.text("Solutions for y")[4:].split("; ")], roots, rtol=1e-6)
+
+
+def test_pins_stay_and_are_compared_only_on_the_same_points(ui, opened):
+    ui.type("Degree", "1")
+    line_error = ui.text("LOO RMSE")
+    ui.push("Pin Curve")
+    ui.push("Local (LWR)")
+    table = ui.find("Pinned fits")
+    assert [table.topLevelItem(line).text(1) for line in (0, 1)] == [line_error, ui.text("LOO RMSE")]
+    assert "Pinned: Polynomial, degree 1" in [key.label for key in ui.canvas.picture().keys(colours())]
+    ui.click(2, 3.5)
+    assert table.topLevelItem(0).text(1).endswith("*")
+    ui.push("Unpin")
+    assert not ui.document.project.pins
+
+
+def test_terms_are_checked_as_they_are_typed(ui, opened):
+    t, level, *_ = opened
+    ui.push("Basis")
+    ui.pick("Basis functions", "My own terms")
+    ui.type("Terms", "t, log(t - 3)", enter=False)
+    assert ui.fit is None and "log(t - 3)" in ui.text("Note on the fit")
+    ui.type("Terms", "sin(t)", enter=False)
+    assert_allclose(ui.fit.coefficients[::-1], np.polyfit(np.sin(t), level, 1))
+
+
+@pytest.mark.parametrize("kind", ["Gaussian", "Sigmoids", "Fourier", "Cubic"])
+def test_the_drawn_basis_functions_add_up_to_the_curve(ui, opened, kind):
+    ui.push("Basis")
+    ui.pick("Basis functions", kind)
+    ui.type("Size", "4")
+    ui.push("Draw each")
+    trace, intercept = ui.live.shown.trace, ui.fit.coefficients[0]
+    assert_allclose(intercept + (trace.basis - intercept).sum(axis=0), trace.y, atol=1e-8)
+
+
+def test_several_inputs_in_each_picture(ui, opened):
+    t, level, _, z = opened
+    inputs = ui.window.findChild(QWidget, "inputs")
+    inputs.parent().popup(ui.window.pos())
+    inputs.setCurrentRow(2)
+    QTest.keyClick(inputs, Qt.Key.Key_Space)
+    inputs.parent().close()
+    ui.type("Degree", "1")
+    theta = np.linalg.lstsq(np.column_stack([np.ones(60), t, z]), level)[0]
+    assert_allclose(ui.fit.coefficients, theta)
+    ui.type("z at", "3")
+    trace = ui.live.shown.trace
+    assert_allclose(trace.y, theta[0] + theta[1] * trace.x + theta[2] * 3)
+    assert_allclose(ui.canvas.layers.shown[0].points.y, level + theta[2] * (3 - z))
+    ui.pick("Picture", "Predicted")
+    assert_allclose(ui.canvas.layers.shown[0].points.x, theta @ [np.ones(60), t, z])
+    ui.pick("Picture", "Surface")
+    for contour in ui.live.shown.surface.contours:
+        assert_allclose(theta[0] + theta[1] * contour.x + theta[2] * contour.y, number(contour.label))
+    assert ui.live.shown.surface.contours
+    ui.push("Local (LWR)")
+    assert "standardised" in ui.text("Equation")
+
+
+def test_choosing_columns_renames_the_axes_and_can_be_undone(ui, opened):
+    t, level, _, z = opened
+    ui.push("Local (LWR)")
+    ui.type("τ", "0.7")
+    ui.pick("x column", "z")
+    assert_allclose(ui.points()[0], np.sort(z))
+    assert "z" in [item.text() for item in ui.canvas.scene().items() if hasattr(item, "text")]
+    ui.keys("Ctrl+Z")
+    assert ui.fit.predict(4.0) == pytest.approx(exact_lwr(t, level, 4.0, 0.7))
+
+
+@pytest.mark.parametrize("example", examples(), ids=lambda example: example.title)
+def test_each_example_opens_with_a_fit(ui, example):
+    ui.menu(example.title)
+    assert ui.fit.n == (example.count or 14)
+    assert example.title in ui.window.windowTitle() and "regapp" in ui.window.windowTitle()
+    assert bool(example.file) != ("synthetic" in example.title)
+
+
+def test_every_control_has_a_name_and_the_window_fits_a_small_screen(ui, opened):
+    for section in ui.window.sidebar.sections:
+        section.set_open(True)
+    for title in ("Validation", "Descent", "Table"):
+        ui.tab(title)
+    controls = [
+        each
+        for kind in (QAbstractButton, QAbstractSlider, QComboBox, QLineEdit)
+        for each in ui.window.findChildren(kind)
+    ]
+    own = [
+        each
+        for each in controls
+        if not isinstance(each, QScrollBar) and each.focusPolicy() != Qt.FocusPolicy.NoFocus
+    ]
+    assert len(own) > 40
+    assert [each for each in own if not each.accessibleName()] == []
+    smallest = ui.window.minimumSizeHint()
+    assert smallest.width() <= 1280 and smallest.height() <= 680
+
+
+def test_layout_and_theme_are_remembered(ui, qapp):
+    ui.push("Coefficients")
+    ui.menu("Dark")
+    assert colours() is DARK
+    ui.window.close()
+    again = Driver()
+    assert [section.is_open for section in again.window.sidebar.sections] == [
+        True,
+        False,
+        False,
+        False,
+        False,
+    ]
+    assert next(each for each in again.window.findChildren(QAction) if each.text() == "Dark").isChecked()
+    ui.window = again.window
+
+
+def test_an_idle_window_runs_no_timer(ui, opened):
+    ui.click(2, 3.5)
+    wait_until(lambda: not any(timer.isActive() for timer in ui.window.findChildren(QTimer)), 10)
+    assert ui.window.tasks.is_idle
