@@ -14,9 +14,7 @@ def main(arguments: list[str] | None = None) -> int:
 
         return run_command(arguments[1:])
     parser = argparse.ArgumentParser(
-        prog="regapp",
-        description="Fit curves by hand and eye.",
-        epilog="To fit with no window, see: regapp fit --help",
+        prog="regapp", description="Fit curves by hand and eye.", epilog="To fit with no window, see: regapp fit --help"
     )
     parser.add_argument("file", nargs="?", type=Path, help="a table or a .regapp project to open")
     parser.add_argument("--version", action="version", version=f"regapp {__version__}")

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from regapp.progress import checkpoint
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
@@ -25,7 +25,7 @@ def chunks(length: int, size: int = 32_768) -> Iterator[slice]:
 def runs(starts: Ints, counts: Ints) -> Ints:
     """range(start, start + count) for each pair, joined."""
     ends = np.cumsum(counts)
-    return np.arange(ends[-1] if len(ends) else 0) + np.repeat(starts - (ends - counts), counts)
+    return np.asarray(np.arange(ends[-1] if len(ends) else 0) + np.repeat(starts - (ends - counts), counts))
 
 
 def locate(ordered: Ints, wanted: Ints) -> tuple[Mask, Ints]:
@@ -43,7 +43,7 @@ def union(*ascending: Ints) -> Ints:
     if all(each is filled[0] for each in filled):
         return filled[0]
     merged = np.sort(np.concatenate(filled), kind="stable")
-    return merged[np.concatenate([[True], merged[1:] != merged[:-1]])]
+    return np.asarray(merged[np.concatenate([[True], merged[1:] != merged[:-1]])])
 
 
 def difference(rows: Ints, ascending: Ints) -> Ints:

@@ -43,9 +43,9 @@ class Driver:
         self.settle()
 
     def activate(self):
-        if not self.window.isActiveWindow():
+        if not (self.window.isActiveWindow() or self.dialogs()):
             self.window.activateWindow()
-            wait_until(self.window.isActiveWindow, 10)
+            wait_until(lambda: self.window.isActiveWindow() or self.dialogs(), 10)
 
     def close(self):
         for dialog in self.dialogs():
@@ -165,9 +165,7 @@ class Driver:
             "hover": (types.MouseMove, none, none),
         }[kind]
         widget = widget or self.canvas.viewport()
-        QApplication.sendEvent(
-            widget, QMouseEvent(event_type, at, widget.mapToGlobal(at), changed, held, modifiers)
-        )
+        QApplication.sendEvent(widget, QMouseEvent(event_type, at, widget.mapToGlobal(at), changed, held, modifiers))
 
     def click(self, x, y, button=LEFT_BUTTON, plot=None):
         for kind in ("press", "release"):
@@ -186,9 +184,7 @@ class Driver:
     def wheel(self, at, notches):
         viewport, phase = self.canvas.viewport(), Qt.ScrollPhase.NoScrollPhase
         turn = QPoint(0, round(120 * notches))
-        event = QWheelEvent(
-            at, viewport.mapToGlobal(at), QPoint(), turn, Qt.MouseButton.NoButton, PLAIN, phase, False
-        )
+        event = QWheelEvent(at, viewport.mapToGlobal(at), QPoint(), turn, Qt.MouseButton.NoButton, PLAIN, phase, False)
         QApplication.sendEvent(viewport, event)
 
     def slide(self, name, kind, share):

@@ -51,8 +51,7 @@ def exact_lwr(x, y, at, tau, degree=1, digits=400):
         sums = [mpmath.fsum(wi * di**k for wi, di in zip(w, d, strict=True)) for k in range(2 * degree + 1)]
         normal = mpmath.matrix([sums[k : k + degree + 1] for k in range(degree + 1)])
         right = [
-            mpmath.fsum(wi * di**k * float(yi) for wi, di, yi in zip(w, d, y, strict=True))
-            for k in range(degree + 1)
+            mpmath.fsum(wi * di**k * float(yi) for wi, di, yi in zip(w, d, y, strict=True)) for k in range(degree + 1)
         ]
         return float(mpmath.lu_solve(normal, right)[0])
 

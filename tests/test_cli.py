@@ -20,9 +20,7 @@ X, Y = noisy_wave("even", 40)
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    rows = "".join(
-        f"{x!r},{y!r},{1 + k % 3}\n" for k, (x, y) in enumerate(zip(X.tolist(), Y.tolist(), strict=True))
-    )
+    rows = "".join(f"{x!r},{y!r},{1 + k % 3}\n" for k, (x, y) in enumerate(zip(X.tolist(), Y.tolist(), strict=True)))
     (tmp_path / "wave.csv").write_text(f"time,=1+1,sd\n{rows}11,NA,1\n")
     days = "".join(f"2024-03-{day:02},{2 * day}\n" for day in range(1, 21))
     (tmp_path / "dated.csv").write_text(f"day,level\n{days}")
@@ -61,9 +59,7 @@ def test_json_agrees_with_statsmodels(fit):
 
 def test_weights_and_several_inputs(fit):
     sd = 1 + np.arange(40) % 3
-    assert_allclose(
-        fit("wave.csv --degree 1 --sd sd --json")["coefficients"], np.polyfit(X, Y, 1, w=1 / sd)[::-1]
-    )
+    assert_allclose(fit("wave.csv --degree 1 --sd sd --json")["coefficients"], np.polyfit(X, Y, 1, w=1 / sd)[::-1])
     result = fit("wave.csv --x time --x sd --y col2 --terms time*sd --at 2,3 --json")
     slope, intercept = np.polyfit(X * sd, Y, 1)
     assert result["predictions"][0]["y"] == pytest.approx(intercept + 6 * slope)
@@ -180,7 +176,8 @@ def test_a_full_disk_leaves_the_old_file_whole(name, folder):
 
 
 def test_the_command_loads_no_qt():
-    code = "import sys; from regapp.__main__ import main; main(['fit', 'wave.csv', '--out', 'c.csv']); print(list(sys.modules))"
+    code = "import sys; from regapp.__main__ import main; main(['fit', 'wave.csv', '--out', 'c.csv'])"
+    code += "; print(list(sys.modules))"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert "regapp.cli" in loaded
     assert "PySide6" not in loaded

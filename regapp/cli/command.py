@@ -4,6 +4,7 @@ import argparse
 import io
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from regapp.arrays import Floats
@@ -41,14 +42,10 @@ def _run(options: argparse.Namespace) -> str:
     at_y = [notation.parse_value(project.y_column, text) for text in options.at_y]
     fit = project.model.fit(Assembler().dataset(project.sheet, project.roles))
     if options.formula:
-        output = formula_of(
-            fit, project.input_columns, project.y_column, options.formula, options.decimal_comma
-        ).text
+        output = formula_of(fit, project.input_columns, project.y_column, options.formula, options.decimal_comma).text
     else:
         summary = summary_of(project, fit, at, at_y)
-        output = (
-            json.dumps(summary, indent=2) + "\n" if options.json else readable(summary, project, fit, table)
-        )
+        output = json.dumps(summary, indent=2) + "\n" if options.json else readable(summary, project, fit, table)
     # Last, so that a failure above leaves every file untouched.
     if options.out:
         _write(options, project, fit)
@@ -73,7 +70,8 @@ def _point(project: Project, text: str) -> list[float]:
     parts = text.split(",")
     if len(parts) != len(columns):
         raise UserError(
-            f"--at {text} has {notation.count(len(parts), 'value')}, but the fit has {notation.count(len(columns), 'input')}."
+            f"--at {text} has {notation.count(len(parts), 'value')}, "
+            f"but the fit has {notation.count(len(columns), 'input')}."
         )
     return [notation.parse_value(*each) for each in zip(columns, parts, strict=True)]
 
@@ -85,9 +83,8 @@ def _write(options: argparse.Namespace, project: Project, fit: Fit) -> None:
     elif suffix in FIGURE_SUFFIXES:
         from regapp.ui.figure import FigureStyle, write_figure_offscreen
 
-        write_figure_offscreen(
-            options.out, project, fit, FigureStyle(*options.pixels, equation=options.equation)
-        )
+        style = replace(FigureStyle(*options.pixels), equation=options.equation)
+        write_figure_offscreen(options.out, project, fit, style)
     elif options.grid == "data":
         tables.write_table(options.out, results.curve_at_data(project, fit), options.decimal_comma)
     else:

@@ -30,13 +30,7 @@ class Parser(argparse.ArgumentParser):
         bases = [kind for kind, model in MODELS.items() if issubclass(model, Basis)]
 
         add = self.add_argument_group("columns").add_argument
-        add(
-            "--x",
-            action="append",
-            default=[],
-            metavar="COL",
-            help="a name or col1, col2, …; repeat for several",
-        )
+        add("--x", action="append", default=[], metavar="COL", help="a name or col1, col2, …; repeat for several")
         add("--y", metavar="COL")
         add("--data", type=Path, metavar="FILE", help="apply the project's settings to this table")
         add = self.add_argument_group("weights").add_mutually_exclusive_group().add_argument
@@ -71,23 +65,11 @@ class Parser(argparse.ArgumentParser):
         add("--sheet", metavar="NAME", help="of a workbook")
 
         add = self.add_argument_group("results").add_argument
-        add(
-            "--at",
-            action="append",
-            default=[],
-            metavar="X",
-            help="predict there; repeats; several inputs: 1.5,20",
-        )
-        add(
-            "--at-y", action="append", default=[], metavar="Y", help="find every x that gives this y; repeats"
-        )
+        add("--at", action="append", default=[], metavar="X", help="predict there; repeats; several inputs: 1.5,20")
+        add("--at-y", action="append", default=[], metavar="Y", help="find every x that gives this y; repeats")
         add("--level", type=notation.parse_number, metavar="P", help="of the intervals (default 0.95)")
         add("--out", type=Path, metavar="FILE", help=".csv, .xlsx, .png, .svg, .pdf or .regapp")
-        add(
-            "--grid",
-            metavar="GRID",
-            help="the rows of --out: a count, FROM,TO,STEP, 'data', or a file of x values",
-        )
+        add("--grid", metavar="GRID", help="the rows of --out: a count, FROM,TO,STEP, 'data', or a file of x values")
         add("--pixels", type=int, nargs=2, default=(), metavar=("WIDTH", "HEIGHT"), help="of a figure")
         add("--equation", action="store_true", help="print the equation on a figure")
         add("--decimal-comma", action="store_true", help="in a CSV or an Excel formula")
@@ -109,9 +91,7 @@ def project_from(options: argparse.Namespace) -> tuple[Project, Table | None]:
     are_sd = bool(options.sd) or (project.roles.weights_are_sd and not weights)
     reading = {each.name: getattr(options, each.name) for each in dataclasses.fields(ReadOptions)}
     reading = {
-        name: tuple(value) if name == "missing" else value
-        for name, value in reading.items()
-        if value is not None
+        name: tuple(value) if name == "missing" else value for name, value in reading.items() if value is not None
     }
     if "separator" in reading:
         reading["separator"] = SEPARATOR_NAMES.get(reading["separator"].lower(), reading["separator"])
@@ -168,11 +148,7 @@ def _model(options: argparse.Namespace, project: Project) -> Model[Any]:
 
     model, changes = project.model, dict[str, Any]()
     kind = options.basis or model.kind
-    for option, named, parse in (
-        ("degree", "polynomial", int),
-        ("tau", "local", along_x),
-        ("terms", "terms", str),
-    ):
+    for option, named, parse in (("degree", "polynomial", int), ("tau", "local", along_x), ("terms", "terms", str)):
         if getattr(options, option) is not None:
             kind, changes[option] = named, parsed(option, parse)
     if kind != model.kind:
@@ -193,11 +169,7 @@ def _model(options: argparse.Namespace, project: Project) -> Model[Any]:
     solver = getattr(model, "solver", None)
     if options.solver:
         solver = None if options.solver == "exact" else Descent(options.solver)
-    tuning = {
-        name: value
-        for name in ("rate", "batch_size", "seed")
-        if (value := getattr(options, name)) is not None
-    }
+    tuning = {name: value for name in ("rate", "batch_size", "seed") if (value := getattr(options, name)) is not None}
     if tuning and not solver:
         raise UserError("--rate, --batch-size and --seed go with --solver batch or stochastic.")
     if solver or hasattr(model, "solver"):

@@ -16,24 +16,11 @@ from regapp.files.reading import Table
 from regapp.fitting.fit import Fit
 from regapp.fitting.linear import LinearFit
 
-FIGURES = (
-    "r2",
-    "rmse",
-    "loo_rmse",
-    "adjusted_r2",
-    "residual_sd",
-    "press",
-    "effective_df",
-    "cost",
-    "aic",
-    "bic",
-)
+FIGURES = ("r2", "rmse", "loo_rmse", "adjusted_r2", "residual_sd", "press", "effective_df", "cost", "aic", "bic")
 SKIPS_LISTED = 5
 
 
-def summary_of(
-    project: Project, fit: Fit, at: Sequence[Sequence[float]], at_y: Sequence[float]
-) -> dict[str, Any]:
+def summary_of(project: Project, fit: Fit, at: Sequence[Sequence[float]], at_y: Sequence[float]) -> dict[str, Any]:
     model, inputs, y = fit.model, project.input_columns, project.y_column
     summary: dict[str, Any] = {"model": model.family}
     if model.family == "basis":
@@ -66,8 +53,7 @@ def summary_of(
         summary["predictions"].append({"x": x if len(x) > 1 else x[0], **values})
     if at_y:
         summary["solutions"] = [
-            {"y": _value(y, value), "x": [_value(inputs[0], x) for x in fit.solve(value).tolist()]}
-            for value in at_y
+            {"y": _value(y, value), "x": [_value(inputs[0], x) for x in fit.solve(value).tolist()]} for value in at_y
         ]
     return summary
 
@@ -80,33 +66,21 @@ def readable(summary: dict[str, Any], project: Project, fit: Fit, table: Table |
 
     lines = [
         f"{describe(fit, project.input_columns)}{' (auto)' * project.model.is_auto}",
-        f"{summary['y']} against {shown(summary['x'])}: {notation.count(fit.n, 'row')} used, {summary['skipped']:,} skipped",
+        f"{summary['y']} against {shown(summary['x'])}: {notation.count(fit.n, 'row')} used, "
+        f"{summary['skipped']:,} skipped",
     ]
-    lines += (
-        [f"  line {line}: {why}" for line, why in table.skipped(project.roles.used, SKIPS_LISTED)]
-        if table
-        else []
-    )
+    lines += [f"  line {line}: {why}" for line, why in table.skipped(project.roles.used, SKIPS_LISTED)] if table else []
     if isinstance(fit, LinearFit):
         lines += ["", str(equation_of(fit, project.input_columns, project.y_column)), ""]
         width = max(map(len, fit.labels))
-        for label, value, error in zip(
-            fit.labels, summary["coefficients"], summary["standard_errors"], strict=True
-        ):
+        for label, value, error in zip(fit.labels, summary["coefficients"], summary["standard_errors"], strict=True):
             lines.append(f"  {label:<{width}}  {shown(value, 15):>22}  ± {shown(error, 4)}")
-    lines += [
-        "",
-        f"R² {shown(summary['r2'])}   RMSE {shown(summary['rmse'])}   LOO RMSE {shown(summary['loo_rmse'])}",
-    ]
-    lines += dict.fromkeys(
-        fit.statistics.reasons[name] for name in FIGURES[:3] if name in fit.statistics.reasons
-    )
+    lines += ["", f"R² {shown(summary['r2'])}   RMSE {shown(summary['rmse'])}   LOO RMSE {shown(summary['loo_rmse'])}"]
+    lines += dict.fromkeys(fit.statistics.reasons[name] for name in FIGURES[:3] if name in fit.statistics.reasons)
     if fit.statistics.sampled:
         lines.append(f"These are estimated from {fit.statistics.sampled:,} of the points.")
     if fit.robustness:
-        lines.append(
-            f"{notation.count(fit.robustness.played_down, 'point')} played down to under half weight."
-        )
+        lines.append(f"{notation.count(fit.robustness.played_down, 'point')} played down to under half weight.")
     for each in summary["predictions"]:
         lines.append(
             f"At {shown(each['x'], 12)}: {shown(each['y'], 8)}   {100 * project.view.level:g} % confidence "

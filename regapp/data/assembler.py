@@ -38,9 +38,7 @@ class Assembler:
         if not len(changed) or sheet.size > ALWAYS_AFRESH:
             rows = difference(changed, sheet.status.rows)
             extra = Part(_checked(sheet, roles, rows))
-            return Dataset.of(
-                self._file_part(sheet, roles, changed[changed < sheet.file_rows]), extra, names=names
-            )
+            return Dataset.of(self._file_part(sheet, roles, changed[changed < sheet.file_rows]), extra, names=names)
         rows = difference(np.arange(sheet.size), sheet.status.rows)
         return Dataset.of(Part(_checked(sheet, roles, rows)), names=names)
 

@@ -25,9 +25,7 @@ class Dataset:
     parts: tuple[Part, ...]
     names: tuple[str, ...]
 
-    def __init__(
-        self, x: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None, names: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, x: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None, names: Sequence[str] = ()) -> None:
         self._hold((Part(_copied(x, y, weights)),), names)
 
     @classmethod
@@ -123,8 +121,7 @@ class Dataset:
         """About `count` points at even steps through the rows."""
         step = max(1, self.n // count)
         taken = [
-            part.points.take(np.setdiff1d(np.arange(0, len(part.points.y), step), part.removed))
-            for part in self.parts
+            part.points.take(np.setdiff1d(np.arange(0, len(part.points.y), step), part.removed)) for part in self.parts
         ]
         return Dataset.of(*map(Part, taken)).points
 
@@ -140,7 +137,7 @@ def _copied(x: ArrayLike, y: ArrayLike, weights: ArrayLike | None) -> Points:
         if any(np.asarray(each).dtype.kind in "cmM" for each in (x, y)):
             raise TypeError
         inputs, outputs, precisions = (
-            np.ma.filled(np.ma.array(each, dtype=float, copy=True, order="F"), np.nan)
+            np.asarray(np.ma.filled(np.ma.array(each, dtype=float, copy=True, order="F"), np.nan), float)
             for each in (x, y, () if weights is None else weights)
         )
     except (TypeError, ValueError):

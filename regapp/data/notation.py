@@ -10,15 +10,7 @@ from regapp.arrays import Floats
 from regapp.data.column import Column
 from regapp.errors import UserError
 
-DAYS_IN = {
-    "y": 365.25,
-    "w": 7.0,
-    "d": 1.0,
-    "h": 1 / 24,
-    "min": 1 / 1440,
-    "s": 1 / 86_400,
-    "ms": 1 / 86_400_000,
-}
+DAYS_IN = {"y": 365.25, "w": 7.0, "d": 1.0, "h": 1 / 24, "min": 1 / 1440, "s": 1 / 86_400, "ms": 1 / 86_400_000}
 UNIT_NAMES = {
     "y": "y yr year years", "w": "w wk week weeks", "d": "d day days", "h": "h hr hour hours",
     "min": "min mins minute minutes", "s": "s sec second seconds", "ms": "ms",
@@ -52,9 +44,7 @@ def iso_dates(column: Column, days: Floats, separator: str = "T") -> list[str]:
     """As precise as the values need."""
     dates = column.to_dates(days)
     known = dates[~np.isnat(dates)]
-    unit = next(
-        unit for unit in ("D", "s", "ms", "us") if (known.astype(f"datetime64[{unit}]") == known).all()
-    )
+    unit = next(unit for unit in ("D", "s", "ms", "us") if (known.astype(f"datetime64[{unit}]") == known).all())
     return [text.replace("T", separator) for text in np.datetime_as_string(dates, unit).tolist()]  # type: ignore[call-overload]
 
 
@@ -111,9 +101,7 @@ def parse_value(column: Column, text: str) -> float:
     if not column.is_date:
         return parse_number(text)
     try:
-        moment = datetime.fromisoformat(
-            text.strip() + "-01" * bool(re.fullmatch(r"\d{4}-\d\d", text.strip()))
-        )
+        moment = datetime.fromisoformat(text.strip() + "-01" * bool(re.fullmatch(r"\d{4}-\d\d", text.strip())))
         if moment.tzinfo:
             moment = moment.astimezone(UTC).replace(tzinfo=None)
     except (ValueError, OverflowError):

@@ -64,11 +64,7 @@ class Document(QObject):
     @property
     def stem(self) -> str:
         """The start of a name for a file made from this."""
-        name = (
-            Path(self.name).stem
-            if self.path or self.project.source.path
-            else self.name.split(" (")[0].lower()
-        )
+        name = Path(self.name).stem if self.path or self.project.source.path else self.name.split(" (")[0].lower()
         return "_".join(name.split())
 
     @property
@@ -155,11 +151,7 @@ class Document(QObject):
     def choose_model(self, model: Model[Any]) -> None:
         """Another kind of model, with the options of the present one that apply to it."""
         present = self.project.model
-        shared = [
-            name
-            for name in ("robust", "intercept", "ridge")
-            if hasattr(present, name) and hasattr(model, name)
-        ]
+        shared = [name for name in ("robust", "intercept", "ridge") if hasattr(present, name) and hasattr(model, name)]
         self.set_model(replace(model, **{name: getattr(present, name) for name in shared}))
 
     def set_display(self, name: str, on: bool) -> None:
@@ -167,9 +159,7 @@ class Document(QObject):
         self.set_view(**{name: on}, **({f"{name[-1]}_range": None} if name.startswith("log_") else {}))
 
     def set_view(self, **changes: Any) -> None:
-        self._show(
-            replace(self._state, project=replace(self.project, view=replace(self.project.view, **changes)))
-        )
+        self._show(replace(self._state, project=replace(self.project, view=replace(self.project.view, **changes))))
 
     def select(self, rows: Ints) -> None:
         if len(rows) or len(self.selection):
@@ -181,9 +171,7 @@ class Document(QObject):
             self.edit(self.project.sheet.marking(name, self.selection, status))
             self.select(NO_ROWS)
 
-    def add_points(
-        self, name: str, values: Mapping[int, Any], count: int = 1, in_gesture: bool = False
-    ) -> None:
+    def add_points(self, name: str, values: Mapping[int, Any], count: int = 1, in_gesture: bool = False) -> None:
         """Inputs and weights that `values` lacks get their held or typical value."""
         project = self.project
         defaults: dict[int, Any] = dict(zip(project.roles.inputs, project.held, strict=True))
@@ -207,9 +195,7 @@ class Document(QObject):
 
     def _cells_kept(self) -> int:
         sheets = [self.project.sheet, *self.history.sheets()]
-        columns = {
-            id(column.values): column for sheet in sheets for column in sheet.columns if not column.is_empty
-        }
+        columns = {id(column.values): column for sheet in sheets for column in sheet.columns if not column.is_empty}
         return sum(len(column.values) for column in columns.values())
 
     def _show(self, state: State) -> None:

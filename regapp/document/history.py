@@ -107,7 +107,5 @@ def _same_edits(first: Sheet, second: Sheet) -> bool:
     return first.size - first.file_rows == second.size - second.file_rows and all(
         mine is theirs or np.array_equal(mine, theirs, equal_nan=True)
         for key in {*first.changes, *second.changes}
-        for mine, theirs in zip(
-            first.changes.get(key, NOTHING), second.changes.get(key, NOTHING), strict=True
-        )
+        for mine, theirs in zip(first.changes.get(key, NOTHING), second.changes.get(key, NOTHING), strict=True)
     )

@@ -16,7 +16,7 @@ from regapp.files.formulas import Equation
 from regapp.files.project import Pin, Project
 from regapp.fitting.fit import Fit
 from regapp.fitting.model import AUTO, Model
-from regapp.fitting.statistics import Noise
+from regapp.fitting.statistics import Noise, Statistics
 from regapp.fitting.validation import Validation
 from regapp.progress import checkpoint
 from regapp.scene.fitted import Fitted, closed_form, fit_project
@@ -105,6 +105,10 @@ class LiveFit(QObject):
         return not (self.shown.fit and project.model.knob) or self._validated == _question(project)
 
     @property
+    def statistics(self) -> Statistics | None:
+        return self.figures.statistics if self.figures else None
+
+    @property
     def noise(self) -> Noise | None:
         """For the bands: this fit's if it is at hand, and otherwise the last one known."""
         fit = self.shown.fit
@@ -131,9 +135,7 @@ class LiveFit(QObject):
         project, fitted, is_current = self.document.project, self.shown.fitted, self.is_current
         # What leaves the window must be what it shows, so gradient descent goes to its end.
         self.set_step(None)
-        return cache(
-            fitted.final if is_current else lambda: fit_project(Assembler(), project, project.model).final()
-        )
+        return cache(fitted.final if is_current else lambda: fit_project(Assembler(), project, project.model).final())
 
     def pin(self) -> None:
         project, fit = self.document.project, self.result()
@@ -173,9 +175,7 @@ class LiveFit(QObject):
         elif before[4] != asked[4]:
             self._analyse()
         job = partial(self._refitter.refit, project, model, step, frame)
-        self._fitter.run(
-            job, self._show, lambda reason: self._show(Shown(Fitted(project, model, note=reason)))
-        )
+        self._fitter.run(job, self._show, lambda reason: self._show(Shown(Fitted(project, model, note=reason))))
         if before[:5] != asked[:5]:
             self.requested.emit()
 
@@ -200,9 +200,7 @@ class LiveFit(QObject):
         if fit is None or data is None:
             return
         question = _question(project)
-        validates = (
-            bool(project.model.knob) and (auto or self._wants_validation) and self._validated != question
-        )
+        validates = bool(project.model.knob) and (auto or self._wants_validation) and self._validated != question
         if auto and not validates and self._validated == question and self._choose():
             return
 
@@ -279,7 +277,5 @@ class _Refitter:
         if fit and plot_of(project) == "surface":
             return Shown(fitted, step, fit, surface=surface_of(project, fit, frame))
         if fit and plot_of(project) == "curve":
-            return Shown(
-                fitted, step, fit, trace_of(project, fit, frame.x, None if shown.is_final else fitted.exact)
-            )
+            return Shown(fitted, step, fit, trace_of(project, fit, frame.x, None if shown.is_final else fitted.exact))
         return shown

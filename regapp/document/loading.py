@@ -33,8 +33,7 @@ def reread_state(origin: Origin, old: Project, options: ReadOptions, roles: Role
     columns = fresh.sheet.columns
     assert state.table
     if not all(
-        index in state.table.usable and columns[index].name == old.sheet.columns[index].name
-        for index in wanted.used
+        index in state.table.usable and columns[index].name == old.sheet.columns[index].name for index in wanted.used
     ):
         return state
     view = replace(old.view, x_range=None, y_range=None)

@@ -18,9 +18,7 @@ DELAY_MS = 700
 
 
 def _root() -> Path:
-    return Path(
-        QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation), "recovery"
-    )
+    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation), "recovery")
 
 
 class Shelter:
@@ -86,9 +84,7 @@ class Shelter:
         return self.folder / f"{kind}-{number}.regapp"
 
     def _numbers(self) -> list[int]:
-        return [
-            int(path.stem[5:]) for path in self.folder.glob("work-[0-9]*.regapp") if path.stem[5:].isdigit()
-        ]
+        return [int(path.stem[5:]) for path in self.folder.glob("work-[0-9]*.regapp") if path.stem[5:].isdigit()]
 
 
 class Recovery(QObject):

@@ -30,9 +30,7 @@ class Tasks(QObject):
         self.undelivered: list[object] = []
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
-    def lane(
-        self, activity: str, patience: float = 0.0, queue: bool = False, cancellable: bool = False
-    ) -> "Lane":
+    def lane(self, activity: str, patience: float = 0.0, queue: bool = False, cancellable: bool = False) -> "Lane":
         """`activity` names the work beside the progress bar; work with no name is not shown."""
         self.lanes.append(Lane(self, activity, Worker(activity or "regapp", patience, queue), cancellable))
         return self.lanes[-1]

@@ -41,9 +41,7 @@ class Example:
         # One point in each of `count` even slots leaves no accidental gaps.
         slots = [(np.arange(self.count) + random.random(self.count)) / self.count for _ in self.inputs]
         slots[1:] = map(random.permutation, slots[1:])
-        inputs = [
-            low + (high - low) * each for (low, high), each in zip(self.inputs.values(), slots, strict=True)
-        ]
+        inputs = [low + (high - low) * each for (low, high), each in zip(self.inputs.values(), slots, strict=True)]
         y = evaluate(parsed(canonical(self.curve, list(self.inputs))), inputs) + random.normal(
             0, self.noise, self.count
         )

@@ -117,6 +117,4 @@ def roles_in(table: Table, inputs: list[str], y: str | None, weights: str | None
         raise FileError(f"{table.source} has too few columns of numbers for this fit.")
 
     chosen = chosen or [first_free(default_x, default_y)]
-    return Roles(
-        tuple(chosen), first_free(default_y, default_x) if output is None else output, weight, are_sd
-    )
+    return Roles(tuple(chosen), first_free(default_y, default_x) if output is None else output, weight, are_sd)

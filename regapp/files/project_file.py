@@ -69,9 +69,7 @@ def load_project(path: Path, table: Sheet | None = None) -> Project:
         with zipfile.ZipFile(path) as archive:
             return _Reader(archive, path.stat().st_size).project(table)
     except _NewerError as error:
-        raise FileError(
-            f"{path.name} was saved by a newer regapp (format {error}). Update to open it."
-        ) from None
+        raise FileError(f"{path.name} was saved by a newer regapp (format {error}). Update to open it.") from None
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
         raise FileError(f"Cannot open {path}: {str(error.strerror).lower()}.") from None
     except (UserError, _DamagedError, zipfile.BadZipFile) as error:
@@ -117,9 +115,7 @@ class _Reader:
         roles, view, columns = project.roles, project.view, range(len(project.sheet.columns))
         _require(roles.inputs and all(index in columns for index in roles.used), "the choice of columns")
         _require(all(len(pin.x) == len(pin.y) > 0 for pin in project.pins), "a pinned fit")
-        _require(
-            0 < view.level < 1 and view.plot in PLOTS and 0 <= view.along < len(roles.inputs), "the view"
-        )
+        _require(0 < view.level < 1 and view.plot in PLOTS and 0 <= view.along < len(roles.inputs), "the view")
         _require(len(view.held) in (0, len(roles.inputs)), "the view")
         _require(all(span is None or span[0] < span[1] for span in (view.x_range, view.y_range)), "the view")
         return project
@@ -129,7 +125,8 @@ class _Reader:
         _require(0 <= file_rows <= size <= MOST_ROWS, "the row count")
         empty = np.broadcast_to(np.nan, file_rows)
         columns = table.columns if table else tuple(
-            self._value(each | {"values": each["values"] or empty}, Column) for each in self._value(manifest["columns"], list)
+            self._value(each | {"values": each["values"] or empty}, Column)
+            for each in self._value(manifest["columns"], list)
         )  # fmt: skip
         _require(columns and all(len(column.values) == file_rows for column in columns), "a column's length")
         _require(all(abs(column.origin or 0) < 1e18 for column in columns), "a date")
@@ -174,9 +171,7 @@ class _Reader:
             return tuple(self._value(*each) for each in zip(self._value(value, list), kinds, strict=True))
         if isinstance(kind, type) and dataclasses.is_dataclass(kind):
             hints = typing.get_type_hints(kind)
-            return kind(
-                **{name: self._value(each, hints[name]) for name, each in self._value(value, dict).items()}
-            )
+            return kind(**{name: self._value(each, hints[name]) for name, each in self._value(value, dict).items()})
         if origin is typing.Literal:
             _require(value in arguments, "a setting")
         elif kind is float:

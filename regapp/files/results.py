@@ -33,9 +33,7 @@ def grid(start: float, stop: float, *, count: int | None = None, step: float | N
     points = (stop - start) / step + 1 + 1e-9 if step else count or 0
     if not 1 <= points < MOST_GRID_POINTS + 1:
         raise UserError(f"The grid must have from 1 to {MOST_GRID_POINTS:,} points.")
-    return (
-        start + step * np.arange(int(points), dtype=float) if step else np.linspace(start, stop, int(points))
-    )
+    return start + step * np.arange(int(points), dtype=float) if step else np.linspace(start, stop, int(points))
 
 
 def inputs_from(path: Path, project: Project) -> list[Floats]:
@@ -54,9 +52,7 @@ def inputs_from(path: Path, project: Project) -> list[Floats]:
     inputs = []
     for ours, theirs in zip(wanted, (table.columns[index] for index in indices), strict=True):
         if ours.is_date != theirs.is_date:
-            raise FileError(
-                f"“{theirs.name}” in {path.name} must hold {'dates' if ours.is_date else 'numbers'}."
-            )
+            raise FileError(f"“{theirs.name}” in {path.name} must hold {'dates' if ours.is_date else 'numbers'}.")
         inputs.append(ours.from_dates(theirs.to_dates(theirs.values)) if ours.is_date else theirs.values)
     return inputs
 
@@ -81,9 +77,7 @@ def curve_at(project: Project, fit: Fit, inputs: Sequence[Floats]) -> Results:
     columns = [_titled(column, values) for column, values in zip(project.input_columns, inputs, strict=True)]
     names = ["fit", *(f"{kind}{percent}_{side}" for kind in ("ci", "pi") for side in ("low", "high"))]
     y = project.y_column
-    columns += [
-        Column(name, values, origin=y.origin, utc=y.utc) for name, values in zip(names, band, strict=True)
-    ]
+    columns += [Column(name, values, origin=y.origin, utc=y.utc) for name, values in zip(names, band, strict=True)]
     return Results([*columns, Column("slope_per_day" if project.x_column.is_date else "slope", slope)])
 
 
@@ -93,9 +87,7 @@ def curve_at_data(project: Project, fit: Fit) -> Results:
     sheet, count = project.sheet, len(project.roles.inputs)
     columns = curve_at(project, fit, [sheet.values_at(index, rows) for index in project.roles.inputs]).columns
     y = sheet.values_at(project.roles.y, rows)
-    return Results(
-        [*columns, _titled(project.y_column, y), Column("residual", y - columns[count].values)], marks
-    )
+    return Results([*columns, _titled(project.y_column, y), Column("residual", y - columns[count].values)], marks)
 
 
 def points(project: Project) -> Results:

@@ -88,11 +88,7 @@ def _workbook(results: Results) -> bytes:
     frame, content = _frame(results), BytesIO()
     try:
         with TemporaryDirectory() as scratch:
-            options = {
-                "constant_memory": True,
-                "tmpdir": scratch,
-                "default_date_format": "yyyy-mm-dd hh:mm:ss",
-            }
+            options = {"constant_memory": True, "tmpdir": scratch, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
             book = xlsxwriter.Workbook(content, options)
             sheet = book.add_worksheet("regapp")
             sheet.set_column(0, frame.width - 1, 19)
@@ -113,6 +109,4 @@ def _workbook(results: Results) -> bytes:
 
 def _require_spreadsheet_size(results: Results) -> None:
     if (rows := len(results.columns[0].values)) > MOST_SPREADSHEET_ROWS:
-        raise FileError(
-            f"{rows:,} rows are more than a spreadsheet's {MOST_SPREADSHEET_ROWS:,}. Save a CSV instead."
-        )
+        raise FileError(f"{rows:,} rows are more than a spreadsheet's {MOST_SPREADSHEET_ROWS:,}. Save a CSV instead.")

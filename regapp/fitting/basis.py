@@ -80,10 +80,7 @@ class Gaussians(Basis):
     def _features(self, low: float, high: float, size: int) -> Features:
         centres, spacing = _centres(low, high, size)
         return self._written(
-            {
-                f"bump {k}": f"exp(-0.5 * ({shifted('x1', at)} / {spacing!r}) ** 2)"
-                for k, at in enumerate(centres, 1)
-            }
+            {f"bump {k}": f"exp(-0.5 * ({shifted('x1', at)} / {spacing!r}) ** 2)" for k, at in enumerate(centres, 1)}
         )
 
 
@@ -98,10 +95,7 @@ class Sigmoids(Basis):
         centres, spacing = _centres(low, high, size)
         # The same function written with tanh cannot overflow.
         return self._written(
-            {
-                f"step {k}": f"0.5 + 0.5 * tanh({shifted('x1', at)} / {spacing!r})"
-                for k, at in enumerate(centres, 1)
-            }
+            {f"step {k}": f"0.5 + 0.5 * tanh({shifted('x1', at)} / {spacing!r})" for k, at in enumerate(centres, 1)}
         )
 
 

@@ -75,9 +75,7 @@ def descend(settings: Descent, problem: Problem, data: Dataset) -> DescentRun:
     v = np.zeros(len(goal))
     if settings.start is not None and len(settings.start) == len(v):
         origin = problem.features.to_user(v, problem.offset)
-        v = np.linalg.lstsq(
-            scaling, np.linalg.solve(problem.features.user_matrix(), settings.start - origin)
-        )[0]
+        v = np.linalg.lstsq(scaling, np.linalg.solve(problem.features.user_matrix(), settings.start - origin))[0]
 
     stable_rate = 2 / float(stretches[0])
     if stochastic := settings.method == "stochastic":
@@ -124,9 +122,7 @@ def descend(settings: Descent, problem: Problem, data: Dataset) -> DescentRun:
     return DescentRun(list(kept), thetas, costs, rate, stable_rate, decorrelated, failure)
 
 
-def _batches(
-    data: Dataset, problem: Problem, scaling: Floats, size: int, seed: int
-) -> Iterator[tuple[Floats, Floats]]:
+def _batches(data: Dataset, problem: Problem, scaling: Floats, size: int, seed: int) -> Iterator[tuple[Floats, Floats]]:
     """Rows and targets, reshuffled each pass and scaled so that a batch estimates the mean gradient."""
     points, random = data.points, np.random.default_rng(seed)
     slab = size * max(1, 8192 // size)

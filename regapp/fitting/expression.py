@@ -81,13 +81,9 @@ def canonical(term: str, names: Sequence[str]) -> str:
                 return ast.BinOp(checked(left, depth + 1), operator, checked(right, depth + 1))
             case ast.Call(func=ast.Name(id=name), args=[argument], keywords=[]):
                 if (known := SYNONYMS.get(name.lower(), name.lower())) not in FUNCTIONS:
-                    raise FitError(
-                        f"In “{term}”, “{name}” is not one of the functions: {', '.join(FUNCTIONS)}."
-                    )
+                    raise FitError(f"In “{term}”, “{name}” is not one of the functions: {', '.join(FUNCTIONS)}.")
                 return ast.Call(ast.Name(known), [checked(argument, depth + 1)], [])
-        raise FitError(
-            f"“{term}” is not arithmetic. Use numbers, inputs, + − * / ^ and functions of one value."
-        )
+        raise FitError(f"“{term}” is not arithmetic. Use numbers, inputs, + − * / ^ and functions of one value.")
 
     variables |= {f"_input_{k}": k for k in range(len(names))}
     source = re.sub(r"`([^`]*)`", unquoted, term).translate(TYPED_SIGNS).strip()

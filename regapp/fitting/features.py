@@ -40,7 +40,7 @@ class Features(ABC):
 
     def to_user(self, theta: Floats, offset: float) -> Floats:
         """The user's coefficients for the curve offset + θᵀφ."""
-        return theta + offset * (np.arange(self.size) == 0)
+        return np.asarray(theta + offset * (np.arange(self.size) == 0))
 
     def user_matrix(self) -> Floats:
         """The linear part of `to_user`."""

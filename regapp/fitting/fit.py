@@ -127,10 +127,14 @@ class Fit(ABC):
             raise FitError("Finding x from y needs a fit with one input.")
         return crossings(self.predict, y, self.landmarks(), self.data.y_span)
 
+    def across(self, count: int, axis: int = 0) -> Floats:
+        """Evenly spaced values over the range of one input."""
+        return np.linspace(float(self.extents[axis, 0]), float(self.extents[axis, 1]), count)
+
     def landmarks(self) -> Floats:
         """Values across the first input's range, close enough to show every turn of the curve."""
         count = int(np.clip(4 * self.data.x_span / self.detail(), 2000, 200_000))
-        return np.union1d(np.linspace(*self.extents[0], count), self.data.sample(2000).inputs[0])
+        return np.union1d(self.across(count), self.data.sample(2000).inputs[0])
 
     def supported(self, x: Floats, axis: int = 0) -> Mask:
         """Whether each value of one input lies within the data and near some of it."""
@@ -138,9 +142,7 @@ class Fit(ABC):
         occupied = np.sort(np.concatenate([_occupied(part, axis) for part in self.data.parts]))
         after = np.minimum(np.searchsorted(occupied, x), len(occupied) - 1)
         distance = np.minimum(np.abs(occupied[after] - x), np.abs(occupied[after - 1] - x))
-        return np.asarray(
-            (x >= low) & (x <= high) & (distance <= (high - low) * max(0.12, 1.5 / self.data.n))
-        )
+        return np.asarray((x >= low) & (x <= high) & (distance <= (high - low) * max(0.12, 1.5 / self.data.n)))
 
     def _inputs(self, x: ArrayLike) -> tuple[list[Floats], tuple[int, ...]]:
         values, count = np.asarray(x, float), len(self.data.names)
@@ -160,7 +162,6 @@ def _occupied(part: Part, axis: int) -> Floats:
         return np.bincount(((x - low) / width + 0.5).astype(np.intp), minlength=OCCUPANCY_BINS + 1) * 1.0
 
     counts = part.whole.summary(
-        ("occupancy", axis),
-        lambda: np.sum([counted(each.inputs[axis]) for each in part.whole.pieces()], axis=0),
+        ("occupancy", axis), lambda: np.sum([counted(each.inputs[axis]) for each in part.whole.pieces()], axis=0)
     )
     return np.asarray(low + width * np.flatnonzero(counts - counted(part.points.inputs[axis][part.removed])))

@@ -41,9 +41,7 @@ class Problem:
     weight: float
 
     @classmethod
-    def of(
-        cls, data: Dataset, features: Features, offset: float, triangle: Floats, ridge: float
-    ) -> "Problem":
+    def of(cls, data: Dataset, features: Features, offset: float, triangle: Floats, ridge: float) -> "Problem":
         """`triangle` may have been made for more features, of which these are the first."""
         size = features.size
         with np.errstate(over="ignore"):
@@ -52,9 +50,7 @@ class Problem:
         return cls(features, offset, r, z, unexplained, ridge, data.n, data.weight)
 
     @classmethod
-    def checked(
-        cls, data: Dataset, features: Features, offset: float, triangle: Floats, ridge: float
-    ) -> "Problem":
+    def checked(cls, data: Dataset, features: Features, offset: float, triangle: Floats, ridge: float) -> "Problem":
         if not (np.abs(triangle) < 1e152).all():
             raise FitError(_explain_undefined(data, features))
         problem = cls.of(data, features, offset, triangle, ridge)

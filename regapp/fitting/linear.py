@@ -102,12 +102,7 @@ class LinearFit(Fit):
     model: LinearModel
 
     def __init__(
-        self,
-        model: LinearModel,
-        data: Dataset,
-        robustness: Robustness | None,
-        problem: Problem,
-        solution: Solution,
+        self, model: LinearModel, data: Dataset, robustness: Robustness | None, problem: Problem, solution: Solution
     ) -> None:
         super().__init__(model, data, robustness)
         self.problem, self.solution, self.features = problem, solution, problem.features

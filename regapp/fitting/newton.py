@@ -111,9 +111,7 @@ class NewtonFeatures(Features):
             if parent is not None:
                 row *= out[parent]
 
-    def in_powers(
-        self, theta: Floats, offset: float, centres: Sequence[float], scales: Sequence[float]
-    ) -> Floats:
+    def in_powers(self, theta: Floats, offset: float, centres: Sequence[float], scales: Sequence[float]) -> Floats:
         """The coefficients of offset + θᵀφ in powers of (x − centre) / scale, rounded only once.
 
         The constant comes first, with or without an intercept.
@@ -129,9 +127,7 @@ class NewtonFeatures(Features):
                 terms.update(zip(line, expanded, strict=True))
         try:
             rounded = np.array([float(value) for value in terms.values()])
-            if all(
-                abs(near) > 1e-300 or not exact for near, exact in zip(rounded, terms.values(), strict=True)
-            ):
+            if all(abs(near) > 1e-300 or not exact for near, exact in zip(rounded, terms.values(), strict=True)):
                 return rounded
         except OverflowError:
             pass
@@ -166,19 +162,14 @@ class NewtonFeatures(Features):
     def _tensor(self, tables: NDArray[Any]) -> Floats:
         """The change of basis that one table per input makes together."""
         powers = np.array(self.powers).T
-        return np.asarray(
-            np.prod([table[np.ix_(k, k)] for table, k in zip(tables, powers, strict=True)], axis=0)
-        )
+        return np.asarray(np.prod([table[np.ix_(k, k)] for table, k in zip(tables, powers, strict=True)], axis=0))
 
 
 def _expand(newton: Sequence[Fraction], chain: Chain, centre: float, unit: float) -> list[Fraction]:
     """Horner's rule on polynomials: Newton coefficients to those of ((x − centre) / unit)ᵏ."""
-    powers = [newton[-1]]
+    powers, zero = [newton[-1]], Fraction(0)
     for value, (node, scale) in zip(newton[-2::-1], chain[: len(newton) - 1][::-1], strict=True):
-        shift, stretch = (
-            (Fraction(centre) - Fraction(node)) * Fraction(scale),
-            Fraction(unit) * Fraction(scale),
-        )
-        powers = [low * stretch + same * shift for low, same in zip([0, *powers], [*powers, 0], strict=True)]
+        shift, stretch = ((Fraction(centre) - Fraction(node)) * Fraction(scale), Fraction(unit) * Fraction(scale))
+        powers = [low * stretch + same * shift for low, same in zip([zero, *powers], [*powers, zero], strict=True)]
         powers[0] += value
     return powers

@@ -97,8 +97,7 @@ class Polynomial(LinearModel):
         built: dict[int, NewtonFeatures] = part.summary(key, dict)
         if degree > max(built, default=-1):
             chains = part.summary(
-                (key, degree),
-                lambda: tuple(leja_chain(x, degree, not self.intercept) for x in part.points.inputs),
+                (key, degree), lambda: tuple(leja_chain(x, degree, not self.intercept) for x in part.points.inputs)
             )
             built[degree] = NewtonFeatures(chains, min(map(len, chains)), self.intercept, data.names)
         return built[max(built)]

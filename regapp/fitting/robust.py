@@ -87,10 +87,8 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset) -> tuple[Dataset, Rob
 
 
 def _closeness(residuals: Floats, scale: float) -> Floats:
-    return 1 - np.minimum(np.abs(residuals) / (CUTOFF * scale), 1) ** 2
+    return np.asarray(1 - np.minimum(np.abs(residuals) / (CUTOFF * scale), 1) ** 2)
 
 
 def _weighted(points: Points, factors: Floats, names: tuple[str, ...]) -> Dataset:
-    return Dataset.of(
-        Part(points._replace(weights=factors * points.each_weight).take(factors > 0)), names=names
-    )
+    return Dataset.of(Part(points._replace(weights=factors * points.each_weight).take(factors > 0)), names=names)

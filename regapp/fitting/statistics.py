@@ -131,7 +131,5 @@ def _total_squares(data: Dataset, about_mean: bool) -> float:
     centre = 0.0
     if about_mean:
         low = data.extents[-1, 0]
-        centre = (
-            low + sum(np.sum(piece.each_weight * (piece.y - low)) for piece in data.pieces()) / data.weight
-        )
+        centre = low + sum(np.sum(piece.each_weight * (piece.y - low)) for piece in data.pieces()) / data.weight
     return float(sum(np.sum(piece.each_weight * (piece.y - centre) ** 2) for piece in data.pieces()))

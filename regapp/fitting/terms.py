@@ -69,6 +69,4 @@ class Terms(LinearModel):
             raise FitError("Type at least one term, such as x, log(x).")
         if len(typed) + self.intercept > MOST_FEATURES:
             raise FitError(f"There are {len(typed)} terms; the limit is {MOST_FEATURES} with the intercept.")
-        return TermFeatures(
-            tuple(canonical(term, data.names) for term in typed), tuple(typed), self.intercept
-        )
+        return TermFeatures(tuple(canonical(term, data.names) for term in typed), tuple(typed), self.intercept)

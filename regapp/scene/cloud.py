@@ -51,21 +51,11 @@ class Density:
             return None
         distance = np.hypot(left + column + 0.5 - across, top + line + 0.5 - down) / ratio
         nearest = distance.argmin()
-        return (
-            (distance[nearest], int(patch[line[nearest], column[nearest]]))
-            if distance[nearest] <= REACH
-            else None
-        )
+        return (distance[nearest], int(patch[line[nearest], column[nearest]])) if distance[nearest] <= REACH else None
 
 
 def render(
-    x: Floats,
-    y: Floats,
-    frame: Frame,
-    ratio: float,
-    rows: Ints | None = None,
-    omit: Ints = NO_ROWS,
-    stride: int = 1,
+    x: Floats, y: Floats, frame: Frame, ratio: float, rows: Ints | None = None, omit: Ints = NO_ROWS, stride: int = 1
 ) -> Markers | Density:
     """Point k is row rows[k], or else k·stride. `omit` lists ascending points to leave out."""
     width, height = (max(1, round(each * ratio)) for each in frame.size)

@@ -1,6 +1,7 @@
 """Fits a project as the window does: with the nearest model that works, where the library would refuse."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from regapp.files.project import Project
 from regapp.fitting.descent import DescentRun
 from regapp.fitting.fit import Fit
 from regapp.fitting.linear import LinearFit, LinearModel
-from regapp.fitting.model import Model
+from regapp.fitting.model import AUTO, Model
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,11 +29,7 @@ class Fitted:
     seconds: float = 0.0
 
     def answers(self, project: Project, model: Model[Any]) -> bool:
-        return (
-            self.project.sheet is project.sheet
-            and self.project.roles == project.roles
-            and self.model == model
-        )
+        return self.project.sheet is project.sheet and self.project.roles == project.roles and self.model == model
 
     def is_final(self, step: int | None) -> bool:
         return not self.run or (not self.run.failure and self.step(step) == len(self.run.steps) - 1)
@@ -69,15 +66,13 @@ def fit_project(assembler: Assembler, project: Project, model: Model[Any], guess
         return Fitted(project, model, note=str(error))
     if not data.n:
         return Fitted(project, model, data)
-    trying: Model[Any] | None = closed_form(model.guess(data) if guess and model.is_auto else model)
     reason = ""
-    while trying:
+    for attempt in _attempts(model, project.model.is_auto, data, guess):
         try:
-            exact = trying.fit(data)
+            exact = attempt.fit(data)
             break
         except FitError as error:
             reason = reason or str(error)
-            trying = (trying.guess(data) if trying.is_auto else trying).simpler()
     else:
         return Fitted(project, model, data, note=reason)
     # Auto's last choice may outrun the data for a moment, which is no news to the user.
@@ -85,6 +80,17 @@ def fit_project(assembler: Assembler, project: Project, model: Model[Any], guess
     note = "" if quiet or not reason else f"{reason} Showing {exact.model.describe_setting()} instead."
     solver = model.solver if isinstance(model, LinearModel) else None
     run = exact.descend(solver) if solver and isinstance(exact, LinearFit) else None
-    return Fitted(
-        project, model, data, exact, note, run, model.knob_range(data), time.perf_counter() - started
-    )
+    return Fitted(project, model, data, exact, note, run, model.knob_range(data), time.perf_counter() - started)
+
+
+def _attempts(model: Model[Any], is_auto: bool, data: Dataset, guess: bool) -> Iterator[Model[Any]]:
+    """The model, then ever simpler ones. With Auto, its knob may hold a choice that other settings have outdated."""
+    model = closed_form(model)
+    if model.is_auto and not guess:
+        yield model
+    attempt: Model[Any] | None = model.guess(data) if model.is_auto else model
+    while attempt:
+        yield attempt
+        attempt = attempt.simpler()
+    if is_auto:
+        yield model.with_complexity(AUTO)

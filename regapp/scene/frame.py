@@ -65,15 +65,11 @@ class Frame:
     y: Scale
 
     @classmethod
-    def of(
-        cls, x: Range, y: Range, width: float, height: float, log_x: bool = False, log_y: bool = False
-    ) -> "Frame":
+    def of(cls, x: Range, y: Range, width: float, height: float, log_x: bool = False, log_y: bool = False) -> "Frame":
         def scale(span: Range, pixels: float, log: bool, flipped: bool) -> Scale:
             low, high = span
             sound = -FARTHEST <= low < high <= FARTHEST and high - low > 1e-15 * max(-low, high, 1e-200)
-            return Scale(
-                *(span if sound and (low > 0 or not log) else padded(None, log)), max(pixels, 1), log, flipped
-            )
+            return Scale(*(span if sound and (low > 0 or not log) else padded(None, log)), max(pixels, 1), log, flipped)
 
         return cls(scale(x, width, log_x, False), scale(y, height, log_y, True))
 

@@ -49,9 +49,7 @@ class Group:
         return Layer(self.style, self.draw(frame, ratio))
 
 
-def groups_of(
-    project: Project, placement: Placement, selection: Ints = NO_ROWS, fit: Fit | None = None
-) -> list[Group]:
+def groups_of(project: Project, placement: Placement, selection: Ints = NO_ROWS, fit: Fit | None = None) -> list[Group]:
     """Back to front. With a robust `fit`, the points that it played down are a group."""
     sheet, used = project.sheet, project.roles.used
     changed, hidden = sheet.changed_rows(used), sheet.status.rows
@@ -73,27 +71,19 @@ def groups_of(
     groups = []
     if sheet.file_rows:
         key = placement.key, _Same(hidden), _Same(replaced)
-        groups.append(
-            Group("file", "point", key, sheet.file_rows <= MOST_MARKERS and not placement.fit, from_file)
-        )
+        groups.append(Group("file", "point", key, sheet.file_rows <= MOST_MARKERS and not placement.fit, from_file))
     if len(hidden):
         moved = cells if sheet.status_at(changed).any() else None
         groups.append(
-            listed(
-                "excluded", "excluded", len(hidden), (_Same(hidden), moved), lambda: sheet.rows_with(EXCLUDED)
-            )
+            listed("excluded", "excluded", len(hidden), (_Same(hidden), moved), lambda: sheet.rows_with(EXCLUDED))
         )
     if len(changed):
         style = "edited" if sheet.file_rows else "point"
         groups.append(listed("changed", style, len(changed), sheet, lambda: difference(changed, hidden)))
     if fit and fit.robustness and fit.robustness.played_down:
-        groups.append(
-            listed("played down", "played down", MOST_MARKERS + 1, fit, lambda: _played_down(project, fit))
-        )
+        groups.append(listed("played down", "played down", MOST_MARKERS + 1, fit, lambda: _played_down(project, fit)))
     if len(selection):
-        groups.append(
-            listed("selected", "selected", len(selection), (_Same(selection), cells), lambda: selection)
-        )
+        groups.append(listed("selected", "selected", len(selection), (_Same(selection), cells), lambda: selection))
     return groups
 
 

@@ -41,10 +41,7 @@ class Placement:
         low, high = np.full(2, np.inf), np.full(2, -np.inf)
         for _, *places in self._pieces(sheet):
             shown = np.logical_and.reduce(
-                [
-                    np.isfinite(each) & (each > 0 if log else True)
-                    for each, log in zip(places, logs, strict=True)
-                ]
+                [np.isfinite(each) & (each > 0 if log else True) for each, log in zip(places, logs, strict=True)]
             )
             places = places if shown.all() else [each[shown] for each in places]
             low = np.minimum(low, [each.min(initial=np.inf) for each in places])
@@ -53,10 +50,7 @@ class Placement:
 
     def rows_within(self, sheet: Sheet, box: Box) -> Ints:
         (left, right), (bottom, top) = box
-        found = [
-            rows[(x >= left) & (x <= right) & (y >= bottom) & (y <= top)]
-            for rows, x, y in self._pieces(sheet)
-        ]
+        found = [rows[(x >= left) & (x <= right) & (y >= bottom) & (y <= top)] for rows, x, y in self._pieces(sheet)]
         return np.sort(np.concatenate(found), kind="stable")
 
     def _pieces(self, sheet: Sheet) -> Iterator[tuple[Ints, Floats, Floats]]:

@@ -54,9 +54,7 @@ def figures_of(fit: Fit) -> Figures:
     coefficients = []
     if isinstance(fit, LinearFit):
         try:
-            coefficients = list(
-                zip(fit.labels, fit.coefficients.tolist(), fit.standard_errors.tolist(), strict=True)
-            )
+            coefficients = list(zip(fit.labels, fit.coefficients.tolist(), fit.standard_errors.tolist(), strict=True))
         except FitError:
             coefficients = [(label, np.nan, np.nan) for label in fit.labels]
     if fit.noise:
@@ -84,11 +82,7 @@ def reading_texts(project: Project, reading: Reading, digits: int) -> list[str]:
     intervals = (("confidence", ci_low, ci_high), ("prediction", pi_low, pi_high))
     return [
         f"{column.name} = {shown(y)}",
-        *(
-            f"{percent} {name} {shown(low)} to {shown(high)}"
-            for name, low, high in intervals
-            if np.isfinite(low)
-        ),
+        *(f"{percent} {name} {shown(low)} to {shown(high)}" for name, low, high in intervals if np.isfinite(low)),
         f"slope {notation.number(reading.slope)}{' a day' * project.x_column.is_date}",
     ]
 
@@ -98,7 +92,7 @@ def pin_of(project: Project, fit: Fit) -> Pin:
         x = fit.landmarks()
         x = np.append(x[:: len(x) // MOST_PINNED_SAMPLES + 1], x[-1])
     else:
-        x = np.linspace(*fit.extents[project.view.along], int(min(1000, fit.quick_queries)))
+        x = fit.across(int(min(1000, fit.quick_queries)), project.view.along)
     figures = figures_of(fit)
     return Pin(
         describe(fit, project.input_columns),
@@ -131,7 +125,5 @@ def normal_quantiles(project: Project, fit: Fit) -> tuple[Floats, Floats]:
 
 def _fingerprint(data: Dataset) -> str:
     """Differs between datasets, but not with the order of their rows."""
-    sums = sum(
-        np.array([np.sum(each.each_weight * each.y), each.inputs[0] @ each.y]) for each in data.pieces()
-    )
+    sums = sum(np.array([np.sum(each.each_weight * each.y), each.inputs[0] @ each.y]) for each in data.pieces())
     return f"{data.n} " + " ".join(f"{total:.10g}" for total in np.atleast_1d(sums))

@@ -35,9 +35,7 @@ class Surface:
 def surface_of(project: Project, fit: Fit, frame: Frame) -> Surface:
     side = int(np.clip(math.sqrt(min(fit.quick_queries, 6400)), 12, 80))
     centres = (np.arange(side) + 0.5) / side
-    x, y = np.meshgrid(
-        frame.x.from_pixels(centres * frame.x.pixels), frame.y.from_pixels(centres * frame.y.pixels)
-    )
+    x, y = np.meshgrid(frame.x.from_pixels(centres * frame.x.pixels), frame.y.from_pixels(centres * frame.y.pixels))
     heights = fit.values([x.ravel(), y.ravel()][:: -1 if project.view.along else 1]).reshape(side, side)
     low, high = fit.extents[-1]
     levels = ticks_for(Scale(low, high, 1000)).marks if high - low > 1e-13 * max(-low, high) else []

@@ -46,8 +46,7 @@ def ticks_for(scale: Scale, column: Column | None = None, whole: bool = False) -
     base, label = ticks.marks[0]
     step = ticks.marks[1][0] - base if len(ticks.marks) > 1 else 1.0
     offsets = [
-        (value, "+" + notation.number(float(f"{index * step:.2g}")))
-        for index, (value, _) in enumerate(ticks.marks)
+        (value, "+" + notation.number(float(f"{index * step:.2g}"))) for index, (value, _) in enumerate(ticks.marks)
     ]
     return Ticks(offsets, f"from {label}")
 
@@ -58,9 +57,7 @@ def _even(scale: Scale, spacing: float, whole: bool) -> Ticks:
     step = next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= least * 0.999)
     step = max(step, 1.0) if whole else step
     values = [count * step for count in range(math.ceil(scale.low / step), math.floor(scale.high / step) + 1)]
-    digits = (
-        math.floor(math.log10(max(-scale.low, scale.high, step))) - math.floor(math.log10(step * 1.001)) + 1
-    )
+    digits = math.floor(math.log10(max(-scale.low, scale.high, step))) - math.floor(math.log10(step * 1.001)) + 1
     return Ticks([(value, notation.number(value, min(max(digits, 1), 16))) for value in values])
 
 
@@ -69,9 +66,7 @@ def _decades(scale: Scale, spacing: float) -> Ticks:
     per_decade = scale.pixels / math.log10(scale.high / scale.low)
     factors = (1, 2, 5) if per_decade > 3 * spacing else (1, 3) if per_decade > 2 * spacing else (1,)
     stride = math.ceil(spacing / per_decade)
-    values = (
-        factor * 10.0**power for power in range(first, last + 1) if power % stride == 0 for factor in factors
-    )
+    values = (factor * 10.0**power for power in range(first, last + 1) if power % stride == 0 for factor in factors)
     return Ticks([(value, notation.number(value, 1)) for value in values if scale.low <= value <= scale.high])
 
 
@@ -84,9 +79,7 @@ def _dates(scale: Scale, column: Column, spacing: float) -> Ticks:
     dates = np.arange(first - (first + phase) % count, last + 1, count).astype(f"datetime64[{unit}]")
     days = column.from_dates(dates.astype("datetime64[us]"))
     shown = (days >= scale.low) & (days <= scale.high)
-    labels = np.datetime_as_string(
-        dates[shown].astype("datetime64[m]") if unit == "h" else dates[shown]
-    ).tolist()
+    labels = np.datetime_as_string(dates[shown].astype("datetime64[m]") if unit == "h" else dates[shown]).tolist()
     note = ""
     if labels and "T" in labels[0]:
         if not any("T00:00" in label and not label[11:].strip("0:.") for label in labels):

@@ -34,9 +34,7 @@ def trace_of(project: Project, fit: Fit, scale: Scale, goal: Fit | None = None) 
     bend = fit.detail(view.along) * scale.pixels / (scale.high - scale.low)
     count = int(min(scale.pixels / np.clip(bend / 1.5, *SPACING) + 2, fit.quick_queries))
     own = fit.data.points.inputs[view.along] if fit.data.n <= FEW_POINTS else fit.data.extents[view.along]
-    x = np.union1d(
-        scale.from_pixels(np.linspace(0, scale.pixels, count)), own[(own > scale.low) & (own < scale.high)]
-    )
+    x = np.union1d(scale.from_pixels(np.linspace(0, scale.pixels, count)), own[(own > scale.low) & (own < scale.high)])
     inputs = project.along(x)
     banded = (view.confidence or view.prediction) and not goal
     y, variance = fit.values_and_variance(inputs) if banded else (fit.values(inputs), None)
@@ -48,7 +46,5 @@ def trace_of(project: Project, fit: Fit, scale: Scale, goal: Fit | None = None) 
     if view.basis and isinstance(fit, LinearFit) and not isinstance(fit.features, NewtonFeatures):
         first = int(fit.features.intercept)
         with np.errstate(all="ignore"):
-            basis = (fit.coefficients[:, None] * fit.features.at(inputs))[first:] + first * fit.coefficients[
-                0
-            ]
+            basis = (fit.coefficients[:, None] * fit.features.at(inputs))[first:] + first * fit.coefficients[0]
     return Trace(x, y, supported, variance, basis, goal.values(inputs) if goal else None)

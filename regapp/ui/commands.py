@@ -63,12 +63,8 @@ class Commands(QObject):
         """`keys` are separated by spaces. With `tool`, the name of an icon, it is on the toolbar too."""
         action = menu.addAction(text)
         action.setShortcuts([QKeySequence(each) for each in keys.split()])
-        action.setWhatsThis(
-            f"{tip or action.iconText()} ({action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})".removesuffix(
-                " ()"
-            )
-        )
-        action.setToolTip(action.whatsThis())
+        key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip((tip or action.iconText()) + f" ({key})" * bool(key))
         action.triggered.connect(lambda: act())
         if when:
             self._conditions.append((action, when))
@@ -138,13 +134,7 @@ class Commands(QObject):
         add(menu, "Select &All", window.gestures.select_all, "Ctrl+A", self._has_points)
         tip = "Leave the selected points out of the fit, or take them back in"
         add(menu, "E&xclude", self._toggle_exclusion, "X", self._has_selection, tip, "exclude")
-        add(
-            menu,
-            "&Include",
-            partial(document.mark_selection, "Include Points", None),
-            "I",
-            self._has_selection,
-        )
+        add(menu, "&Include", partial(document.mark_selection, "Include Points", None), "I", self._has_selection)
         add(
             menu,
             "&Delete",
@@ -224,10 +214,7 @@ class Commands(QObject):
         for name, action in self._switches.items():
             action.setChecked(getattr(self._document.project.view, name))
         history = self._document.history
-        for action, verb, steps in (
-            (self._undo, "&Undo", history.done),
-            (self._redo, "&Redo", history.undone),
-        ):
+        for action, verb, steps in ((self._undo, "&Undo", history.done), (self._redo, "&Redo", history.undone)):
             action.setText(f"{verb} {steps[-1].name}" if steps else verb)
 
 

@@ -37,10 +37,7 @@ class Exporter(QObject):
     def __init__(self, window: QWidget, live: LiveFit) -> None:
         super().__init__(window)
         self._window, self._live, self._document = window, live, live.document
-        self.lane, self._previewer = (
-            live.tasks.lane("Exporting", queue=True, cancellable=True),
-            live.tasks.lane(""),
-        )
+        self.lane, self._previewer = (live.tasks.lane("Exporting", queue=True, cancellable=True), live.tasks.lane(""))
 
     def curve(self) -> None:
         project, shown, fit = self._document.project, self._live.shown.fit, self._live.result()
@@ -63,9 +60,7 @@ class Exporter(QObject):
         project, rows = self._document.project, self._document.selection
         columns = [index for index, _ in self._document.choices]
         self._copy_table(
-            partial(results.cells, project.sheet, rows, columns)
-            if len(rows)
-            else partial(results.points, project)
+            partial(results.cells, project.sheet, rows, columns) if len(rows) else partial(results.points, project)
         )
 
     def figure(self) -> None:
@@ -85,10 +80,7 @@ class Exporter(QObject):
         def save(style: FigureStyle) -> None:
             def write(path: Path) -> None:
                 self._draw(
-                    self.lane,
-                    partial(build, style),
-                    lambda figure: figure.write(path),
-                    partial(self._saved, path),
+                    self.lane, partial(build, style), lambda figure: figure.write(path), partial(self._saved, path)
                 )
 
             self._ask_path("Export Figure", "figure", FIGURES, write)
@@ -111,9 +103,7 @@ class Exporter(QObject):
                 "Save Formula",
                 "fit",
                 kinds,
-                lambda path: self.lane.run(
-                    partial(write_bytes, path, text.encode()), partial(self._saved, path)
-                ),
+                lambda path: self.lane.run(partial(write_bytes, path, text.encode()), partial(self._saved, path)),
             )
 
         FormulaDialog(self._window, self._previewer, write, save).open()
@@ -158,17 +148,11 @@ class Exporter(QObject):
         self._ask_path(title, what, TABLES, write, source)
 
     def _ask_path(
-        self,
-        title: str,
-        what: str,
-        kinds: dict[str, str],
-        write: Callable[[Path], object],
-        source: Path | None = None,
+        self, title: str, what: str, kinds: dict[str, str], write: Callable[[Path], object], source: Path | None = None
     ) -> None:
         def chosen(path: Path) -> None:
             if any(
-                each and results.same_file(path, Path(each))
-                for each in (source, self._document.project.source.path)
+                each and results.same_file(path, Path(each)) for each in (source, self._document.project.source.path)
             ):
                 tell(self._window, f"{path.name} is the file that the data comes from. Choose another name.")
             else:

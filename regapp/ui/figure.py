@@ -5,16 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRect, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import (
-    QColor,
-    QFontMetrics,
-    QImage,
-    QPageSize,
-    QPaintDevice,
-    QPainter,
-    QPdfWriter,
-    QPicture,
-)
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPicture
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QGraphicsScene, QGraphicsView
 
@@ -82,14 +73,10 @@ class Figure:
         self._equation: list[str] = []
         if style.equation and isinstance(fit, LinearFit):
             equation = equation_for(project, fit)
-            self._equation = self._lines(equation.terms) + self._lines(
-                tuple(f"{note}    " for note in equation.notes)
-            )
+            self._equation = self._lines(equation.terms) + self._lines(tuple(f"{note}    " for note in equation.notes))
         self._top = 14 + PITCH * (self._keys[-1][2] + 1 if self._keys else 0) + PITCH * len(self._equation)
         if self._top > self._size.height() / 2:
-            raise UserError(
-                "The legend and equation leave no room for the plot. Leave out the equation or some pins."
-            )
+            raise UserError("The legend and equation leave no room for the plot. Leave out the equation or some pins.")
         self._frame = self._frame_under(self._top)
         self._picture = picture(self._frame, min(max(self._scale, 1.0), 2.0))
         self._axes = QPicture()
@@ -164,9 +151,7 @@ class Figure:
     def _paint(self, device: QPaintDevice, x_scale: float = 1, y_scale: float = 1) -> None:
         with QPainter(device) as painter:
             painter.scale(x_scale, y_scale)
-            painter.fillRect(
-                QRectF(-1, -1, self._size.width() + 2, self._size.height() + 2), Qt.GlobalColor.white
-            )
+            painter.fillRect(QRectF(-1, -1, self._size.width() + 2, self._size.height() + 2), Qt.GlobalColor.white)
             painter.translate(LEFT, self._top)
             painter.setFont(plot_font())
             easel = Easel(painter, self._frame, PRINT, exact=True)

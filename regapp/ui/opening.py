@@ -21,7 +21,7 @@ from regapp.files.project import Project
 from regapp.files.project_file import SUFFIX, load_project
 from regapp.files.reading import Doubt, ReadOptions
 from regapp.fitting.model import AUTO
-from regapp.ui.dialogs.messages import ask
+from regapp.ui.dialogs.messages import Answers, ask
 from regapp.ui.dialogs.paths import ask_to_open
 from regapp.ui.dialogs.reading import ImportDialog
 from regapp.ui.saving import Saver
@@ -57,9 +57,7 @@ class Opener(QObject):
         ask_to_open(self._window, "Open", self.open)
 
     def browse_with_options(self) -> None:
-        ask_to_open(
-            self._window, "Import", lambda path: self._import(Origin(path), self._fresh(Origin(path)), DETECT)
-        )
+        ask_to_open(self._window, "Import", lambda path: self._import(Origin(path), self._fresh(Origin(path)), DETECT))
 
     def open(self, path: Path) -> None:
         def saved_state() -> State:
@@ -67,7 +65,7 @@ class Opener(QObject):
             return State(project, saved=Saved(project, path))
 
         if path.suffix.lower() == SUFFIX:
-            self._run(saved_state, lambda state: (remember(path), self._show("Open", state)))
+            self._run(saved_state, lambda state: self._show("Open", state, partial(remember, path)))
         else:
             self._read(Origin(path), self._fresh(Origin(path)), DETECT)
 
@@ -81,26 +79,20 @@ class Opener(QObject):
 
     def open_example(self, example: Example) -> None:
         def show(project: Project) -> None:
-            self._show(
-                "Open Example", State(project, saved=Saved(project)), partial(self.hinted.emit, example.hint)
-            )
+            self._show("Open Example", State(project, saved=Saved(project)), partial(self.hinted.emit, example.hint))
 
         self._run(example.project, show)
 
     def reload(self) -> None:
         if origin := self._document.origin:
             self._read(
-                origin,
-                partial(reread_state, origin, self._document.project),
-                self._document.project.source.options,
+                origin, partial(reread_state, origin, self._document.project), self._document.project.source.options
             )
 
     def change_options(self) -> None:
         if origin := self._document.origin:
             self._import(
-                origin,
-                partial(reread_state, origin, self._document.project),
-                self._document.project.source.options,
+                origin, partial(reread_state, origin, self._document.project), self._document.project.source.options
             )
 
     def choose(self, roles: Roles) -> None:
@@ -134,17 +126,12 @@ class Opener(QObject):
             self.offer_recovery(recovery, open_window)
 
         when = datetime.fromtimestamp(shelter.saved_at).strftime("%Y-%m-%d %H:%M")
-        answers = {
+        answers: Answers = {
             "Recover": partial(self._run, shelter.read, show),
             "Discard": discard,
             "Later": shelter.release,
         }
-        ask(
-            self._window,
-            f"regapp closed without saving the work of {when}. Recover it?",
-            answers,
-            cancel="Later",
-        )
+        ask(self._window, f"regapp closed without saving the work of {when}. Recover it?", answers, cancel="Later")
 
     def _fresh(self, origin: Origin) -> Build:
         return partial(table_state, origin, self._document.project.model)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from regapp.document.live_fit import LiveFit
 from regapp.files.project_file import SUFFIX, save_project
-from regapp.ui.dialogs.messages import ask
+from regapp.ui.dialogs.messages import Answers, ask
 from regapp.ui.dialogs.paths import ask_to_save
 
 
@@ -32,7 +32,7 @@ class Saver(QObject):
         """Goes on once any unsaved work has been saved or given up."""
         document = self._document
         if document.has_own_work:
-            answers = {"Save": partial(self.save, partial(self.after_asking, then)), "Discard": then}
+            answers: Answers = {"Save": partial(self.save, partial(self.after_asking, then)), "Discard": then}
             ask(self._window, f"Save your work on {document.name}?", answers)
         elif document.is_unsaved:
             text = "Work that you did before the last Open or Clear is not saved. Undo would bring it back."

@@ -14,7 +14,7 @@ from regapp.files.reading import Table
 from regapp.scene.readings import reading_texts
 from regapp.ui.dialogs.reading import AccountDialog
 from regapp.ui.plot.canvas import Canvas
-from regapp.ui.widgets import button, label, on_theme_change, row
+from regapp.ui.widgets import button, label, named, on_theme_change, row
 
 # Work that ends sooner than this needs no progress bar.
 MOMENT = 0.3
@@ -29,24 +29,23 @@ class StatusBar(QStatusBar):
         self._skipped: tuple[list[tuple[int, str]], int] = [], 0
         self._marked: tuple[object, int] = None, 0
         self.points, self.readout, self.timing, self.activity = label(), label(), label(muted=True), label()
-        self.account = QLabel(
-            textFormat=Qt.TextFormat.RichText, toolTip="Show the lines that were left out, and why."
+        self.account = named(
+            QLabel(),
+            "Rows read",
+            textFormat=Qt.TextFormat.RichText,
+            toolTip="Show the lines that were left out, and why.",
         )
         self.account.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+        self.account.setContentsMargins(8, 0, 8, 0)
         self.account.linkActivated.connect(self.show_account)
-        for name, each in (
-            ("Points", self.points),
-            ("Rows read", self.account),
-            ("Read-out", self.readout),
-            ("Fit time", self.timing),
-        ):
+        for name, each in (("Points", self.points), ("Read-out", self.readout), ("Fit time", self.timing)):
             each.setAccessibleName(name)
             each.setContentsMargins(8, 0, 8, 0)
         self.readout.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.timing.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.timing.setFixedSize(110, 26)
-        self.bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self.bar = named(QProgressBar(), "Progress", textVisible=False)
         self.bar.setFixedSize(130, 12)
         self.cancel = button("Cancel", self._cancel)
         self.progress = row(self.activity, self.bar, self.cancel)
@@ -79,9 +78,7 @@ class StatusBar(QStatusBar):
         fitted, fit, sheet = self._live.shown.fitted, self._live.shown.fit, self._document.project.sheet
         if sheet.status is not self._marked[0]:
             self._marked = sheet.status, int(np.count_nonzero(sheet.status.values == EXCLUDED))
-        changed = (
-            sheet.changed_rows(self._document.project.roles.used) if sheet.file_rows else np.empty(0, int)
-        )
+        changed = sheet.changed_rows(self._document.project.roles.used) if sheet.file_rows else np.empty(0, int)
         changed = changed[sheet.status_at(changed) == 0]
         removed = int(np.searchsorted(sheet.status.rows, sheet.file_rows))
         removed -= self._marked[1] - int(np.count_nonzero(sheet.status.values[removed:] == EXCLUDED))
@@ -94,9 +91,7 @@ class StatusBar(QStatusBar):
             "selected": len(self._document.selection),
         }
         details = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
-        total = (
-            notation.count(fitted.data.n, "point") if fitted.data else "No points" if not sheet.size else ""
-        )
+        total = notation.count(fitted.data.n, "point") if fitted.data else "No points" if not sheet.size else ""
         self.points.setText(total + f" ({details})" * bool(details))
         self.timing.setText(f"fit {1000 * fitted.seconds:,.1f} ms" if fit else "")
 
@@ -145,9 +140,7 @@ class StatusBar(QStatusBar):
 
 def _skipped(table: Table, used: tuple[int, ...]) -> tuple[list[tuple[int, str]], int]:
     count = sum(
-        np.count_nonzero(
-            np.logical_or.reduce([np.isnan(table.columns[index].values[rows]) for index in used])
-        )
+        np.count_nonzero(np.logical_or.reduce([np.isnan(table.columns[index].values[rows]) for index in used]))
         for rows in chunks(len(table.columns[0].values))
     )
     return table.skipped(used) if count else [], int(count)

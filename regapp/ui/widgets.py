@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal, SignalInstance
 from PySide6.QtGui import QFocusEvent, QPalette, QWheelEvent
@@ -23,6 +23,8 @@ from PySide6.QtWidgets import (
 from regapp.errors import UserError
 from regapp.ui.theme import icon
 
+W = TypeVar("W", bound=QWidget)
+
 # Figures that are out of date for less than this are left alone, or a drag would make them flicker.
 GRACE_MS = 50
 
@@ -30,6 +32,13 @@ GRACE_MS = 50
 def literal_tip(text: str) -> str:
     """A tooltip that shows this text as it is, and wraps."""
     return f"<p>{html.escape(text)}</p>" if text else ""
+
+
+def named(widget: W, name: str, **properties: Any) -> W:
+    """Gives a widget its name for screen readers, and any other of Qt's properties."""
+    for key, value in (properties | {"accessibleName": name}).items():
+        getattr(widget, f"set{key[0].upper()}{key[1:]}")(value)
+    return widget
 
 
 def label(text: str = "", *, muted: bool = False, wrap: bool = False, tip: str = "") -> QLabel:
@@ -52,7 +61,7 @@ def selectable(name: str, *, muted: bool = False) -> QLabel:
 
 def check(text: str, tip: str, toggled: Callable[[bool], object]) -> QCheckBox:
     """Calls back for the user's changes only, as do all these controls."""
-    made = QCheckBox(text, toolTip=literal_tip(tip), accessibleName=text)
+    made = named(QCheckBox(text), text, toolTip=literal_tip(tip))
     made.clicked.connect(lambda: toggled(made.isChecked()))
     return made
 
@@ -71,9 +80,7 @@ def row(*widgets: QWidget | str | None) -> QWidget:
     layout = QHBoxLayout(made)
     layout.setContentsMargins(0, 0, 0, 0)
     for each in widgets:
-        layout.addStretch() if each is None else layout.addWidget(
-            label(each) if isinstance(each, str) else each
-        )
+        layout.addStretch() if each is None else layout.addWidget(label(each) if isinstance(each, str) else each)
     return made
 
 
@@ -116,7 +123,7 @@ class Field(QLineEdit):
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
         # After the click has placed the cursor, so that typing replaces the value.
-        QTimer.singleShot(0, self, lambda: self.isModified() or self.selectAll())
+        QTimer.singleShot(0, self, lambda: None if self.isModified() else self.selectAll())
 
     def _commit(self) -> None:
         if self.isModified():
@@ -126,10 +133,7 @@ class Field(QLineEdit):
                 self._apply(typed)
             except UserError as error:
                 QToolTip.showText(
-                    self.mapToGlobal(self.rect().bottomLeft()),
-                    literal_tip(str(error)),
-                    self,
-                    msecShowTime=6000,
+                    self.mapToGlobal(self.rect().bottomLeft()), literal_tip(str(error)), self, msecShowTime=6000
                 )
             self.setText(self._value)
             self.selectAll() if self.hasFocus() else self.home(False)
@@ -137,15 +141,10 @@ class Field(QLineEdit):
 
 class Choice(QComboBox):
     def __init__(
-        self,
-        name: str,
-        chosen: Callable[[Any], object],
-        options: Iterable[tuple[Any, str]] = (),
-        tip: str = "",
+        self, name: str, chosen: Callable[[Any], object], options: Iterable[tuple[Any, str]] = (), tip: str = ""
     ) -> None:
         super().__init__(
-            sizeAdjustPolicy=self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon,
-            minimumContentsLength=6,
+            sizeAdjustPolicy=self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon, minimumContentsLength=6
         )
         self.setAccessibleName(name)
         self.setToolTip(literal_tip(tip))
@@ -239,11 +238,7 @@ class Staleness(QObject):
     """Tells `show` whether some results are current, so that old ones never pass for new."""
 
     def __init__(
-        self,
-        parent: QObject,
-        is_current: Callable[[], bool],
-        show: Callable[[bool], object],
-        *signals: SignalInstance,
+        self, parent: QObject, is_current: Callable[[], bool], show: Callable[[bool], object], *signals: SignalInstance
     ) -> None:
         super().__init__(parent)
         self._is_current, self._show = is_current, show

@@ -49,9 +49,7 @@ class Window(QMainWindow):
         self.saver, self.exporter = Saver(self, live), Exporter(self, live)
         self.opener = Opener(self, live, self.saver)
         self.commands = Commands(self)
-        self.sidebar = Sidebar(
-            live, self.canvas, self.opener.choose, self.commands.formula, self.commands.pin
-        )
+        self.sidebar = Sidebar(live, self.canvas, self.opener.choose, self.commands.formula, self.commands.pin)
         self._plots = _splitter(Qt.Orientation.Vertical, self.canvas, self.deck, [490, 190])
         self._columns = _splitter(Qt.Orientation.Horizontal, self._plots, self.sidebar, [880, 360])
         self.setCentralWidget(self._columns)

@@ -10,9 +10,7 @@ from tests.reference import noisy_wave
 
 
 def sheet_of(*columns):
-    return Sheet.of(
-        [Column(name, np.array(values, float)) for name, values in zip("xyw", columns, strict=False)]
-    )
+    return Sheet.of([Column(name, np.array(values, float)) for name, values in zip("xyw", columns, strict=False)])
 
 
 def random_edit(sheet, random):
@@ -31,9 +29,7 @@ def random_edit(sheet, random):
 
 
 @pytest.mark.parametrize("weighted", [False, True])
-@pytest.mark.parametrize(
-    ("kind", "n"), [("even", 4000), ("tied", 25_000), ("stray", 25_000), ("clustered", 9000)]
-)
+@pytest.mark.parametrize(("kind", "n"), [("even", 4000), ("tied", 25_000), ("stray", 25_000), ("clustered", 9000)])
 def test_edited_fits_equal_fresh_fits_and_undo_is_exact(kind, n, weighted):
     random = np.random.default_rng(1)
     x, y = noisy_wave(kind, n)

@@ -25,11 +25,7 @@ def case(model, kind="even", shift=0, scale=1, origin=None):
 def two_inputs():
     x = np.random.default_rng(0).uniform(0, 1, (60, 2)) * [30, 5] + [1990, 0]
     y = np.sin(x[:, 0] / 9) * x[:, 1]
-    return (
-        Polynomial(3).fit(Dataset(x, y)),
-        [Column("year", x[:, 0]), Column("dose", x[:, 1])],
-        Column("y", y),
-    )
+    return (Polynomial(3).fit(Dataset(x, y)), [Column("year", x[:, 0]), Column("dose", x[:, 1])], Column("y", y))
 
 
 CASES = {
@@ -99,9 +95,7 @@ def test_python_takes_dates_and_refuses_to_extrapolate_pieces():
 def test_c(name, tmp_path):
     x = places(name)
     calls = "".join(f'printf("%.17g\\n", f({", ".join(map(repr, np.atleast_1d(at).tolist()))}));' for at in x)
-    source = (
-        f"{formula_of(*CASES[name], 'c').text}\n#include <stdio.h>\nint main(void) {{ {calls} return 0; }}"
-    )
+    source = f"{formula_of(*CASES[name], 'c').text}\n#include <stdio.h>\nint main(void) {{ {calls} return 0; }}"
     (tmp_path / "f.c").write_text(source)
     subprocess.run(["cc", "-std=c99", "-Wall", "-Werror", "f.c", "-lm"], cwd=tmp_path, check=True)
     assert_matches(name, x, subprocess.check_output([tmp_path / "a.out"]).split())
@@ -113,9 +107,7 @@ def test_excel_formulas_in_libreoffice(tmp_path):
     for name, (fit, inputs, y) in CASES.items():
         formula, sheet = formula_of(fit, inputs, y, "excel"), book.create_sheet(name)
         rows = [line.split("\t") for line in formula.text.splitlines()]
-        assert all(
-            len(digits.strip("0")) <= 15 for digits in re.findall(r"\d+", formula.text.replace(".", ""))
-        )
+        assert all(len(digits.strip("0")) <= 15 for digits in re.findall(r"\d+", formula.text.replace(".", "")))
         for row in rows if formula.is_table else ():
             sheet.append([float(each) if re.fullmatch(r"[-\d.E+]+", each) else each or None for each in row])
         working = rows[1][1:4] if formula.is_table else rows[0]
@@ -140,22 +132,16 @@ def test_excel_formulas_in_libreoffice(tmp_path):
 def test_excel_with_a_decimal_comma():
     fit = Polynomial(1).fit(Dataset([0, 1], [0.5, 2]))
     dated = Column("t", fit.data.x, origin=0)
-    assert (
-        formula_of(fit, [dated], dated, "excel", decimal_comma=True).text == "=0,5+1,5*(A2-DATE(1970;1;1))\n"
-    )
+    assert formula_of(fit, [dated], dated, "excel", decimal_comma=True).text == "=0,5+1,5*(A2-DATE(1970;1;1))\n"
     table = formula_of(*CASES["lwr"], "excel", decimal_comma=True).text
-    assert "." not in "".join(
-        "".join(row) for row in list(csv.reader(table.splitlines(), delimiter="\t"))[1:]
-    )
+    assert "." not in "".join("".join(row) for row in list(csv.reader(table.splitlines(), delimiter="\t"))[1:])
 
 
 @needs("pdflatex")
 def test_latex_compiles_whatever_the_names(tmp_path):
     body = "".join(f"\\[\n{formula_of(*each, 'latex').text}\\]\n\\newpage\n" for each in CASES.values())
     (tmp_path / "f.tex").write_text(f"\\documentclass{{article}}\\begin{{document}}\n{body}\\end{{document}}")
-    run = subprocess.run(
-        ["pdflatex", "-halt-on-error", "f.tex"], cwd=tmp_path, capture_output=True, text=True
-    )
+    run = subprocess.run(["pdflatex", "-halt-on-error", "f.tex"], cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout[-1500:]
 
 
@@ -166,9 +152,7 @@ def typed_in(equation, x):
 
     def value(line):
         line = re.sub("[⁰¹²³⁴-⁹⁻]+", lambda match: "**" + match[0], line.split(" = ")[1])
-        return eval(
-            line.translate(str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−·×", "0123456789--**")).replace("^", "**"), names
-        )
+        return eval(line.translate(str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−·×", "0123456789--**")).replace("^", "**"), names)
 
     if equation.notes[0].startswith("u ="):
         names["u"] = value(equation.notes[0])
@@ -183,10 +167,7 @@ def test_the_equation_on_screen_gives_the_curve(name):
 
 def test_plain_powers_where_they_are_accurate_and_centred_where_not():
     fit = Polynomial(2).fit(Dataset([0, 1, 2, 3], [1, 1.5, 3, 5.5]))
-    assert (
-        str(equation_of(fit, [Column("month", fit.data.x)], Column("kg", fit.data.y)))
-        == "kg = 1 + 0.5·month²"
-    )
+    assert str(equation_of(fit, [Column("month", fit.data.x)], Column("kg", fit.data.y))) == "kg = 1 + 0.5·month²"
     assert equation_of(*CASES["unix"]).notes[0] == "u = (x − 1700002000) / 2000"
     assert equation_of(*CASES["dates"]).notes[0].endswith("in days since 2020-01-01 12:00:00")
 

@@ -16,10 +16,10 @@ from regapp.files.project import Pin, Project, Source, View
 from regapp.files.project_file import load_project, save_project
 from regapp.files.reading import ReadOptions
 
+FULLY_SET = Fourier(2, 0.1 + 0.2, ridge=1 / 3, solver=Descent("stochastic", 0.01, start=(1.0, 2.0)))
 
-def full_project(
-    model=Fourier(2, 0.1 + 0.2, ridge=1 / 3, solver=Descent("stochastic", 0.01, start=(1.0, 2.0))),
-):
+
+def full_project(model=FULLY_SET):
     values = np.random.default_rng(0).normal(size=(3, 12))
     values[1, :3] = np.nan, -0.0, 5e-324
     sheet = Sheet.of(
@@ -35,9 +35,7 @@ def full_project(
     sheet = sheet.applying(sheet.marking("", np.array([5]), DELETED))[0]
     pin = Pin("old", 0, 1, values[0], values[2], 0.1 + 0.7, None, "abc")
     view = View((0.1, np.pi), (1e-300, 2.0), log_y=True, level=0.9)
-    return Project(
-        sheet, Roles((0,), 1, 3, True), model, (pin,), view, Source("a", "b", ReadOptions(missing=("-9",)))
-    )
+    return Project(sheet, Roles((0,), 1, 3, True), model, (pin,), view, Source("a", "b", ReadOptions(missing=("-9",))))
 
 
 def bits(value):
@@ -50,9 +48,7 @@ def bits(value):
     return (value.dtype, value.tobytes()) if isinstance(value, np.ndarray) else repr(value)
 
 
-@pytest.mark.parametrize(
-    "model", [full_project().model, Polynomial(), LocalRegression(0.1 + 0.2, 2), Terms("x")]
-)
+@pytest.mark.parametrize("model", [full_project().model, Polynomial(), LocalRegression(0.1 + 0.2, 2), Terms("x")])
 def test_everything_comes_back_bit_for_bit(tmp_path, model):
     project = full_project(model)
     save_project(tmp_path / "a.regapp", project)
@@ -95,11 +91,7 @@ def test_damage_anywhere_is_refused_or_harmless(saved, tmp_path):
 
 
 JSON = st.recursive(
-    st.none()
-    | st.booleans()
-    | st.integers()
-    | st.floats()
-    | st.sampled_from(["", "auto", "arrays/0", "arrays/3"]),
+    st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(["", "auto", "arrays/0", "arrays/3"]),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["a", "rows"]), inner),
     max_leaves=3,
 )

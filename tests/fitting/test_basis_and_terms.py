@@ -19,10 +19,7 @@ CENTRES = np.linspace(1, 11, 5)[:, None]
     [
         (Gaussians(5), np.exp(-((X - CENTRES) ** 2) / (2 * 2.5**2))),
         (Sigmoids(5), 1 / (1 + np.exp(-(X - CENTRES) / 1.25))),
-        (
-            Fourier(2, period=0.7),
-            [wave(2 * np.pi * k * X / 0.7) for k in (1, 2) for wave in (np.sin, np.cos)],
-        ),
+        (Fourier(2, period=0.7), [wave(2 * np.pi * k * X / 0.7) for k in (1, 2) for wave in (np.sin, np.cos)]),
         (Terms("x, ln(x), sin(2*pi*x/12), -x^2"), [X, np.log(X), np.sin(2 * np.pi * X / 12), -(X**2)]),
     ],
 )

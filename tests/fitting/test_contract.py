@@ -25,23 +25,17 @@ def test_every_model_is_covered():
 def test_order_offset_and_units_do_not_matter(model):
     x, y = noisy_wave("tied", 300)
     expected = model.fit(Dataset(x, y)).predict(GRID)
-    assert_allclose(
-        model.fit(Dataset(x[::-1], 1e6 + 3 * y[::-1])).predict(GRID), 1e6 + 3 * expected, atol=1e-8
-    )
+    assert_allclose(model.fit(Dataset(x[::-1], 1e6 + 3 * y[::-1])).predict(GRID), 1e6 + 3 * expected, atol=1e-8)
     for shift, scale in ((2000, 1), (0, 1e-9), (0, 1e40)):
         scaled = model.with_complexity(0.4 * scale) if model.knob == "tau" else model
-        assert_allclose(
-            scaled.fit(Dataset(shift + scale * x, y)).predict(shift + scale * GRID), expected, atol=1e-7
-        )
+        assert_allclose(scaled.fit(Dataset(shift + scale * x, y)).predict(shift + scale * GRID), expected, atol=1e-7)
 
 
 @each_model
 def test_a_weight_of_two_counts_a_point_twice(model):
     x, y = noisy_wave("even", 80)
     twice = model.fit(Dataset(np.r_[x, x[:30]], np.r_[y, y[:30]]))
-    assert_allclose(
-        model.fit(Dataset(x, y, np.r_[[2] * 30, [1] * 50])).predict(GRID), twice.predict(GRID), atol=1e-9
-    )
+    assert_allclose(model.fit(Dataset(x, y, np.r_[[2] * 30, [1] * 50])).predict(GRID), twice.predict(GRID), atol=1e-9)
 
 
 @each_model

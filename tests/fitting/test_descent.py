@@ -24,14 +24,7 @@ def test_reaches_the_closed_form_on_raw_data(n, method, tolerance):
 
 @pytest.mark.parametrize(
     "model",
-    [
-        Polynomial(0),
-        Polynomial(9),
-        Polynomial(5, ridge=2),
-        Gaussians(8),
-        Sigmoids(9),
-        Terms("x", intercept=False),
-    ],
+    [Polynomial(0), Polynomial(9), Polynomial(5, ridge=2), Gaussians(8), Sigmoids(9), Terms("x", intercept=False)],
 )
 @pytest.mark.parametrize(("method", "tolerance"), [("batch", 1e-8), ("stochastic", 0.02)])
 def test_solves_any_parametric_model(model, method, tolerance):
@@ -55,9 +48,7 @@ def test_each_batch_step_follows_the_gradient():
 
 def test_failure_is_never_returned_as_a_fit():
     data = Dataset(*houses(30))
-    with pytest.raises(
-        FitError, match=r"diverged at learning rate 2\.5\. The largest stable rate is about 2\."
-    ):
+    with pytest.raises(FitError, match=r"diverged at learning rate 2\.5\. The largest stable rate is about 2\."):
         Polynomial(1, solver=Descent(rate=2.5)).fit(data)
     with pytest.raises(FitError, match="has not converged"):
         Polynomial(1, solver=Descent(rate=1e-9)).fit(data)

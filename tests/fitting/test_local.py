@@ -76,9 +76,7 @@ def test_statistics_match_brute_force(kind, degree):
 def test_leave_one_out_of_isolated_points(tau):
     x, y = noisy_wave("heavy", 200)
     misses = [y[i] - long_lwr(np.delete(x, i), np.delete(y, i), x[i], tau) for i in range(200)]
-    assert LocalRegression(tau).fit(Dataset(x, y)).statistics.press == pytest.approx(
-        np.sum(np.square(misses)), 1e-7
-    )
+    assert LocalRegression(tau).fit(Dataset(x, y)).statistics.press == pytest.approx(np.sum(np.square(misses)), 1e-7)
 
 
 def test_predicting_at_many_points_equals_predicting_at_few():

@@ -50,14 +50,7 @@ def test_agrees_with_statsmodels(n, intercept, weighted):
     figures = fit.statistics
     assert_allclose(
         [figures.r2, figures.adjusted_r2, figures.aic, figures.bic, figures.cost, figures.residual_sd**2],
-        [
-            expected.rsquared,
-            expected.rsquared_adj,
-            expected.aic,
-            expected.bic,
-            expected.ssr / 2,
-            expected.scale,
-        ],
+        [expected.rsquared, expected.rsquared_adj, expected.aic, expected.bic, expected.ssr / 2, expected.scale],
         rtol=1e-8,
     )
     root = np.sqrt(weights)
@@ -86,21 +79,15 @@ def test_a_line_matches_the_textbook_formula(points):
         with pytest.raises(FitError, match="needs at least 2 distinct x values, but the data has 1"):
             Polynomial(1).fit(Dataset(x, y))
         return
-    slope = Fraction(
-        n * sum(a * b for a, b in points) - sum(x) * sum(y), n * sum(a * a for a in x) - sum(x) ** 2
-    )
+    slope = Fraction(n * sum(a * b for a, b in points) - sum(x) * sum(y), n * sum(a * a for a in x) - sum(x) ** 2)
     expected = [float((sum(y) - slope * sum(x)) / n), float(slope)]
     assert_allclose(Polynomial(1).fit(Dataset(x, y)).coefficients, expected, rtol=1e-10, atol=1e-10)
 
 
 def test_leave_one_out_refits_a_stray_point():
     x, y = noisy_wave("stray", 30)
-    misses = [
-        y[i] - Polynomial(2).fit(Dataset(np.delete(x, i), np.delete(y, i))).predict(x[i]) for i in range(30)
-    ]
-    assert Polynomial(2).fit(Dataset(x, y)).statistics.press == pytest.approx(
-        np.sum(np.square(misses)), rel=1e-9
-    )
+    misses = [y[i] - Polynomial(2).fit(Dataset(np.delete(x, i), np.delete(y, i))).predict(x[i]) for i in range(30)]
+    assert Polynomial(2).fit(Dataset(x, y)).statistics.press == pytest.approx(np.sum(np.square(misses)), rel=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -112,11 +99,7 @@ def test_leave_one_out_refits_a_stray_point():
         ([1], [3], 0),
         ([1, 2, 3], [2, 4, 6], 1),
         ([1, 1, 1, 2, 2, 2], [1, 1.1, 0.9, 5, 5.1, 4.9], 1),
-        (
-            np.linspace(-1, 1, 500),
-            np.linspace(-3, 3, 500) ** 2 + np.random.default_rng(0).normal(size=500),
-            2,
-        ),
+        (np.linspace(-1, 1, 500), np.linspace(-3, 3, 500) ** 2 + np.random.default_rng(0).normal(size=500), 2),
     ],
 )
 def test_auto_degree(x, y, degree):
@@ -128,17 +111,13 @@ def test_validation_matches_separate_fits():
     validation = Polynomial().validate(data)
     for degree in range(10):
         figures = Polynomial(degree).fit(data).statistics
-        assert_allclose(
-            [validation.rmse[degree], validation.loo_rmse[degree]], [figures.rmse, figures.loo_rmse]
-        )
+        assert_allclose([validation.rmse[degree], validation.loo_rmse[degree]], [figures.rmse, figures.loo_rmse])
 
 
 def test_several_inputs_give_products_in_order():
     x = np.random.default_rng(0).uniform(100, 110, (50, 2))
     a, b = x.T
-    fit = Polynomial(2).fit(
-        Dataset(x, 1 + 2 * a + 3 * b + 4 * a * a + 5 * a * b + 6 * b * b, names=["a", "b"])
-    )
+    fit = Polynomial(2).fit(Dataset(x, 1 + 2 * a + 3 * b + 4 * a * a + 5 * a * b + 6 * b * b, names=["a", "b"]))
     assert fit.labels == ("1", "a", "b", "a²", "a·b", "b²")
     assert_allclose(fit.coefficients, [1, 2, 3, 4, 5, 6], rtol=1e-6)
     with pytest.raises(FitError, match="231 terms; the limit is 200"):

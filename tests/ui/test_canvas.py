@@ -183,9 +183,7 @@ def test_a_lone_outlier_in_a_large_cloud_shows_and_can_be_grabbed(ui, tmp_path):
     assert colour_at(ui, 5, 30) == colour_at(ui, 5, 28.5)
 
 
-def test_a_slow_fit_leaves_the_window_live_greys_old_figures_and_does_not_hold_up_closing(
-    ui, opened, monkeypatch
-):
+def test_a_slow_fit_leaves_the_window_live_greys_old_figures_and_does_not_hold_up_closing(ui, opened, monkeypatch):
     entered = threading.Event()
 
     def endless(*_):

@@ -25,9 +25,7 @@ def export_figure(ui, path):
 
 def pixels(image):
     image = image.convertToFormat(QImage.Format.Format_RGB32)
-    return (
-        np.array(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
-    )
+    return np.array(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
 
 
 def test_the_exported_curve_is_the_fit_at_full_precision(ui, opened, tmp_path):
@@ -110,9 +108,7 @@ def test_figures_are_white_in_the_dark_theme_and_the_svg_shows_what_the_png_does
     png, svg = QImage(tmp_path / "plot.png"), (tmp_path / "plot.svg").read_text()
     assert (png.width(), png.height(), png.pixelColor(2, 2).name()) == (1600, 1040, "#ffffff")
     assert "<image" not in svg and PRINT.curve in svg
-    assert {"level", "t", "4", "95 % confidence band"} <= {
-        each.strip() for each in re.findall(r">([^<]*)</text>", svg)
-    }
+    assert {"level", "t", "4", "95 % confidence band"} <= {each.strip() for each in re.findall(r">([^<]*)</text>", svg)}
     drawn = QImage(png.size(), png.format())
     with QPainter(drawn) as painter:
         QSvgRenderer(str(tmp_path / "plot.svg")).render(painter)

@@ -80,14 +80,9 @@ def test_opening_asks_first_when_undo_could_not_keep_the_work(ui, opened, monkey
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the data folder is moved through XDG_DATA_HOME")
 def test_the_work_of_two_killed_windows_is_offered_back(ui, tmp_path):
-    environment = os.environ | {
-        "XDG_DATA_HOME": str(tmp_path / "home"),
-        "XDG_CONFIG_HOME": str(tmp_path / "config"),
-    }
+    environment = os.environ | {"XDG_DATA_HOME": str(tmp_path / "home"), "XDG_CONFIG_HOME": str(tmp_path / "config")}
     root = Path(__file__).parents[2]
-    with subprocess.Popen(
-        [sys.executable, "-c", CRASHING], env=environment, cwd=root, stdout=subprocess.PIPE
-    ) as child:
+    with subprocess.Popen([sys.executable, "-c", CRASHING], env=environment, cwd=root, stdout=subprocess.PIPE) as child:
         try:
             assert child.stdout.readline() == b"kept\n"
             assert Shelter.claim_abandoned() is None

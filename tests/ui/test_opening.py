@@ -29,12 +29,8 @@ def test_the_menu_opens_a_file_and_remembers_it(ui, wave):
 def test_a_dropped_file_opens(ui, wave):
     content, copy = QMimeData(), Qt.DropAction.CopyAction
     content.setUrls([QUrl.fromLocalFile(wave)])
-    QApplication.sendEvent(
-        ui.canvas.viewport(), QDragEnterEvent(QPointF(200, 200), copy, content, LEFT_BUTTON, PLAIN)
-    )
-    QApplication.sendEvent(
-        ui.canvas.viewport(), QDropEvent(QPointF(200, 200), copy, content, LEFT_BUTTON, PLAIN)
-    )
+    QApplication.sendEvent(ui.canvas.viewport(), QDragEnterEvent(QPointF(200, 200), copy, content, LEFT_BUTTON, PLAIN))
+    QApplication.sendEvent(ui.canvas.viewport(), QDropEvent(QPointF(200, 200), copy, content, LEFT_BUTTON, PLAIN))
     assert ui.fit.n == 60
 
 

@@ -64,13 +64,9 @@ def test_weights_and_the_copied_coefficients_match_statsmodels(ui, opened):
     ui.pick("Weights column", "sd")
     ui.type("Level", "90")
     ui.push("Copy Table")
-    copied = np.array(
-        [line.split("\t")[1:] for line in QGuiApplication.clipboard().text().splitlines()[1:]], float
-    )
+    copied = np.array([line.split("\t")[1:] for line in QGuiApplication.clipboard().text().splitlines()[1:]], float)
     expected = sm.WLS(level, np.vander(t, 4, increasing=True), 1 / sd**2).fit()
-    assert_allclose(
-        copied, np.column_stack([expected.params, expected.bse, expected.conf_int(0.1)]), rtol=1e-8
-    )
+    assert_allclose(copied, np.column_stack([expected.params, expected.bse, expected.conf_int(0.1)]), rtol=1e-8)
     assert number(ui.text("AIC")) == pytest.approx(expected.aic, rel=1e-3)
     ui.push("Through the origin (no intercept)")
     assert ui.fit.predict(0.0) == 0
@@ -189,9 +185,7 @@ def test_every_control_has_a_name_and_the_window_fits_a_small_screen(ui, opened)
         for each in ui.window.findChildren(kind)
     ]
     own = [
-        each
-        for each in controls
-        if not isinstance(each, QScrollBar) and each.focusPolicy() != Qt.FocusPolicy.NoFocus
+        each for each in controls if not isinstance(each, QScrollBar) and each.focusPolicy() != Qt.FocusPolicy.NoFocus
     ]
     assert len(own) > 40
     assert [each for each in own if not each.accessibleName()] == []
@@ -205,13 +199,7 @@ def test_layout_and_theme_are_remembered(ui, qapp):
     assert colours() is DARK
     ui.window.close()
     again = Driver()
-    assert [section.is_open for section in again.window.sidebar.sections] == [
-        True,
-        False,
-        False,
-        False,
-        False,
-    ]
+    assert [section.is_open for section in again.window.sidebar.sections] == [True, False, False, False, False]
     assert next(each for each in again.window.findChildren(QAction) if each.text() == "Dark").isChecked()
     ui.window = again.window
 

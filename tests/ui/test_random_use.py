@@ -15,7 +15,8 @@ from regapp.ui.plot.plot import LEFT, TOP
 from tests.driver import LEFT_BUTTON, RIGHT_BUTTON, Driver, pump
 
 STEPS, SEED = int(os.environ.get("REGAPP_STEPS", 500)), int(os.environ.get("REGAPP_SEED", 1))
-KEYS = "Ctrl+Z Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+1 Ctrl+2 Ctrl+3 P P P S R X I Del F L Escape Ctrl+A Ctrl+P F5 Alt+1 Alt+2 Alt+3 Alt+4"
+KEYS = "Ctrl+Z Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+1 Ctrl+2 Ctrl+3 P P P S R X I Del F L Escape Ctrl+A Ctrl+P F5"
+KEYS += " Alt+1 Alt+2 Alt+3 Alt+4"
 COMMANDS = (
     "Log x", "Log y", "Prediction", "Residual sticks", "Revert", "Clear", "Copy Image", "Copy Points",
     "Weight of", "Overfitting", "Outliers", "House",
@@ -42,9 +43,7 @@ class User:
     def place(self):
         width, height = self.ui.canvas.frame.size
         anywhere = QPointF(LEFT + self.random.uniform(0, width), TOP + self.random.uniform(0, height))
-        markers = [
-            layer.points for layer in self.ui.canvas.layers.shown if len(getattr(layer.points, "x", ()))
-        ]
+        markers = [layer.points for layer in self.ui.canvas.layers.shown if len(getattr(layer.points, "x", ()))]
         if not markers or self.random.random() < 0.5:
             return anywhere
         points = self.random.choice(markers)
@@ -53,9 +52,7 @@ class User:
         return on_point if np.isfinite(on_point.toTuple()).all() else anywhere
 
     def visible(self, names):
-        controls = [
-            each for each in self.ui.controls() if each.accessibleName() in names and each.isEnabled()
-        ]
+        controls = [each for each in self.ui.controls() if each.accessibleName() in names and each.isEnabled()]
         return self.random.choice(controls) if controls else None
 
     def click(self):
@@ -114,12 +111,7 @@ class User:
         for _ in range(count):
             self.ui.document.undo()
         project = self.ui.document.project
-        assert (project.sheet.size, dict(project.sheet.changes), project.pins, project.source.name) == (
-            0,
-            {},
-            (),
-            "",
-        )
+        assert (project.sheet.size, dict(project.sheet.changes), project.pins, project.source.name) == (0, {}, (), "")
         for _ in range(count):
             self.ui.document.redo()
         assert_array_equal(self.state(), before)
@@ -149,6 +141,7 @@ class User:
         except FitError:
             assert shown.fit is None or shown.fitted.note or project.model.is_auto
             return
+        assert shown.fit, (project.model, shown.fitted.note)
         assert ui.live.figures_are_current and ui.live.equation_is_current
         assert ui.live.figures.statistics.n == len(y)
         if shown.trace and not shown.fitted.run:
@@ -172,18 +165,14 @@ def test_random_use_always_shows_the_fit_of_the_data_shown(wave, tmp_path):
     generator = np.random.default_rng(SEED)
     x = generator.uniform(0, 5, 6000)
     np.savetxt(tmp_path / "large.csv", np.column_stack([x, x**2 + generator.normal(0, 1, 6000)]), "%.6f", ",")
-    (tmp_path / "dated.csv").write_text(
-        "day,v\n" + "".join(f"2024-01-{k:02},{k % 7}\n" for k in range(1, 29))
-    )
+    (tmp_path / "dated.csv").write_text("day,v\n" + "".join(f"2024-01-{k:02},{k % 7}\n" for k in range(1, 29)))
     user = User([wave, tmp_path / "large.csv", tmp_path / "dated.csv", tmp_path / "missing.csv"], tmp_path)
     try:
         for step in range(STEPS):
             user.act()
             if step % 5000 == 4999:
                 memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-                print(
-                    f"step {step + 1}: peak {memory} MB, {len(QApplication.allWidgets())} widgets", flush=True
-                )
+                print(f"step {step + 1}: peak {memory} MB, {len(QApplication.allWidgets())} widgets", flush=True)
         user.undo_everything()
         user.check()
     finally:

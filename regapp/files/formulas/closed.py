@@ -53,9 +53,9 @@ class Check:
     def __init__(self, fit: Fit, count: int) -> None:
         extents, sample = fit.extents[:-1], fit.data.sample(count).inputs
         random = np.random.default_rng(0)
-        self.inputs = [
-            np.concatenate([x, ends, random.permutation(np.linspace(*ends, count))])
-            for x, ends in zip(sample, extents, strict=True)
+        self.inputs: list[Floats] = [
+            np.concatenate([x, ends, random.permutation(fit.across(count, axis))])
+            for axis, (x, ends) in enumerate(zip(sample, extents, strict=True))
         ]
         self.y = fit.values(self.inputs)
         self.scale = y_scale(fit)
@@ -69,9 +69,7 @@ class Check:
         low, high = fewest, ALL_DIGITS
         while low < high:
             middle = min((low + high) // 2, 2 * low - fewest + 1)
-            low, high = (
-                (low, middle) if self.difference(form.rounded(middle)) <= tolerance else (middle + 1, high)
-            )
+            low, high = (low, middle) if self.difference(form.rounded(middle)) <= tolerance else (middle + 1, high)
         return high
 
 
@@ -122,10 +120,7 @@ def closed_forms(fit: LinearFit, check: Check) -> Iterator[Closed]:
 
 def _sum(coefficients: Floats, terms: Sequence[str], definitions: tuple[str, ...], check: Check) -> Closed:
     """Leaves out terms that are only rounding noise."""
-    pieces = [
-        f"{value!r}{' * ' * bool(term)}{term}"
-        for value, term in zip(coefficients.tolist(), terms, strict=True)
-    ]
+    pieces = [f"{value!r}{' * ' * bool(term)}{term}" for value, term in zip(coefficients.tolist(), terms, strict=True)]
     kept = [
         piece
         for piece in pieces

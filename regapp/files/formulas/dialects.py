@@ -150,15 +150,11 @@ class Typeset(Dialect):
 
     def number(self, value: float) -> Printed:
         digits, exponent = _scientific(value)
-        return (
-            (f"{digits}×10{str(exponent).translate(SUPERSCRIPTS)}", PRODUCT) if exponent else (digits, ATOM)
-        )
+        return (f"{digits}×10{str(exponent).translate(SUPERSCRIPTS)}", PRODUCT) if exponent else (digits, ATOM)
 
     def power(self, base: ast.expr, exponent: ast.expr) -> Printed:
         raised = self.bound(exponent, ATOM)
-        return self.bound(base, ATOM) + (
-            raised.translate(SUPERSCRIPTS) if raised.isdigit() else f"^{raised}"
-        ), POWER
+        return self.bound(base, ATOM) + (raised.translate(SUPERSCRIPTS) if raised.isdigit() else f"^{raised}"), POWER
 
     def call(self, name: str, argument: str) -> Printed:
         return f"{'ln' if name == 'log' else name}({argument})", ATOM

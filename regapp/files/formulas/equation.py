@@ -31,9 +31,7 @@ class Equation:
 
 def equation_of(fit: Fit, inputs: Sequence[Column], y: Column) -> Equation:
     if not isinstance(fit, LinearFit):
-        return Equation(
-            (describe(fit, inputs),), ("Each x gets its own weighted fit, so there is no one equation.",)
-        )
+        return Equation((describe(fit, inputs),), ("Each x gets its own weighted fit, so there is no one equation.",))
     if isinstance(fit.features, SplineFeatures):
         pieces = notation.count(len(fit.features.knots) - 1, "cubic piece")
         return Equation((f"A spline of {pieces}",), ("Copy the formula for their coefficients.",))
@@ -42,9 +40,7 @@ def equation_of(fit: Fit, inputs: Sequence[Column], y: Column) -> Equation:
     scaled = scaled_symbols(len(form.definitions), "₀₁₂₃₄₅₆₇₈₉")
     dialect = Typeset([*symbols[:-1], *scaled])
     first, *rest = dialect.summands(form.body)
-    notes = [
-        f"{symbol} = {dialect.text(each)}" for symbol, each in zip(scaled, form.definitions, strict=True)
-    ]
+    notes = [f"{symbol} = {dialect.text(each)}" for symbol, each in zip(scaled, form.definitions, strict=True)]
     notes += [
         f"{symbol} = {meaning(column)}"
         for symbol, column in zip(symbols, [*inputs, y], strict=True)
@@ -74,11 +70,7 @@ def describe(fit: Fit, inputs: Sequence[Column]) -> str:
     text = model.describe()
     if model.knob == "tau":
         several = len(inputs) > 1
-        width = (
-            f"{notation.number(model.complexity)} SD"
-            if several
-            else notation.distance(inputs[0], model.complexity)
-        )
+        width = f"{notation.number(model.complexity)} SD" if several else notation.distance(inputs[0], model.complexity)
         text += f", τ = {width}" + " of standardised inputs" * several
     if isinstance(fit, LinearFit):
         text += f", λ = {notation.number(fit.model.ridge, 3)}" * bool(fit.model.ridge)

@@ -34,9 +34,7 @@ class Formula:
         return _accuracy(self.difference)
 
 
-def formula_of(
-    fit: Fit, inputs: Sequence[Column], y: Column, language: str, decimal_comma: bool = False
-) -> Formula:
+def formula_of(fit: Fit, inputs: Sequence[Column], y: Column, language: str, decimal_comma: bool = False) -> Formula:
     digits = SPREADSHEET_DIGITS if language == "excel" else ALL_DIGITS
     form, difference = _form(fit, digits, fewest_digits=language == "latex")
     accuracy = _accuracy(difference)
@@ -72,11 +70,7 @@ def _arguments(count: int) -> list[str]:
 def _comments(inputs: Sequence[Column], y: Column, accuracy: str) -> list[str]:
     """JSON strings keep any name on one line of ASCII. The first two lines could set an encoding."""
     named = zip([*_arguments(len(inputs)), "f"], [*inputs, y], strict=True)
-    return [
-        "Fitted with regapp.",
-        accuracy,
-        *(f"{name}: {json.dumps(meaning(column))}" for name, column in named),
-    ]
+    return ["Fitted with regapp.", accuracy, *(f"{name}: {json.dumps(meaning(column))}" for name, column in named)]
 
 
 def _statements(form: Closed, dialect: type[dialects.Dialect], count: int) -> tuple[list[str], str]:
@@ -118,9 +112,7 @@ def _python(form: Closed | Pieces, inputs: Sequence[Column], comments: list[str]
     for name, column in zip(names, inputs, strict=True):
         origin = notation.cell(column, 0.0)
         body.append(
-            f'{name} = days({name}, "{origin}")'
-            if column.is_date
-            else f"{name} = np.asarray({name}, dtype=float)"
+            f'{name} = days({name}, "{origin}")' if column.is_date else f"{name} = np.asarray({name}, dtype=float)"
         )
     if isinstance(form, Pieces):
         body += [

@@ -35,7 +35,7 @@ def escaped(text: str) -> str:
     """A character that LaTeX's standard fonts lack appears as its code point."""
     out = []
     for character in unicodedata.normalize("NFC", " ".join(text.split())):
-        base, *marks = unicodedata.normalize("NFD", character)
+        base, *marks = list(unicodedata.normalize("NFD", character))
         if character in SPECIAL or (character.isascii() and character.isprintable()):
             out.append(SPECIAL.get(character, character))
         elif character in GREEK:
@@ -57,9 +57,7 @@ def _closed(form: Closed, symbols: list[str]) -> list[str]:
         if len(rows[-1] + term) > CHARACTERS_A_LINE:
             rows.append(r" & \quad {}")
         rows[-1] += term
-    return rows + [
-        f"{name} & = {printer.text(each)}" for name, each in zip(scaled, form.definitions, strict=True)
-    ]
+    return rows + [f"{name} & = {printer.text(each)}" for name, each in zip(scaled, form.definitions, strict=True)]
 
 
 def _pieces(form: Pieces) -> list[str]:

@@ -23,9 +23,7 @@ def spreadsheet(form: Closed | Pieces, inputs: Sequence[Column], y: Column, deci
     scaled = [f"({Excel(cells).text(each)})" for each in form.definitions]
     formula = "=" + Excel([*cells, *scaled]).text(form.body).translate(local)
     if len(formula) > LONGEST_FORMULA:
-        raise FitError(
-            f"This formula has {len(formula):,} characters, and Excel's limit is {LONGEST_FORMULA:,}."
-        )
+        raise FitError(f"This formula has {len(formula):,} characters, and Excel's limit is {LONGEST_FORMULA:,}.")
     return formula + "\n"
 
 
@@ -48,10 +46,8 @@ def _lookup(pieces: Pieces, column: Column, x: str) -> list[list[str]]:
         f"=IF({outside},0,MATCH(MAX({x},$F$2),{span('F')},1))",
         f"=IF(C2=0,0,({x}-{start})/({end}-{start}))",
     ]
-    table = [
-        [at, *row]
-        for at, row in zip(pieces.breaks.tolist(), [*pieces.coefficients.tolist(), []], strict=True)
-    ]
+    rows: list[list[float]] = [*pieces.coefficients.tolist(), []]
+    table = [[at, *row] for at, row in zip(pieces.breaks.tolist(), rows, strict=True)]
     return [
         [*(working if index == 0 else [""] * 4), "", *(number(value)[0] for value in row)]
         for index, row in enumerate(table)

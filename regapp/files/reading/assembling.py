@@ -116,9 +116,7 @@ def _numbers_in(codes: set[str]) -> list[float]:
 
 
 def _default_xy(columns: list[Column], candidates: list[int]) -> tuple[int, int]:
-    counters = (
-        index for index in candidates[:2] if _counts_rows(columns[index], is_first=index == candidates[0])
-    )
+    counters = (index for index in candidates[:2] if _counts_rows(columns[index], is_first=index == candidates[0]))
     # One counter only: a second, such as the day in R's output, is data.
     counter = next(counters, 0 if _are_row_labels(columns) else None) if len(candidates) > 2 else None
     x, y, *_ = (index for index in candidates if index != counter)
@@ -127,15 +125,12 @@ def _default_xy(columns: list[Column], candidates: list[int]) -> tuple[int, int]
 
 def _counts_rows(column: Column, *, is_first: bool) -> bool:
     values = column.values
-    plausible = names_counter(column.name) or (
-        is_first and values[0] in (0, 1) and not names_quantity(column.title)
-    )
+    plausible = names_counter(column.name) or (is_first and values[0] in (0, 1) and not names_quantity(column.title))
     return (
         plausible
         and not column.is_date
         and all(
-            np.array_equal(values[part] - values[0], np.arange(part.start, part.stop))
-            for part in chunks(len(values))
+            np.array_equal(values[part] - values[0], np.arange(part.start, part.stop)) for part in chunks(len(values))
         )
     )
 

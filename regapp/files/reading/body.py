@@ -51,9 +51,7 @@ class Body:
         self._settings = {row[0] for row in rows if len(row) > 1 and row[0]}
         for index, (text, row) in enumerate(zip(above, rows, strict=True)):
             if row and index not in (layout.header.line, layout.header.units_line):
-                self._ignore(
-                    index + 1, "a comment" if is_commented(text, row[0]) else "above the table", text
-                )
+                self._ignore(index + 1, "a comment" if is_commented(text, row[0]) else "above the table", text)
 
     @property
     def rows(self) -> int:
@@ -123,9 +121,7 @@ class Body:
             self._set_aside(lines_in(block), np.flatnonzero(suspect), is_data, columns, foot)
         return is_data
 
-    def _set_aside(
-        self, lines: pl.Series, suspects: Ints, is_data: Mask, columns: list[Parsed], foot: int
-    ) -> None:
+    def _set_aside(self, lines: pl.Series, suspects: Ints, is_data: Mask, columns: list[Parsed], foot: int) -> None:
         separator = self.layout.separator
         key = columns[self._core[0]].read
         last_keyed = len(key) - 1 - int(key[::-1].argmax()) if key.any() else -1
@@ -156,9 +152,7 @@ class Body:
                     return
                 elif self._is_total(cells, columns, row, foot):
                     what = "a total"
-                elif not key[row] and self._is_note(
-                    shape, trailing=row > last_keyed >= foot, after_data=after_data
-                ):
+                elif not key[row] and self._is_note(shape, trailing=row > last_keyed >= foot, after_data=after_data):
                     what = "a note"
                 else:
                     continue
@@ -179,9 +173,7 @@ class Body:
                 # Among labels, a Total that recurs, or that ordinary rows follow, is a name like the others.
                 labels = columns[index].cells.cast(pl.String)
                 recurs = sum(label in each for each in self.layout.sample) > 1
-                ends_table = row >= foot and all(
-                    map(is_total, labels.filter(columns[key].read).tail(1).drop_nulls())
-                )
+                ends_table = row >= foot and all(map(is_total, labels.filter(columns[key].read).tail(1).drop_nulls()))
                 if label.lower().startswith("sub") or (ends_table and not recurs):
                     return True
         return False

@@ -41,9 +41,7 @@ def choose_readings(tallies: Sequence[Tally], separator: str) -> tuple[list[list
 
 
 def _contenders(tally: Tally) -> list[Reading]:
-    ranked = sorted(
-        tally.counts, key=lambda each: (-tally.counts[each], _STYLES.index(each.style), each.unit)
-    )
+    ranked = sorted(tally.counts, key=lambda each: (-tally.counts[each], _STYLES.index(each.style), each.unit))
     if not ranked or tally.counts[ranked[0]] < tally.junk:
         return []
     best = ranked[0]
@@ -85,11 +83,7 @@ def _by_custom(tally: Tally, readings: list[Reading], separator: str) -> list[Re
             readings = [reading for reading in readings if reading.style != "mdy"]
         # Most dates such as 21/06/16 could start with the year; that counts only if it draws them closer.
         spans = [float(np.nanmax(values) - np.nanmin(values)) for values in map(tally.values, readings)]
-        return [
-            each
-            for each, span in zip(readings, spans, strict=True)
-            if each.style != "ymd" or span <= min(spans)
-        ]
+        return [each for each, span in zip(readings, spans, strict=True) if each.style != "ymd" or span <= min(spans)]
     as_point, as_comma = (np.abs(tally.values(reading)) for reading in readings)
     has_comma = (as_point > as_comma).any()
     if has_comma or separator == ";":

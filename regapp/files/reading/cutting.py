@@ -84,9 +84,7 @@ def _split_numbers(frame: pl.DataFrame, layout: Layout) -> Mask:
         return np.zeros(frame.height, bool)
     signs = [pl.lit(False)]
     for index in layout.core:
-        fractional = sum("." in "".join(row[index : index + 1]) for row in layout.sample) * 2 > len(
-            layout.sample
-        )
+        fractional = sum("." in "".join(row[index : index + 1]) for row in layout.sample) * 2 > len(layout.sample)
         pattern = r"^-?(?:\d{1,3},\d{3}(?:\.\d+)?" + (r"|\d+,\d+)$" if fractional else ")$")
         signs.append((pl.nth(index) + "," + pl.nth(index + 1)).str.contains(pattern))
     return frame.select(pl.any_horizontal(signs).fill_null(False) & surplus).to_series().to_numpy()

@@ -49,10 +49,7 @@ _RESPELLINGS = (
     (r"^([0-9]{4})[年 ] ?([0-9]+)月 ?([0-9]+)日", "${1}-${2}-${3}"),
     (r"^(Q[1-4])[- /]?([0-9]{4})$", "${2}-${1}"),
     (r"^([0-9]{4})[- ]?(Q[1-4])$", "${1}-${2}"),
-    (
-        r"^([0-9]{4})([0-9]{2})([0-9]{2})([T ][0-9]{2}):?([0-9]{2}):?([0-9]{2})",
-        "${1}-${2}-${3}${4}:${5}:${6}",
-    ),
+    (r"^([0-9]{4})([0-9]{2})([0-9]{2})([T ][0-9]{2}):?([0-9]{2}):?([0-9]{2})", "${1}-${2}-${3}${4}:${5}:${6}"),
     (r"^([0-9]+:[0-9:.]+(?: [AP]M)?),? (.+)", "${2} ${1}"),
     (r"([ T][0-9]{1,2})( ?[AaPp][Mm])$", "${1}:00${2}"),
     (r"[0-9]T[0-9]{2}$", "${0}:00"),
@@ -247,8 +244,7 @@ def _parse_in_orders(cells: pl.Series, formats: dict[str, str], orders: tuple[st
     if "" in formats:
         return dict.fromkeys(orders, _parse(cells, formats[""]))
     return {
-        order: _parse(cells, formats[order]) if order in formats else np.full(len(cells), np.nan)
-        for order in orders
+        order: _parse(cells, formats[order]) if order in formats else np.full(len(cells), np.nan) for order in orders
     }
 
 

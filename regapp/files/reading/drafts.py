@@ -14,9 +14,7 @@ from regapp.files.reading.table import MAX_LISTED
 from regapp.files.reading.tally import Reading, Tally
 from regapp.files.reading.vocabulary import is_missing
 
-_DATE_NAME = re.compile(
-    r"(?i)(?<!candi)date|datum|fecha|yyyymm|timestamp|^(?:day|month|monat|mois|period|year)$"
-)
+_DATE_NAME = re.compile(r"(?i)(?<!candi)date|datum|fecha|yyyymm|timestamp|^(?:day|month|monat|mois|period|year)$")
 _DURATION_NAME = re.compile(r"(?i)dur|dauer|elapsed|length|pace|lap|sun|sleep|result|finish")
 _NOUNS = {NUMBER: "a number", DATE: "a date", CLOCK: "a time"}
 

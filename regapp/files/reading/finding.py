@@ -72,9 +72,7 @@ def _best_run(lines: pl.Series, given: str | None) -> Run | None:
         shapes = shapes_of(lines, separator)
         weights = [_weight(shape) for shape in shapes]
         if separator == BLANKS:
-            weights = [
-                min(weight, ceiling or weight) for weight, ceiling in zip(weights, ceilings, strict=True)
-            ]
+            weights = [min(weight, ceiling or weight) for weight, ceiling in zip(weights, ceilings, strict=True)]
         for row, shape in enumerate(shapes):
             if len(shape.split()) + len(shape.strip()) > 2 and MISCUT not in shape:
                 ceilings[row] = max(ceilings[row], weights[row])

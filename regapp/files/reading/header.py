@@ -57,11 +57,7 @@ class HeaderFinder:
                 return self.at(upper)
         # Of equals, the nearest line wins.
         best = max((line for line in stack if not self._is_setting(line)), key=self._merit, default=None)
-        if (
-            best is not None
-            and self._coverage(best) >= 0.5
-            and (best == self.start - 1 or not self._numbered())
-        ):
+        if best is not None and self._coverage(best) >= 0.5 and (best == self.start - 1 or not self._numbered()):
             return self.at(best)
         if self._numbered():
             return Header(self.start + 1, self.start, tuple(trimmed(self.cells[0])))
@@ -100,17 +96,14 @@ class HeaderFinder:
 
     def _first_row_after(self, line: int) -> int:
         return next(
-            (each for each in range(line + 1, self.start) if not _RULER.fullmatch(self.lines[each])),
-            self.start,
+            (each for each in range(line + 1, self.start) if not _RULER.fullmatch(self.lines[each])), self.start
         )
 
     def _is_heading(self, line: int) -> bool:
         """A further line of the header, as opposed to a first data row that is spoiled or all missing."""
         shape = self.shapes[line].ljust(len(self.kinds))
         kinds = "".join(shape[index] for index in self._core)
-        return self._is_units(line) or (
-            len(kinds) > 1 and not count(kinds, VALUES) and count(kinds, WORDS) > 0
-        )
+        return self._is_units(line) or (len(kinds) > 1 and not count(kinds, VALUES) and count(kinds, WORDS) > 0)
 
     def _is_setting(self, line: int) -> bool:
         """A label with its value, as opposed to a header such as "nm,254"."""
@@ -135,9 +128,7 @@ class HeaderFinder:
         cells = [cells[index] for index in self._core if index < len(cells) and cells[index]]
         known = [cell for cell in cells if is_unit(cell)]
         # t and V, or x and m, are as likely to be names.
-        return len(known) * 2 > len(cells) or (
-            len(known) * 2 == len(cells) and any(len(cell) > 1 for cell in known)
-        )
+        return len(known) * 2 > len(cells) or (len(known) * 2 == len(cells) and any(len(cell) > 1 for cell in known))
 
     def _units_as_written(self, line: int) -> list[str]:
         text = self._uncommented(line)
@@ -147,9 +138,7 @@ class HeaderFinder:
         return place(text, self.spans) if self.spans and len(cells) < self.width else self._names(line)
 
     def _units(self, line: int) -> tuple[str, ...]:
-        units = [
-            re.sub(r"^\[(.*)\]$|^\((.*)\)$", r"\1\2", cell).strip() for cell in self._units_as_written(line)
-        ]
+        units = [re.sub(r"^\[(.*)\]$|^\((.*)\)$", r"\1\2", cell).strip() for cell in self._units_as_written(line)]
         return tuple("" if unit in ("-", "#") else unit for unit in units)
 
     def _uncommented(self, line: int) -> str:

@@ -37,8 +37,7 @@ def _pattern(mark: str) -> str:
 _PATTERNS = {mark: _pattern(mark) for mark in _OTHER_MARK}
 # Cells not worth the full pattern: those with no digit, and plain decimals by the other mark.
 _HOPELESS = {
-    mark: rf"^\D*$|^[-+]?(?:0?[{other}]\d+|\d+[{other}](?:\d\d?|\d{{4,}}))$"
-    for mark, other in _OTHER_MARK.items()
+    mark: rf"^\D*$|^[-+]?(?:0?[{other}]\d+|\d+[{other}](?:\d\d?|\d{{4,}}))$" for mark, other in _OTHER_MARK.items()
 }
 _COMPILED = [re.compile(pattern) for pattern in _PATTERNS.values()]
 _SYMBOL = re.compile(rf"[%‰]|{CURRENCY}")

@@ -37,9 +37,7 @@ def check_options(options: ReadOptions) -> None:
         and not separator.isdigit()
         and separator != '"'
     ):
-        raise UnreadableError(
-            f"the separator must be one character, other than a digit or a quote, not {separator!r}"
-        )
+        raise UnreadableError(f"the separator must be one character, other than a digit or a quote, not {separator!r}")
     if options.decimal not in (None, *DECIMAL_MARKS):
         raise UnreadableError(f"the decimal mark must be a point or a comma, not {options.decimal!r}")
     if options.date_order not in (None, *DATE_ORDERS):

@@ -28,9 +28,7 @@ def read_file(path: Path, options: ReadOptions, *, preview: bool) -> Table:
         check_options(options)
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
-            raise UnreadableError(
-                "it is a folder" if stat.S_ISDIR(status.st_mode) else "it is not a regular file"
-            )
+            raise UnreadableError("it is a folder" if stat.S_ISDIR(status.st_mode) else "it is not a regular file")
         check_size(size=status.st_size)
         with path.open("rb") as stream:
             if is_workbook(stream.peek()):
@@ -71,17 +69,13 @@ def _read_workbook(workbook: Workbook, source: str, options: ReadOptions, *, pre
             break
     else:
         if not tables:
-            where = (
-                "none of its sheets holds" if options.sheet is None else f"its sheet {sheets[0]!r} holds no"
-            )
+            where = "none of its sheets holds" if options.sheet is None else f"its sheet {sheets[0]!r} holds no"
             raise NoTableError(f"{where} rows of numbers or dates")
         table = max(tables, key=lambda each: len(each.columns[0].values))
     return replace(table, sheets=workbook.sheets, options=replace(table.options, separator=None))
 
 
-def _read_blocks(
-    blocks: Iterator[bytes], source: str, options: ReadOptions, separator: str | None = None
-) -> Table:
+def _read_blocks(blocks: Iterator[bytes], source: str, options: ReadOptions, separator: str | None = None) -> Table:
     """`separator` is that of text which this package wrote itself."""
     head = next(blocks, b"")
     if not head.strip():

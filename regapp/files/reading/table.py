@@ -67,9 +67,7 @@ class Table:
             listed = ", ".join(names) + (", …" if len(names) < len(self.columns) else "")
             raise FileError(f"There is no column '{name}' in {self.source}; its columns are {listed}.")
         if index not in self.usable:
-            raise FileError(
-                f"Column '{self.columns[index].name}' of {self.source} holds no numbers or dates."
-            )
+            raise FileError(f"Column '{self.columns[index].name}' of {self.source} holds no numbers or dates.")
         return index
 
     def doubt(self, indices: Iterable[int]) -> Doubt | None:

@@ -127,16 +127,12 @@ class Tally:
         read, junk, labels = np.zeros((3, size), bool)
         unread = cells.is_not_null().to_numpy(writable=True)
         if self.options.missing:
-            unread &= (
-                ~cells.is_in([code.strip() for code in self.options.missing]).fill_null(False).to_numpy()
-            )
+            unread &= ~cells.is_in([code.strip() for code in self.options.missing]).fill_null(False).to_numpy()
         if self.junk >= _CLEAR_LEAD and not self.counts:
             # In a column that has held only words, whatever starts with a letter is one more.
             labels = unread & cells.is_between(pl.lit("A"), pl.lit("{")).fill_null(False).to_numpy()
             unread &= ~labels
-        attempts = [
-            (kind, self._styles(kind)) for kind in sorted(VALUES, key=lambda kind: kind != self.expected)
-        ]
+        attempts = [(kind, self._styles(kind)) for kind in sorted(VALUES, key=lambda kind: kind != self.expected)]
         if lead := self._clear_lead():
             attempts.insert(0, (lead.kind, (lead.style,)))
         for position, (kind, styles) in enumerate(attempts):
@@ -147,9 +143,7 @@ class Tally:
             if not unread.any():
                 break
             rows = None if unread.all() else np.flatnonzero(unread)
-            for reading, found in self._read_as(
-                cells if rows is None else cells.gather(rows), kind, styles
-            ).items():
+            for reading, found in self._read_as(cells if rows is None else cells.gather(rows), kind, styles).items():
                 if rows is not None:
                     spread = values.get(reading, np.full(size, np.nan))
                     spread[rows] = found

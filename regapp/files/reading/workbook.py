@@ -19,14 +19,7 @@ _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _PREVIEW_ROWS = 2000
 _MAX_CELLS = 100_000_000
 _EXTENT = re.compile(r'<dimension ref="([A-Z]+\d+:([A-Z]+)(\d+))"')
-_DAMAGE_ERRORS = (
-    fastexcel.FastExcelError,
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    RuntimeError,
-    ValueError,
-)
+_DAMAGE_ERRORS = (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 _DAMAGED = "it is damaged, protected by a password, or not a workbook (.xlsx, .xls or .ods)"
 
 
@@ -62,9 +55,7 @@ class Workbook:
         rows = _PREVIEW_ROWS if preview else None
         with _library_errors():
             loaded = self._reader.load_sheet(sheet, header_row=None, skip_rows=0, n_rows=rows, dtypes=dtype)
-            return loaded.to_polars(), min(
-                (each.absolute_index for each in loaded.selected_columns), default=0
-            )
+            return loaded.to_polars(), min((each.absolute_index for each in loaded.selected_columns), default=0)
 
 
 def _check_extents(archive: zipfile.ZipFile) -> None:
@@ -76,9 +67,7 @@ def _check_extents(archive: zipfile.ZipFile) -> None:
             if extent:
                 width = reduce(lambda total, letter: total * 26 + int(letter, 36) - 9, extent[2], 0)
                 if width * int(extent[3]) > _MAX_CELLS:
-                    raise UnreadableError(
-                        f"a sheet spans {extent[1]}, more than the limit of {_MAX_CELLS:,} cells"
-                    )
+                    raise UnreadableError(f"a sheet spans {extent[1]}, more than the limit of {_MAX_CELLS:,} cells")
 
 
 def _cells(texts: pl.Series, numbers: pl.Series, decimal: str | None) -> pl.Series:

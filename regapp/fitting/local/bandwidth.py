@@ -70,9 +70,7 @@ class _Scorer:
     def __call__(self, tau: float) -> Errors:
         smoother = Smoother(self.data, tau, self.degree)
         finest = min(self.full, default=0.0)
-        improving = (
-            self.full and tau > finest / 3 and self.full[finest][1] <= min(e[1] for e in self.full.values())
-        )
+        improving = self.full and tau > finest / 3 and self.full[finest][1] <= min(e[1] for e in self.full.values())
         most = math.inf if tau > finest else MOST_WHILE_IMPROVING if improving else MOST_STAND_INS
         if not self.full or tau > finest / 3:
             covers = [_cover(tree, tau) for tree in smoother.trees]
@@ -90,9 +88,7 @@ class _Scorer:
         weight, mean, squares = tree.groups(index)
         x, y, squares = tree.x[index[weight > 0]], mean[weight > 0] - tree.centre, squares[weight > 0]
         weight = weight[weight > 0]
-        value, _, leverage = smoother.at(
-            np.concatenate([x, (rows.anchor[:, None] + rows.offset).ravel()]), True
-        )
+        value, _, leverage = smoother.at(np.concatenate([x, (rows.anchor[:, None] + rows.offset).ravel()]), True)
 
         residuals, own = y - value[: len(x)], leverage[: len(x)] * weight / tree.count_at(x)
         w, wy, wyy = rows.masses.reshape(3, -1)

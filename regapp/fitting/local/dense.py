@@ -61,9 +61,7 @@ def _inverse_first_row(m: Floats) -> tuple[list[Floats], Floats]:
 
 def _risk(near: StandIns, queries: Floats, tau: float) -> Floats:
     """The weight that may be in error by about 1e-10: wide cells, and what lies just out of reach."""
-    edges = np.searchsorted(
-        near.row_ends, queries + tau * np.array([[-LOOKOUT], [-REACH], [REACH], [LOOKOUT]])
-    )
+    edges = np.searchsorted(near.row_ends, queries + tau * np.array([[-LOOKOUT], [-REACH], [REACH], [LOOKOUT]]))
     edges[3] = np.minimum(edges[3] + 1, len(near.row_ends))
     weight, rough = near.running.take(edges, axis=1)
     missed = weight[3] - weight[2] + weight[1] - weight[0]
@@ -71,9 +69,7 @@ def _risk(near: StandIns, queries: Floats, tau: float) -> Floats:
     return np.asarray(rough[3] - rough[0] + 0.02 * missed + 1e-14 * near.running[0, -1])
 
 
-def _add_moments(
-    near: StandIns, queries: Floats, tau: float, unit: float, degree: int, moments: Floats
-) -> None:
+def _add_moments(near: StandIns, queries: Floats, tau: float, unit: float, degree: int, moments: Floats) -> None:
     """Adds Σ K·w·dᵏ, Σ K·w·y·dᵏ and, if there are rows for them, Σ K²·w·dᵏ."""
     position, residue, w, wy = near[:4]
     first = np.searchsorted(position, queries - REACH * tau)
@@ -126,7 +122,8 @@ def _sums(w: Floats, wy: Floats, kernel: Floats, d: Floats, degree: int, full: b
 
 def _by_length(lengths: Ints) -> list[tuple[Ints, int]]:
     """The non-empty windows in groups of similar length, each with its longest."""
-    remaining, groups = np.flatnonzero(lengths), []
+    remaining = np.flatnonzero(lengths)
+    groups: list[tuple[Ints, int]] = []
     while len(remaining):
         longest = int(lengths[remaining].max())
         joins = lengths[remaining] >= 0.6 * longest - 8000 / len(remaining)

@@ -132,9 +132,7 @@ class SeveralFit(Fit):
         self.smoother = SeveralSmoother(data, float(model.tau), model.degree)
         self.quick_queries = max(40, 10_000_000 // data.n)
         if np.isnan(self.values(list(self.smoother.means))[0]):
-            raise FitError(
-                f"The points are too few, or the inputs too alike, for local degree {model.degree}."
-            )
+            raise FitError(f"The points are too few, or the inputs too alike, for local degree {model.degree}.")
 
     def values(self, inputs: Inputs) -> Floats:
         return self._values_and_variance(inputs)[0]
@@ -148,9 +146,7 @@ class SeveralFit(Fit):
         return _statistics(self.data, self.smoother.sums(), size if size < self.data.n else None)
 
 
-def _statistics(
-    data: Dataset, sums: tuple[float, float, float, float], sampled: int | None = None
-) -> Statistics:
+def _statistics(data: Dataset, sums: tuple[float, float, float, float], sampled: int | None = None) -> Statistics:
     rss, press, trace, squared_trace = sums
     residual_df = data.n - 2 * trace + squared_trace
     return statistics_of(data, rss, press, trace, residual_df, parametric=False, sampled=sampled)

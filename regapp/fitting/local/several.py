@@ -99,14 +99,12 @@ class SeveralSmoother:
                 rows = rows[depth[rows] < np.partition(depth[rows], size - 1)[size - 1] + 60]
                 rows = rows[np.argsort(depth[rows])]
                 root = np.exp(-depth[rows] / 2) * np.sqrt(self.w[rows])
-                q, r = np.linalg.qr(
-                    (_monomials(self.z[:, rows] - self.z[:, [nearest]], self.powers) * root).T
-                )
+                q, r = np.linalg.qr((_monomials(self.z[:, rows] - self.z[:, [nearest]], self.powers) * root).T)
                 if condition(r) < 1e11:
                     at_query = _monomials((query - self.z[:, nearest])[:, None], self.powers)[:, 0]
                     g = np.linalg.solve(r.T, at_query)
                     shares = q @ g * root
-                    return shares @ self.y[rows], shares**2 @ (1 / self.w[rows]), g @ g
+                    return shares @ self.y[rows], shares**2 @ (1 / self.w[rows]), float(g @ g)
             if tau > 1e3:
                 return math.nan, math.nan, math.nan
             tau *= 1.5

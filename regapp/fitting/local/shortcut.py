@@ -48,9 +48,7 @@ def interpolated(
     return out
 
 
-def _fill(
-    out: Floats, x: Floats, starts: Ints, size: int, middle: Floats, half: Floats, series: Floats
-) -> None:
+def _fill(out: Floats, x: Floats, starts: Ints, size: int, middle: Floats, half: Floats, series: Floats) -> None:
     for some in chunks(len(starts), max(1, 8192 // size)):
         index = np.minimum(starts[some, None] + np.arange(size), len(x) - 1)
         values = series[some] @ powers((x[index] - middle[some]) / half[some])

@@ -58,9 +58,7 @@ class Smoother:
     def _direct(self, x: Floats, full: bool) -> Floats:
         out = np.empty((3 if full else 1, len(x)))
         for rows in chunks(len(x), 8192):
-            out[:, rows], trusted = fit_dense(
-                self.trees, x[rows], self.tau, self.degree, self.data.x_span, full
-            )
+            out[:, rows], trusted = fit_dense(self.trees, x[rows], self.tau, self.degree, self.data.x_span, full)
             rest = rows.start + np.flatnonzero(~trusted)
             for some in chunks(len(rest), 512):
                 out[:, rest[some]] = fit_sparse(self.trees, x[rest[some]], self.tau, self.degree, full)
@@ -88,12 +86,7 @@ class Smoother:
             residuals, leverage = y - value, w * leverage
             misses = self.left_out(x, residuals, leverage, y)
             with np.errstate(over="ignore"):
-                totals += (
-                    (w * residuals) @ residuals,
-                    (w * misses) @ misses,
-                    leverage.sum(),
-                    (w * variance).sum(),
-                )
+                totals += ((w * residuals) @ residuals, (w * misses) @ misses, leverage.sum(), (w * variance).sum())
         return totals[0].item(), totals[1].item(), totals[2].item(), totals[3].item()
 
     def _sorted_pieces(self) -> Iterator[Points]:

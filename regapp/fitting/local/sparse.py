@@ -63,9 +63,7 @@ def fit_sparse(
         for first, stop in itertools.pairwise(np.unique(np.arange(batches + 1) * len(queries) // batches)):
             some = slice(first, stop)
             rows = _gathered(trees, covers, first, stop)
-            out[:, possible[some]] = _solve(
-                rows, places[:, some], anchors[:, some], unit[some], tau, full, skip_own
-            )
+            out[:, possible[some]] = _solve(rows, places[:, some], anchors[:, some], unit[some], tau, full, skip_own)
     return out
 
 
@@ -164,9 +162,7 @@ def _windows(
 
     return radius, [
         tree.cover(
-            np.searchsorted(tree.x, queries - radius),
-            np.searchsorted(tree.x, queries + radius, "right"),
-            accept,
+            np.searchsorted(tree.x, queries - radius), np.searchsorted(tree.x, queries + radius, "right"), accept
         )
         for tree in trees
     ]

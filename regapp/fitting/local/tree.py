@@ -137,7 +137,7 @@ class Tree:
 
     def _bounds(self, level: int | Ints, cells: Ints) -> tuple[Floats, Floats]:
         size = ORDER << level
-        return self.x.take(cells * size, mode="clip"), self.x.take(cells * size + (size - 1), mode="clip")
+        return self.x.take(starts := cells * size, mode="clip"), self.x.take(np.add(starts, size - 1), mode="clip")
 
     def _frames(self, level: int | Ints, cells: Ints) -> tuple[Floats, Floats]:
         """Each cell's middle and half-width, as columns."""
@@ -165,10 +165,10 @@ class Tree:
 
     def cover(self, first: Ints, stop: Ints, accept: Accept) -> Cover:
         """The cells that tile each window of distinct x."""
-        owner = np.flatnonzero(stop > first)
+        owner: Ints = np.flatnonzero(stop > first)
         longest = int((stop - first).max(initial=1))
         top = int(np.clip(((longest - 1) // ORDER).bit_length(), FIRST_LEVEL, self.top))
-        cells = (first[owner] // (ORDER << top))[:, None] + np.arange(2)
+        cells: Ints = (first[owner] // (ORDER << top))[:, None] + np.arange(2)
         found = []
         for level in range(top, FIRST_LEVEL - 1, -1):
             owner, cells = _touching(owner, cells, first, stop, ORDER << level)

@@ -16,7 +16,7 @@ from regapp.fitting.fit import Fit
 from regapp.scene.frame import Range
 from regapp.ui.dialogs.dialog import Dialog, decimal_comma_switch
 from regapp.ui.dialogs.paths import ask_to_open
-from regapp.ui.widgets import button, form, label, row
+from regapp.ui.widgets import button, form, label, named, row
 
 Tabulate = Callable[[Fit], results.Results]
 Answer = Callable[[Tabulate, Path | None], object]
@@ -28,14 +28,12 @@ class CurveDialog(Dialog):
         super().__init__(parent, "Export Curve")
         self._project, self._column, self._span = project, project.x_column, extent
         self.source: Path | None = None
-        self.on_grid = QRadioButton("On an even grid", checked=True)
+        self.on_grid = named(QRadioButton("On an even grid"), "On an even grid", checked=True)
         self.at_data = QRadioButton("At the data's own x, with residuals")
         self.from_file = QRadioButton("At the x values in another file")
-        self.start, self.stop = QLineEdit(accessibleName="From"), QLineEdit(accessibleName="To")
-        self.count = QLineEdit("1000", accessibleName="Points")
-        self.step = QLineEdit(
-            accessibleName="Step", placeholderText="such as 1 h" if self._column.is_date else ""
-        )
+        self.start, self.stop = named(QLineEdit(), "From"), named(QLineEdit(), "To")
+        self.count = named(QLineEdit("1000"), "Points")
+        self.step = named(QLineEdit(), "Step", placeholderText="such as 1 h" if self._column.is_date else "")
         self.count.textEdited.connect(lambda _: self.step.clear())
         self.step.textEdited.connect(self._follow_step)
         grid = QWidget()
@@ -91,9 +89,7 @@ class CurveDialog(Dialog):
             since_midnight = (self._column.origin or 0) % MICROSECONDS_PER_DAY / MICROSECONDS_PER_DAY
             unit = min(step, 1) if self._column.is_date else step
             start = math.ceil((self._loose_start + since_midnight) / unit - 1e-9) * unit - since_midnight
-            self.start.setText(
-                notation.cell(self._column, start if self._column.is_date else float(f"{start:.15g}"))
-            )
+            self.start.setText(notation.cell(self._column, start if self._column.is_date else float(f"{start:.15g}")))
 
     def _take_file(self, path: Path) -> None:
         self.source = path

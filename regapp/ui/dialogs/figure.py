@@ -16,12 +16,8 @@ PREVIEW = 680, 440
 
 def remembered_style() -> FigureStyle:
     settings, default = QSettings(), FigureStyle()
-    width, height = (
-        settings.value(f"figure/{name}", getattr(default, name), int) for name in ("width", "height")
-    )
-    return FigureStyle(
-        int(str(width)), int(str(height)), bool(settings.value("figure/equation", False, bool))
-    )
+    width, height = (settings.value(f"figure/{name}", getattr(default, name), int) for name in ("width", "height"))
+    return FigureStyle(int(str(width)), int(str(height)), bool(settings.value("figure/equation", False, bool)))
 
 
 class FigureDialog(Dialog):
@@ -36,12 +32,8 @@ class FigureDialog(Dialog):
         self.picture = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         self.picture.setAccessibleName("Preview")
         self.picture.setFixedSize(*PREVIEW)
-        self.sides = [
-            QSpinBox(minimum=SMALLEST, maximum=LARGEST, singleStep=100, suffix=" px") for _ in range(2)
-        ]
-        for side, name, value in zip(
-            self.sides, ("Width", "Height"), (style.width, style.height), strict=True
-        ):
+        self.sides = [QSpinBox(minimum=SMALLEST, maximum=LARGEST, singleStep=100, suffix=" px") for _ in range(2)]
+        for side, name, value in zip(self.sides, ("Width", "Height"), (style.width, style.height), strict=True):
             side.setValue(value)
             side.setAccessibleName(name)
             side.valueChanged.connect(self._refresh)
@@ -49,9 +41,7 @@ class FigureDialog(Dialog):
         self.equation.setChecked(style.equation)
         answers = {"Save…": partial(self._answer, save), "Copy Image": partial(self._answer, copy)}
         self.lay_out(
-            self.picture,
-            row("Width", self.sides[0], "Height", self.sides[1], None, self.equation),
-            answers=answers,
+            self.picture, row("Width", self.sides[0], "Height", self.sides[1], None, self.equation), answers=answers
         )
         self._refresh()
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QTabBar, QWidget
 from regapp.document.tasks import Lane
 from regapp.files.formulas import LANGUAGES, Formula
 from regapp.ui.dialogs.dialog import Dialog, decimal_comma_switch, uses_decimal_comma
-from regapp.ui.widgets import row
+from regapp.ui.widgets import named, row
 
 SUFFIXES = {"python": ".py", "excel": ".txt", "c": ".c", "latex": ".tex"}
 MOST_SHOWN = 20_000
@@ -28,7 +28,7 @@ class FormulaDialog(Dialog):
     ) -> None:
         super().__init__(parent, "Formula")
         self._lane, self._write, self._save, self._formula = lane, write, save, ""
-        self.languages = QTabBar(expanding=False, drawBase=False, accessibleName="Language")
+        self.languages = named(QTabBar(), "Language", expanding=False, drawBase=False)
         for name in LANGUAGES.values():
             self.languages.addTab(name)
         names = list(LANGUAGES)
@@ -36,12 +36,10 @@ class FormulaDialog(Dialog):
         self.languages.setCurrentIndex(names.index(last) if last in names else 0)
         self.languages.currentChanged.connect(lambda _: self._refresh())
         self.comma = decimal_comma_switch(self._refresh)
-        self.text = QPlainTextEdit(readOnly=True, accessibleName="Formula", tabChangesFocus=True)
+        self.text = named(QPlainTextEdit(), "Formula", readOnly=True, tabChangesFocus=True)
         self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.lay_out(
-            row(self.languages, None, self.comma),
-            self.text,
-            answers={"Copy": self._copy, "Save…": self._save_file},
+            row(self.languages, None, self.comma), self.text, answers={"Copy": self._copy, "Save…": self._save_file}
         )
         self.finished.connect(lambda _: lane.abandon())
         self.resize(720, 420)
@@ -61,9 +59,7 @@ class FormulaDialog(Dialog):
 
     def _show_text(self, text: str) -> None:
         self._formula = text
-        self.text.setPlainText(
-            text[:MOST_SHOWN] + "\n… (Copy and Save give all of it)" * (len(text) > MOST_SHOWN)
-        )
+        self.text.setPlainText(text[:MOST_SHOWN] + "\n… (Copy and Save give all of it)" * (len(text) > MOST_SHOWN))
         for each in self.buttons.values():
             each.setEnabled(bool(text))
 

@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QMessageBox, QTextBrowser, QWidget
 from regapp import __version__
 from regapp.assets import resource
 from regapp.ui.dialogs.dialog import Dialog
+from regapp.ui.widgets import named
 
 
 def show_help(parent: QWidget) -> None:
-    dialog, page = Dialog(parent, "Gestures and Keys"), QTextBrowser(accessibleName="Gestures and keys")
+    dialog, page = Dialog(parent, "Gestures and Keys"), named(QTextBrowser(), "Gestures and keys")
     page.document().setDocumentMargin(14)
     page.setMarkdown(resource("help.md").read_text("utf-8"))
     dialog.lay_out(page, answers={})

@@ -6,7 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-Icon, ButtonRole = QMessageBox.Icon, QMessageBox.ButtonRole
+Icon = QMessageBox.Icon
+ButtonRole = QMessageBox.ButtonRole
+Answers = Mapping[str, Callable[[], object]]
 
 
 def _box(parent: QWidget, icon: Icon, text: str) -> QMessageBox:
@@ -22,26 +24,16 @@ def tell(parent: QWidget, text: str) -> None:
     box.open()
 
 
-def ask(
-    parent: QWidget,
-    text: str,
-    answers: Mapping[str, Callable[[], object]],
-    default: bool = True,
-    cancel: str = "Cancel",
-) -> None:
+def ask(parent: QWidget, text: str, answers: Answers, default: bool = True, cancel: str = "Cancel") -> None:
     """With `default`, Enter gives the first answer. Escape gives that named `cancel`, which need not do anything."""
     box = _box(parent, Icon.Question, text)
     buttons = {
-        name: box.addButton(
-            name.replace("&", "&&"), ButtonRole.RejectRole if name == cancel else ButtonRole.ActionRole
-        )
+        name: box.addButton(name.replace("&", "&&"), ButtonRole.RejectRole if name == cancel else ButtonRole.ActionRole)
         for name in dict.fromkeys([*answers, cancel])
     }
     box.setEscapeButton(buttons[cancel])
     box.setDefaultButton(buttons[next(iter(answers)) if default else cancel])
-    box.finished.connect(
-        lambda: [act() for name, act in answers.items() if buttons[name] is box.clickedButton()]
-    )
+    box.finished.connect(lambda: [act() for name, act in answers.items() if buttons[name] is box.clickedButton()])
     box.open()
 
 

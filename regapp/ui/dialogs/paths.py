@@ -41,12 +41,7 @@ def ask_to_save(
         if path.suffix.lower() in kinds:
             chosen(path)
         elif (whole := path.with_name(path.name + filters[dialog.selectedNameFilter()])).exists():
-            ask(
-                parent,
-                f"{whole.name} already exists. Replace it?",
-                {"Replace": lambda: chosen(whole)},
-                default=False,
-            )
+            ask(parent, f"{whole.name} already exists. Replace it?", {"Replace": lambda: chosen(whole)}, default=False)
         else:
             chosen(whole)
 

@@ -6,31 +6,20 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QLineEdit,
-    QSpinBox,
-    QTableWidget,
-    QTableWidgetItem,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QWidget,
-)
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QTableWidget, QTableWidgetItem, QTreeWidget, QTreeWidgetItem, QWidget
 
 from regapp.data import notation
 from regapp.document.tasks import Lane
 from regapp.files.reading import ReadOptions, Table
 from regapp.ui.dialogs.dialog import Dialog
-from regapp.ui.widgets import Choice, check, form, label, row
+from regapp.ui.widgets import Choice, check, form, label, named, row
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 60, 40
 CHOICES: dict[str, tuple[str, dict[str, str]]] = {
     "sheet": ("Sheet", {}),
     "separator": ("Separator", {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Pipe", " ": "Blanks"}),
     "decimal": ("Decimal mark", {".": "Point (1.5)", ",": "Comma (1,5)"}),
-    "date_order": (
-        "Date order",
-        {"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"},
-    ),
+    "date_order": ("Date order", {"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"}),
 }
 
 
@@ -42,20 +31,15 @@ class ImportDialog(Dialog):
         super().__init__(parent, f"Import {name}")
         self.options, self._lane, self._preview = options, lane, preview
         self.choices = {key: Choice(title, partial(self._set, key)) for key, (title, _) in CHOICES.items()}
-        self.encoding = QLineEdit(options.encoding or "", accessibleName="Encoding", placeholderText="Detect")
+        self.encoding = named(QLineEdit(options.encoding or ""), "Encoding", placeholderText="Detect")
         self.encoding.textEdited.connect(lambda text: self._set("encoding", text.strip() or None))
-        self.header = QSpinBox(minimum=-1, maximum=1_000_000, specialValueText="Detect")
+        self.header = named(QSpinBox(), "Header row", minimum=-1, maximum=1_000_000, specialValueText="Detect")
         self.header.setValue(-1 if options.header_row is None else options.header_row)
-        self.header.setAccessibleName("Header row")
         self.header.setToolTip("The line of the file that holds the names; 0 for none.")
         self.header.valueChanged.connect(lambda line: self._set("header_row", None if line < 0 else line))
-        self.missing = QLineEdit(
-            " ".join(options.missing), accessibleName="Missing code", placeholderText="such as -999"
-        )
+        self.missing = named(QLineEdit(" ".join(options.missing)), "Missing code", placeholderText="such as -999")
         self.missing.textEdited.connect(lambda text: self._set("missing", tuple(text.split())))
-        transpose = check(
-            "Each row is a series", "Swap the rows and the columns.", partial(self._set, "transpose")
-        )
+        transpose = check("Each row is a series", "Swap the rows and the columns.", partial(self._set, "transpose"))
         transpose.setChecked(options.transpose)
         settings = QWidget()
         self._form = form(
@@ -63,12 +47,11 @@ class ImportDialog(Dialog):
             ("Encoding", self.encoding), ("Header row", self.header), ("Missing code", self.missing), transpose,
         )  # fmt: skip
         settings.setFixedWidth(290)
-        self.table = QTableWidget(accessibleName="Preview", tabKeyNavigation=False)
+        self.table = named(QTableWidget(), "Preview", tabKeyNavigation=False)
         self.table.setEditTriggers(self.table.EditTrigger.NoEditTriggers)
         self.table.verticalHeader().setDefaultSectionSize(22)
-        self.lay_out(
-            row(settings, self.table), answers={"Open": lambda: (self.accept(), chosen(self.options))}
-        )
+        self.lay_out(row(settings, self.table), answers={"Open": self.accept})
+        self.accepted.connect(lambda: chosen(self.options))
         self.finished.connect(lambda _: lane.abandon())
         self.resize(860, 440)
         self._list_choices(None)
@@ -106,11 +89,7 @@ class ImportDialog(Dialog):
         self.table.setHorizontalHeaderLabels([" ".join(each.title.split()) for each in columns])
         for index, column in enumerate(columns):
             blank = (
-                ""
-                if index in table.usable and not table.doubt([index])
-                else "?"
-                if index in table.usable
-                else "text"
+                "" if index in table.usable and not table.doubt([index]) else "?" if index in table.usable else "text"
             )
             for line, value in enumerate(column.values[:PREVIEW_ROWS].tolist()):
                 item = QTableWidgetItem(notation.cell(column, value) or blank)
@@ -123,20 +102,17 @@ class ImportDialog(Dialog):
 
 
 class AccountDialog(Dialog):
-    def __init__(
-        self, parent: QWidget, table: Table, skipped: Sequence[tuple[int, str]], skipped_count: int
-    ) -> None:
+    def __init__(self, parent: QWidget, table: Table, skipped: Sequence[tuple[int, str]], skipped_count: int) -> None:
         super().__init__(parent, "Lines left out")
-        self.lines = QTreeWidget(
-            rootIsDecorated=False, uniformRowHeights=True, accessibleName="Lines left out"
-        )
+        self.lines = named(QTreeWidget(), "Lines left out", rootIsDecorated=False, uniformRowHeights=True)
         self.lines.setHeaderLabels(["Line", "Outcome", "Reason"])
         listed = [(line, "skipped", why) for line, why in skipped] + [
             (line, "not data", why) for line, why in table.ignored
         ]
         self.lines.addTopLevelItems([QTreeWidgetItem([f"{line:,}", *rest]) for line, *rest in sorted(listed)])
         summary = (
-            f"{table.source}: {notation.count(len(table.columns[0].values), 'row')} of data, of which {skipped_count:,} "
+            f"{table.source}: {notation.count(len(table.columns[0].values), 'row')} of data, "
+            f"of which {skipped_count:,} "
             f"lack a value in the chosen columns, and {notation.count(table.ignored_count, 'other line')}."
         )
         self.lay_out(label(summary, wrap=True), self.lines, answers={})

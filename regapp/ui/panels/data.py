@@ -13,7 +13,7 @@ from regapp.data.sheet import Roles
 from regapp.document.live_fit import LiveFit
 from regapp.scene.placement import plot_of
 from regapp.ui.panels.knob import Knob
-from regapp.ui.widgets import Choice, column, form, literal_tip, row
+from regapp.ui.widgets import Choice, column, form, literal_tip, named, row
 
 SEVERAL = -1
 MOST_HELD_SHOWN = 20
@@ -27,10 +27,11 @@ class DataPanel(QWidget):
         self._live, self._document, self._choose = live, live.document, choose
         self.x_choice = Choice("x column", self._choose_x)
         self.y_choice = Choice("y column", self._choose_y)
-        self.inputs = QListWidget(accessibleName="Inputs", objectName="inputs")
+        self.inputs = named(QListWidget(), "Inputs", objectName="inputs")
         self.inputs.itemChanged.connect(self._tick)
-        self.several = QToolButton(text="Several…", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.several.setAccessibleName("Several inputs")
+        self.several = named(
+            QToolButton(), "Several inputs", text="Several…", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
+        )
         self.several.setToolTip(literal_tip("Tick several x columns to fit y on all of them."))
         self.several.setStyleSheet("QToolButton::menu-indicator { image: none }")
         menu = QMenu(self)
@@ -44,11 +45,7 @@ class DataPanel(QWidget):
         self._held_layout = column(self._held)
         self._knobs: list[Knob] = []
         self._form = form(
-            self,
-            ("x", row(self.x_choice, self.several)),
-            ("y", self.y_choice),
-            ("Show", self.picture),
-            self._held,
+            self, ("x", row(self.x_choice, self.several)), ("y", self.y_choice), ("Show", self.picture), self._held
         )
         self._document.table_changed.connect(self.rebuild)
         self._document.options_changed.connect(self._refresh)
@@ -100,9 +97,7 @@ class DataPanel(QWidget):
         self._document.set_view(held=(*held[:axis], value, *held[axis + 1 :]))
 
     def _choose_picture(self, picture: tuple[str, int]) -> None:
-        self._document.set_view(
-            plot=picture[0], along=picture[1], x_range=None, y_range=None, log_x=False, log_y=False
-        )
+        self._document.set_view(plot=picture[0], along=picture[1], x_range=None, y_range=None, log_x=False, log_y=False)
 
     def _choose_x(self, index: int) -> None:
         roles = self._document.project.roles
@@ -111,11 +106,7 @@ class DataPanel(QWidget):
 
     def _choose_y(self, index: int) -> None:
         roles = self._document.project.roles
-        self._apply(
-            replace(
-                roles, inputs=tuple(each for each in roles.inputs if each != index) or (roles.y,), y=index
-            )
-        )
+        self._apply(replace(roles, inputs=tuple(each for each in roles.inputs if each != index) or (roles.y,), y=index))
 
     def _apply(self, roles: Roles) -> None:
         self._choose(roles)
@@ -130,9 +121,7 @@ class DataPanel(QWidget):
             if index != roles.y:
                 item = QListWidgetItem(" ".join(title.split()))
                 item.setData(Qt.ItemDataRole.UserRole, index)
-                item.setCheckState(
-                    Qt.CheckState.Checked if index in roles.inputs else Qt.CheckState.Unchecked
-                )
+                item.setCheckState(Qt.CheckState.Checked if index in roles.inputs else Qt.CheckState.Unchecked)
                 self.inputs.addItem(item)
         self.inputs.setFixedHeight(min(self.inputs.count(), 14) * self.inputs.sizeHintForRow(0) + 6)
         self.inputs.setFocus()

@@ -9,15 +9,12 @@ from regapp.data import notation
 from regapp.document.live_fit import LiveFit
 from regapp.files.tables import inert
 from regapp.ui.panels.result import show_figure
-from regapp.ui.widgets import Staleness, button, column, form, label, literal_tip, selectable
+from regapp.ui.widgets import Staleness, button, column, form, label, literal_tip, named, selectable
 
 STATISTICS = {
     "adjusted_r2": ("Adjusted R²", "R² after allowing for the model's degrees of freedom."),
     "residual_sd": ("Residual SD", "The estimated standard deviation of the noise."),
-    "effective_df": (
-        "Effective degrees of freedom",
-        "How many coefficients the curve's flexibility is worth.",
-    ),
+    "effective_df": ("Effective degrees of freedom", "How many coefficients the curve's flexibility is worth."),
     "cost": ("Cost J(θ)", "Half the sum of the squared residuals, which the fit minimises."),
     "aic": ("AIC", "Akaike's information criterion. On the same data, lower is better."),
     "bic": ("BIC", "The Bayesian information criterion, which punishes coefficients more than AIC."),
@@ -59,7 +56,7 @@ class StatisticsPanel(FiguresPanel):
         layout.addRow(self._reasons)
 
     def refresh(self) -> None:
-        statistics = self._live.figures.statistics if self._live.figures else None
+        statistics = self._live.statistics
         for name, (_, tip) in STATISTICS.items():
             show_figure(self._values[name], statistics, name, tip)
         self._reasons.setText(
@@ -71,10 +68,14 @@ class StatisticsPanel(FiguresPanel):
 class CoefficientsPanel(FiguresPanel):
     def __init__(self, live: LiveFit) -> None:
         super().__init__(live)
-        self.table = QTableWidget(
-            0, 5, showGrid=False, alternatingRowColors=True, tabKeyNavigation=False, wordWrap=False
+        self.table = named(
+            QTableWidget(0, 5),
+            "Coefficients",
+            showGrid=False,
+            alternatingRowColors=True,
+            tabKeyNavigation=False,
+            wordWrap=False,
         )
-        self.table.setAccessibleName("Coefficients")
         self.table.setEditTriggers(self.table.EditTrigger.NoEditTriggers)
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(22)
@@ -86,9 +87,7 @@ class CoefficientsPanel(FiguresPanel):
 
     def refresh(self) -> None:
         rows = self._rows()
-        self.table.setHorizontalHeaderLabels(
-            ["Term", "θ", "± SE", *(f"{side:g} %" for side in self._percentiles())]
-        )
+        self.table.setHorizontalHeaderLabels(["Term", "θ", "± SE", *(f"{side:g} %" for side in self._percentiles())])
         self.table.setRowCount(len(rows))
         for line, (name, values) in enumerate(rows):
             for index, text in enumerate(
@@ -116,15 +115,12 @@ class CoefficientsPanel(FiguresPanel):
             return []
         t = figures.noise.quantile(self._live.document.project.view.level) if figures.noise else np.nan
         return [
-            (name, [value, error, value - t * error, value + t * error])
-            for name, value, error in figures.coefficients
+            (name, [value, error, value - t * error, value + t * error]) for name, value, error in figures.coefficients
         ]
 
     def _copy_table(self) -> None:
         mark = "," if QLocale().decimalPoint() == "," else "."
-        lines = [
-            ["term", "coefficient", "standard error", *(f"limit {side:g} %" for side in self._percentiles())]
-        ]
+        lines = [["term", "coefficient", "standard error", *(f"limit {side:g} %" for side in self._percentiles())]]
         lines += [
             [inert(name), *(repr(value).replace(".", mark) if np.isfinite(value) else "" for value in values)]
             for name, values in self._rows()

@@ -12,7 +12,7 @@ from regapp.data import notation
 from regapp.errors import UserError
 from regapp.fitting.model import AUTO
 from regapp.scene.frame import Scale
-from regapp.ui.widgets import Field, check, label, literal_tip
+from regapp.ui.widgets import Field, check, label, literal_tip, named
 
 STEPS = 400
 AUTO_TIP = "Choose the value that best predicts each point from the others (least leave-one-out error)."
@@ -43,9 +43,7 @@ class Knob(QWidget):
         self._chosen, self._scale, self._whole = chosen, Scale(0, 1, 1), False
         self._value: Any = AUTO
         self.title = label(name, tip=tip)
-        self.slider = Slider(
-            Qt.Orientation.Horizontal, accessibleName=f"{name} slider", toolTip=literal_tip(tip)
-        )
+        self.slider = named(Slider(Qt.Orientation.Horizontal), f"{name} slider", toolTip=literal_tip(tip))
         self.slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.slider.valueChanged.connect(self._slid)
         self.field = Field(name, self._typed, width=width, tip=tip)
@@ -77,9 +75,7 @@ class Knob(QWidget):
     def _slid(self, position: int) -> None:
         value = float(self._scale.from_pixels(position))
         # What the field shows is exactly what is fitted.
-        self._chosen(
-            round(value) if self._whole else self.parse(self.format(value)) if self._scale.log else value
-        )
+        self._chosen(round(value) if self._whole else self.parse(self.format(value)) if self._scale.log else value)
 
     def _typed(self, text: str) -> None:
         if self._has_auto and text.lower() == AUTO:
@@ -91,6 +87,6 @@ class Knob(QWidget):
         self._chosen(int(value) if self._whole else value)
 
     def _switched(self, on: bool) -> None:
-        self._chosen(AUTO) if on else self._slid(
-            self.slider.value()
-        ) if self._value == AUTO else self._chosen(self._value)
+        self._chosen(AUTO) if on else self._slid(self.slider.value()) if self._value == AUTO else self._chosen(
+            self._value
+        )

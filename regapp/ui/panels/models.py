@@ -16,7 +16,7 @@ from regapp.fitting.model import Model
 from regapp.fitting.polynomial import HIGHEST_DEGREE, Polynomial
 from regapp.fitting.terms import Terms
 from regapp.ui.panels.knob import Knob
-from regapp.ui.widgets import Choice, Field, check, column, label, literal_tip, on_theme_change, row
+from regapp.ui.widgets import Choice, Field, check, column, label, literal_tip, named, on_theme_change, row
 
 SEGMENTS = """
 QPushButton { border: 1px solid palette(mid); background: palette(button); padding: 5px 0; margin-left: -1px }
@@ -65,9 +65,7 @@ class LocalPanel(FamilyPanel):
 
     def __init__(self, live: LiveFit) -> None:
         super().__init__(live)
-        tip = (
-            "The bandwidth: how far along x a point's influence reaches. Small follows detail; large smooths."
-        )
+        tip = "The bandwidth: how far along x a point's influence reaches. Small follows detail; large smooths."
         self.knob = Knob("τ", tip, lambda value: self.change(tau=value), width=80)
         self.knob.set_range(0.05, 40, log=True)
         shapes = enumerate(("0: constant", "1: line", "2: parabola"))
@@ -100,16 +98,12 @@ class BasisPanel(FamilyPanel):
         kinds = [(kind, model.title) for kind, model in MODELS.items() if issubclass(model, Basis)]
         self.kind = Choice("Basis functions", self._choose, [*kinds, (Terms.kind, "My own terms")])
         self.draw = check(
-            "Draw each",
-            "Draw each weighted function under the curve.",
-            lambda on: self.document.set_view(basis=on),
+            "Draw each", "Draw each weighted function under the curve.", lambda on: self.document.set_view(basis=on)
         )
-        self.knob = Knob(
-            "Size", "How many functions there are.", lambda value: self.change(size=value), width=40
-        )
+        self.knob = Knob("Size", "How many functions there are.", lambda value: self.change(size=value), width=40)
         tip = "The distance along x after which the waves repeat. Empty means a little more than the data's range."
         self.period = Field("Period", self._set_period, "automatic", tip=tip)
-        self.terms = QLineEdit(placeholderText="x, log(x), sin(2*pi*x/12)", accessibleName="Terms")
+        self.terms = named(QLineEdit(), "Terms", placeholderText="x, log(x), sin(2*pi*x/12)")
         self.terms.setToolTip(
             literal_tip("Terms separated by commas, in x or the columns' names. F1 lists the functions.")
         )
@@ -117,9 +111,7 @@ class BasisPanel(FamilyPanel):
         self.verdict = label(wrap=True)
         self.verdict.setForegroundRole(self.palette().ColorRole.BrightText)
         self._period_row = row("Period", self.period)
-        column(
-            self, row(self.kind, self.draw), self.knob, self._period_row, self.terms, self.verdict
-        ).addStretch()
+        column(self, row(self.kind, self.draw), self.knob, self._period_row, self.terms, self.verdict).addStretch()
         self.kind.setSizePolicy(self.terms.sizePolicy())
         for each in (self._period_row, self.terms, self.verdict):
             each.hide()
@@ -148,7 +140,7 @@ class BasisPanel(FamilyPanel):
         self.change(period=notation.parse_distance(self.document.project.x_column, text) if text else None)
 
 
-PANELS = (PolynomialPanel, LocalPanel, BasisPanel)
+PANELS: tuple[type[FamilyPanel], ...] = (PolynomialPanel, LocalPanel, BasisPanel)
 
 
 class ModelPanel(QWidget):
@@ -158,12 +150,11 @@ class ModelPanel(QWidget):
         self._panels = [panel(live) for panel in PANELS]
         self._last: dict[str, Model[Any]] = {}
         segments = QWidget(styleSheet=SEGMENTS)
-        layout = QHBoxLayout(segments, spacing=0)
+        layout = QHBoxLayout(segments)
+        layout.setSpacing(0)
         layout.setContentsMargins(0, 0, 0, 0)
         for index, panel in enumerate(self._panels):
-            segment = QPushButton(
-                panel.title, checkable=True, accessibleName=panel.title, shortcut=f"Ctrl+{index + 1}"
-            )
+            segment = named(QPushButton(panel.title), panel.title, checkable=True, shortcut=f"Ctrl+{index + 1}")
             segment.setToolTip(literal_tip(f"{panel.tip} (Ctrl+{index + 1})"))
             segment.setProperty("place", {0: "first", len(PANELS) - 1: "last"}.get(index))
             segment.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -186,11 +177,7 @@ class ModelPanel(QWidget):
             self._live.document.choose_model(self._last.get(first.family, first))
 
     def _refresh(self) -> None:
-        model, is_auto, fit = (
-            self._live.model,
-            self._live.document.project.model.is_auto,
-            self._live.shown.fit,
-        )
+        model, is_auto, fit = (self._live.model, self._live.document.project.model.is_auto, self._live.shown.fit)
         if is_auto and fit and fit.model.kind == model.kind:
             model = model.with_complexity(fit.model.complexity)
         index = [panel.first.family for panel in self._panels].index(model.family)

@@ -29,18 +29,14 @@ class FitOptions(QWidget):
     def __init__(self, live: LiveFit, choose: Callable[[Roles], None]) -> None:
         super().__init__()
         self._live, self._document, self._choose = live, live.document, choose
-        self.weights = Choice(
-            "Weights column", self._weigh, tip="A column that says how much each point counts."
-        )
+        self.weights = Choice("Weights column", self._weigh, tip="A column that says how much each point counts.")
         kinds = (True, "standard deviations"), (False, "relative weights")
         tip = "Standard deviations give weights of 1/σ², and are drawn as error bars."
         self.kind = Choice("Kind of weights", self._weigh, kinds, tip)
         tip = "Give less weight to points far from the curve (bisquare reweighting), and mark them."
         self.robust = check("Robust: play down outliers", tip, lambda on: self._change(robust=on))
         tip = "Leave out the constant term, so that a polynomial passes through (0, 0)."
-        self.origin = check(
-            "Through the origin (no intercept)", tip, lambda on: self._change(intercept=not on)
-        )
+        self.origin = check("Through the origin (no intercept)", tip, lambda on: self._change(intercept=not on))
         tip = "Shrink the coefficients toward 0, which tames a flexible model. Larger λ shrinks more."
         self.ridge = check("Ridge", tip, lambda on: self._change(ridge=FIRST_RIDGE * on))
         self.strength = Knob("λ", tip, lambda value: self._change(ridge=value), auto=False)
@@ -97,13 +93,9 @@ class DisplayOptions(QWidget):
         self.boxes = {
             name: check(*texts, partial(self._document.set_display, name)) for name, texts in DISPLAYS.items()
         }
-        self.level = Field(
-            "Level", self._set_level, width=52, tip="The level of the bands and intervals, in percent."
-        )
+        self.level = Field("Level", self._set_level, width=52, tip="The level of the bands and intervals, in percent.")
         confidence, prediction, sticks, log_x, log_y = self.boxes.values()
-        column(
-            self, row(confidence, None, "Level", self.level, "%"), prediction, row(sticks, None, log_x, log_y)
-        )
+        column(self, row(confidence, None, "Level", self.level, "%"), prediction, row(sticks, None, log_x, log_y))
         self._document.options_changed.connect(self._refresh)
         self._refresh()
 

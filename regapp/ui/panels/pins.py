@@ -8,23 +8,20 @@ from regapp.data import notation
 from regapp.document.live_fit import LiveFit
 from regapp.ui.panels.details import FiguresPanel
 from regapp.ui.theme import colours
-from regapp.ui.widgets import button, column, label, literal_tip, on_theme_change
+from regapp.ui.widgets import button, column, label, literal_tip, named, on_theme_change
 
 
 class PinsPanel(FiguresPanel):
     def __init__(self, live: LiveFit) -> None:
         super().__init__(live)
-        self.table = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True, accessibleName="Pinned fits")
+        self.table = named(QTreeWidget(), "Pinned fits", rootIsDecorated=False, uniformRowHeights=True)
         self.table.setHeaderLabels(["Fit", "LOO RMSE"])
         self.table.header().setStretchLastSection(False)
         self.table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.table.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self._footnote = label("* Fitted to other points, so not comparable.", muted=True)
         column(
-            self,
-            self.table,
-            self._footnote,
-            button("Unpin", self._unpin, "Remove the chosen pin, or else the last."),
+            self, self.table, self._footnote, button("Unpin", self._unpin, "Remove the chosen pin, or else the last.")
         )
         self.setContentsMargins(0, 0, 0, 4)
         self.hide()
@@ -42,12 +39,8 @@ class PinsPanel(FiguresPanel):
             )
             for index, pin in enumerate(pins)
         ]
-        rows.append(
-            ("The present fit", figures.statistics.loo_rmse if figures else None, True, palette.curve)
-        )
-        best = min(
-            (error for _, error, comparable, _ in rows if comparable and error is not None), default=-1
-        )
+        rows.append(("The present fit", figures.statistics.loo_rmse if figures else None, True, palette.curve))
+        best = min((error for _, error, comparable, _ in rows if comparable and error is not None), default=-1)
         self.table.clear()
         for text, error, comparable, colour in rows:
             item, swatch = (

@@ -25,22 +25,14 @@ class ReadOff(QWidget):
         self._solved_for: object = None
         self.x_field = Field("Read at x", self._set_x, "type an x to get y")
         self.y_field = Field(
-            "Find x for y",
-            self._set_y,
-            "type a y to get x",
-            tip="Finds every x in the data's range that gives this y.",
+            "Find x for y", self._set_y, "type a y to get x", tip="Finds every x in the data's range that gives this y."
         )
         self.at_x, self.at_y = selectable("Value at x"), selectable("Solutions for y")
-        self._form = form(
-            self, ("At x", self.x_field), ("", self.at_x), ("At y", self.y_field), ("", self.at_y)
-        )
+        self._form = form(self, ("At x", self.x_field), ("", self.at_x), ("At y", self.y_field), ("", self.at_y))
         signals = live.requested, live.fit_changed, live.validation_changed, live.figures_changed
         self._x_age = Staleness(self, lambda: live.figures_are_current, self.at_x.setEnabled, *signals)
         self._y_age = Staleness(
-            self,
-            lambda: live.is_current and self._solved_for is live.shown.fit,
-            self.at_y.setEnabled,
-            *signals,
+            self, lambda: live.is_current and self._solved_for is live.shown.fit, self.at_y.setEnabled, *signals
         )
         canvas.typed.changed.connect(self._show_value)
         live.figures_changed.connect(self._solve)
@@ -72,9 +64,7 @@ class ReadOff(QWidget):
 
     def _show_value(self) -> None:
         reading = self._canvas.typed.reading
-        self.at_x.setText(
-            "\n".join(reading_texts(self._live.document.project, reading, 6)) if reading else ""
-        )
+        self.at_x.setText("\n".join(reading_texts(self._live.document.project, reading, 6)) if reading else "")
         self._form.setRowVisible(self.at_x, bool(reading))
         self._mark()
 
@@ -84,9 +74,7 @@ class ReadOff(QWidget):
             self._solver.abandon()
             self._show_solutions(fit, [], "")
         else:
-            self._solver.run(
-                partial(fit.solve, y), partial(self._take, fit, y), partial(self._show_solutions, fit, [])
-            )
+            self._solver.run(partial(fit.solve, y), partial(self._take, fit, y), partial(self._show_solutions, fit, []))
 
     def _take(self, fit: object, y: float, x: Floats) -> None:
         column = self._live.document.project.x_column
@@ -109,7 +97,5 @@ class ReadOff(QWidget):
     def _mark(self) -> None:
         reading = self._canvas.typed.reading
         self._canvas.set_guides(
-            self._found + ([(reading.x, float(reading.band.y[0]))] if reading else [])
-            if self.isVisible()
-            else []
+            self._found + ([(reading.x, float(reading.band.y[0]))] if reading else []) if self.isVisible() else []
         )

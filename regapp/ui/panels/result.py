@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QScrollArea, QSizePol
 from regapp.data import notation
 from regapp.document.live_fit import LiveFit
 from regapp.fitting.statistics import Statistics
-from regapp.ui.widgets import Staleness, button, column, label, literal_tip, row, selectable
+from regapp.ui.widgets import Staleness, button, column, label, literal_tip, named, row, selectable
 
 HEADLINES = {
     "r2": ("R²", "The share of y's variation that the curve explains; 1 is all of it."),
@@ -27,9 +27,7 @@ def figure_text(statistics: Statistics | None, name: str) -> str:
         return f"{value:,}"
     # 0.99997 is not 1.
     nearly_one = name.endswith("r2") and value is not None and 0.9995 < value < 1
-    return "≈" * bool(value and statistics and statistics.sampled) + notation.number(
-        value, 6 if nearly_one else 4
-    )
+    return "≈" * bool(value and statistics and statistics.sampled) + notation.number(value, 6 if nearly_one else 4)
 
 
 def show_figure(shown: QLabel, statistics: Statistics | None, name: str, tip: str) -> None:
@@ -50,14 +48,15 @@ class ResultPanel(QWidget):
         self._page = QWidget()
         column(self._page, self.equation, self.notes, margin=7).addStretch()
         # A fixed height keeps all below it still while the equation changes.
-        card = QScrollArea(widgetResizable=True, accessibleName="Equation")
+        card = named(QScrollArea(), "Equation", widgetResizable=True)
         card.setBackgroundRole(QPalette.ColorRole.Base)
         card.setFrameShape(QFrame.Shape.StyledPanel)
         card.setFixedHeight(104)
         card.setWidget(self._page)
 
         self._tiles = QWidget()
-        grid = QGridLayout(self._tiles, verticalSpacing=0, horizontalSpacing=2)
+        grid = QGridLayout(self._tiles)
+        grid.setSpacing(0)
         grid.setContentsMargins(0, 0, 0, 0)
         font.setPointSizeF(font.pointSizeF() * 0.92)
         font.setBold(True)
@@ -79,12 +78,8 @@ class ResultPanel(QWidget):
         column(self, card, self._tiles, buttons).setSpacing(8)
 
         signals = live.requested, live.fit_changed, live.validation_changed
-        self._equation_age = Staleness(
-            self, lambda: live.equation_is_current, self._page.setEnabled, *signals
-        )
-        self._figures_age = Staleness(
-            self, lambda: live.figures_are_current, self._tiles.setEnabled, *signals
-        )
+        self._equation_age = Staleness(self, lambda: live.equation_is_current, self._page.setEnabled, *signals)
+        self._figures_age = Staleness(self, lambda: live.figures_are_current, self._tiles.setEnabled, *signals)
         live.equation_changed.connect(self._show_equation)
         live.figures_changed.connect(self._show_figures)
         live.fit_changed.connect(lambda: buttons.setEnabled(live.shown.fit is not None))
@@ -96,10 +91,7 @@ class ResultPanel(QWidget):
         equation, shown = self._live.equation, self._live.shown
         # A line may break between terms, and nowhere else.
         terms = (
-            [
-                term.strip().replace(" ", "\u00a0") if len(term) < 34 else term.strip()
-                for term in equation.terms
-            ]
+            [term.strip().replace(" ", "\u00a0") if len(term) < 34 else term.strip() for term in equation.terms]
             if equation
             else []
         )
@@ -114,5 +106,5 @@ class ResultPanel(QWidget):
 
     def _show_figures(self) -> None:
         for name, (_, tip) in HEADLINES.items():
-            show_figure(self.values[name], self._live.figures and self._live.figures.statistics, name, tip)
+            show_figure(self.values[name], self._live.statistics, name, tip)
         self._figures_age.renewed()

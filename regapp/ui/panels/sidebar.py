@@ -24,9 +24,8 @@ class Sidebar(QScrollArea):
     def __init__(
         self, live: LiveFit, canvas: Canvas, choose: Callable[[Roles], None], formula: QAction, pin: QAction
     ) -> None:
-        super().__init__(
-            widgetResizable=True, horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff
-        )
+        super().__init__(widgetResizable=True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFrameShape(self.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumWidth(350)

@@ -13,7 +13,8 @@ class Banner(QLabel):
     """It floats, so that nothing moves when it comes and goes."""
 
     def __init__(self, live: LiveFit, plot: Plot) -> None:
-        super().__init__(plot, textFormat=Qt.TextFormat.PlainText, wordWrap=True, visible=False)
+        super().__init__(plot, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.hide()
         self.setAccessibleName("Note on the fit")
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setStyleSheet(

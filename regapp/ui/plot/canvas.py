@@ -35,9 +35,7 @@ class Canvas(Plot):
         self.setMinimumHeight(220)
         self._live, self._document = live, live.document
         self._measurer = live.tasks.lane("")
-        self._wait = QTimer(
-            self, singleShot=True, interval=CURVE_WAIT_MS, timerType=Qt.TimerType.PreciseTimer
-        )
+        self._wait = QTimer(self, singleShot=True, interval=CURVE_WAIT_MS, timerType=Qt.TimerType.PreciseTimer)
         self._guides: Sequence[tuple[float, float]] = ()
         self._measuring: tuple[object, ...] = ()
         self._noise_drawn: object = None
@@ -64,10 +62,7 @@ class Canvas(Plot):
     @property
     def is_framed(self) -> bool:
         """False while the extent of new data is still being measured."""
-        return (
-            self._document.project.view.x_range is not None
-            and self._document.project.view.y_range is not None
-        )
+        return self._document.project.view.x_range is not None and self._document.project.view.y_range is not None
 
     def redraw(self) -> None:
         self._wait.stop()
@@ -80,9 +75,7 @@ class Canvas(Plot):
         """Fits the view if one of these rows lies outside it."""
         if not self.placement.fit:
             places = zip(
-                self.placement.at(self._document.project.sheet, rows),
-                (self.frame.x, self.frame.y),
-                strict=True,
+                self.placement.at(self._document.project.sheet, rows), (self.frame.x, self.frame.y), strict=True
             )
             if any(((at < scale.low) | (at > scale.high)).any() for at, scale in places):
                 self.fit_view()
@@ -141,14 +134,8 @@ class Canvas(Plot):
         def show(ranges: tuple[Range, Range]) -> None:
             now = self._document.project
             # Other columns or a move by hand may have overtaken the measuring.
-            if (now.sheet.columns, now.roles, now.view) == (
-                project.sheet.columns,
-                project.roles,
-                project.view,
-            ):
-                self._document.set_view(
-                    x_range=keeping.x_range or ranges[0], y_range=keeping.y_range or ranges[1]
-                )
+            if (now.sheet.columns, now.roles, now.view) == (project.sheet.columns, project.roles, project.view):
+                self._document.set_view(x_range=keeping.x_range or ranges[0], y_range=keeping.y_range or ranges[1])
 
         measure = partial(whole_view, project, placement)
         if project.sheet.size <= MOST_MARKERS and not placement.fit:
@@ -176,14 +163,8 @@ class Canvas(Plot):
             easel.dots([x], [y], Symbol("o", 8, colours.paper, colours.ink, 1.5))
         top = 8 + self.banner.height() * self.banner.isVisible()
         keys, trace = picture.keys(colours), picture.trace
-        if (
-            project.pins
-            or picture.surface
-            or any(layer.style not in ("point", "selected") for layer in picture.layers)
-        ):
-            falls = bool(
-                trace and trace.supported.any() and trace.y[trace.supported][0] > trace.y[trace.supported][-1]
-            )
+        if project.pins or picture.surface or any(layer.style not in ("point", "selected") for layer in picture.layers):
+            falls = bool(trace and trace.supported.any() and trace.y[trace.supported][0] > trace.y[trace.supported][-1])
             if keys and not (reading and reading.lens):
                 easel.legend(keys, falls, top)
         if reading and reading.lens:

@@ -54,29 +54,18 @@ class Easel:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def pixels(self, x: Any, y: Any) -> tuple[Floats, Floats]:
-        across, down = (
-            self.frame.x.to_pixels(np.asarray(x, float)),
-            self.frame.y.to_pixels(np.asarray(y, float)),
-        )
+        across, down = (self.frame.x.to_pixels(np.asarray(x, float)), self.frame.y.to_pixels(np.asarray(y, float)))
         return (
             np.clip(across, -FARTHEST_PIXEL, self.width + FARTHEST_PIXEL),
             np.clip(down, -FARTHEST_PIXEL, self.height + FARTHEST_PIXEL),
         )
 
     def line(
-        self,
-        x: Any,
-        y: Any,
-        colour: Colour,
-        width: float = 2,
-        dashed: bool = False,
-        where: Mask | None = None,
+        self, x: Any, y: Any, colour: Colour, width: float = 2, dashed: bool = False, where: Mask | None = None
     ) -> None:
         """`where` says which steps, from each point to the next, are drawn."""
         across, down = self.pixels(x, y)
-        drawn = (np.maximum(down[1:], down[:-1]) > -width) & (
-            np.minimum(down[1:], down[:-1]) < self.height + width
-        )
+        drawn = (np.maximum(down[1:], down[:-1]) > -width) & (np.minimum(down[1:], down[:-1]) < self.height + width)
         drawn &= np.isfinite(np.diff(across)) & (True if where is None else where)
         if not drawn.any():
             return
@@ -91,9 +80,7 @@ class Easel:
             pen.setCapStyle(Qt.PenCapStyle.SquareCap)
             self._lines(np.column_stack([across[:-1], down[:-1], across[1:], down[1:]])[drawn], pen)
 
-    def segments(
-        self, start: tuple[Any, Any], stop: tuple[Any, Any], colour: Colour, width: float = 1
-    ) -> None:
+    def segments(self, start: tuple[Any, Any], stop: tuple[Any, Any], colour: Colour, width: float = 1) -> None:
         ends = np.column_stack(np.broadcast_arrays(*self.pixels(*start), *self.pixels(*stop)))
         self._lines(ends[np.isfinite(ends).all(axis=1)], QPen(QColor(colour), width))
 
@@ -107,9 +94,7 @@ class Easel:
 
     def band(self, x: Floats, low: Floats, high: Floats, colour: Colour) -> None:
         known = np.isfinite(low) & np.isfinite(high)
-        across, down = self.pixels(
-            np.append(x[known], x[known][::-1]), np.append(low[known], high[known][::-1])
-        )
+        across, down = self.pixels(np.append(x[known], x[known][::-1]), np.append(low[known], high[known][::-1]))
         # What a log axis cannot show lies below it.
         down = np.clip(np.nan_to_num(down, nan=np.inf), -20, self.height + 20)
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.exact)
@@ -127,10 +112,7 @@ class Easel:
         """Draws an image of another frame where it now belongs."""
         left, right = self.frame.x.to_pixels(np.array(frame.x.range))
         bottom, top = self.frame.y.to_pixels(np.array(frame.y.range))
-        if max(right - left, bottom - top) < 1e6 and (frame.x.log, frame.y.log) == (
-            self.frame.x.log,
-            self.frame.y.log,
-        ):
+        if max(right - left, bottom - top) < 1e6 and (frame.x.log, frame.y.log) == (self.frame.x.log, self.frame.y.log):
             self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
             self.painter.drawImage(QRectF(*np.round([left, top, right - left, bottom - top], 3)), image)
 
@@ -200,7 +182,8 @@ class Easel:
             fragments.ndarray()[:, 2:] = 0, 0, sprite.width(), sprite.height(), 1 / ratio, 1 / ratio, 0, 1
             self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
             self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            self.painter.drawPixmapFragments(*fragments.drawargs(), sprite)
+            arguments = *fragments.drawargs(), sprite
+            self.painter.drawPixmapFragments(*arguments)
             self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 

@@ -18,14 +18,10 @@ from regapp.ui.plot.canvas import Canvas
 DRAG_PIXELS = 4
 SPRAY_PIXELS, SPRAY_POINTS, SPRAY_MS = 14, 2, 40
 ZOOM_A_NOTCH = 1.2
-PAN_KEYS = {
-    Qt.Key.Key_Left: (1, 0),
-    Qt.Key.Key_Right: (-1, 0),
-    Qt.Key.Key_Up: (0, 1),
-    Qt.Key.Key_Down: (0, -1),
-}
+PAN_KEYS = {Qt.Key.Key_Left: (1, 0), Qt.Key.Key_Right: (-1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 ZOOM_KEYS = {Qt.Key.Key_Plus: 1, Qt.Key.Key_Equal: 1, Qt.Key.Key_Minus: -1}
-Button, Modifier = Qt.MouseButton, Qt.KeyboardModifier
+Button = Qt.MouseButton
+Modifier = Qt.KeyboardModifier
 
 
 class Gestures(QObject):
@@ -70,9 +66,7 @@ class Gestures(QObject):
             return True
         return False
 
-    def zoom(
-        self, notches: float, about: QPointF | None = None, modifiers: Modifier = Modifier.NoModifier
-    ) -> None:
+    def zoom(self, notches: float, about: QPointF | None = None, modifiers: Modifier = Modifier.NoModifier) -> None:
         """Over an axis, or with Ctrl (x) or Shift (y), only that axis zooms."""
         frame, factor = self._canvas.frame, ZOOM_A_NOTCH ** float(np.clip(notches, -20, 20))
         about = QPointF(*frame.size) / 2 if about is None else about
@@ -130,9 +124,7 @@ class Gestures(QObject):
             inside, on_point = self._is_inside(), self.tool != "spray" and self._row_here() is not None
             shape = Qt.CursorShape.PointingHandCursor if on_point else Qt.CursorShape.CrossCursor
             self._canvas.viewport().setCursor(shape if inside else Qt.CursorShape.ArrowCursor)
-            self._canvas.hover.point_at(
-                float(self._canvas.frame.x.from_pixels(self._at.x())) if inside else None
-            )
+            self._canvas.hover.point_at(float(self._canvas.frame.x.from_pixels(self._at.x())) if inside else None)
             return
         self._dragged |= (self._at - self._start).manhattanLength() >= DRAG_PIXELS
         if self._dragged and self._on_drag:
@@ -174,9 +166,7 @@ class Gestures(QObject):
         """The sheet's columns that the two axes show."""
         project = self._document.project
         inputs, along, plot = project.roles.inputs, project.view.along, plot_of(project)
-        return None if plot == "actual" else inputs[along], inputs[
-            1 - along
-        ] if plot == "surface" else project.roles.y
+        return None if plot == "actual" else inputs[along], inputs[1 - along] if plot == "surface" else project.roles.y
 
     def _value(self, column: int, scale: Scale, pixel: float, offset: float = 0.0) -> float:
         """To no more digits than a pixel can tell."""
@@ -212,9 +202,7 @@ class Gestures(QObject):
             if x is not None:
                 values[x] = self._value(x, frame.x, place.x())
             if np.isfinite(list(values.values())).all():
-                self._document.edit(
-                    self._document.project.sheet.setting("Move Point", rows, values), in_gesture=True
-                )
+                self._document.edit(self._document.project.sheet.setting("Move Point", rows, values), in_gesture=True)
 
         return move
 
@@ -226,9 +214,7 @@ class Gestures(QObject):
         frame, box = self._canvas.frame, QRectF(self._start, self._at).normalized()
         x = frame.x.from_pixels(box.left()), frame.x.from_pixels(box.right())
         y = frame.y.from_pixels(box.bottom()), frame.y.from_pixels(box.top())
-        self._choose(
-            partial(self._canvas.placement.rows_within, self._document.project.sheet, (x, y)), adding
-        )
+        self._choose(partial(self._canvas.placement.rows_within, self._document.project.sheet, (x, y)), adding)
 
     def _choose(self, find: Callable[[], Ints], adding: bool) -> None:
         sheet, kept = self._document.project.sheet, self._document.selection if adding else NO_ROWS

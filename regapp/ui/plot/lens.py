@@ -34,21 +34,12 @@ def draw_lens(easel: Easel, lens: Lens, column: Column, top: float) -> None:
     easel.dots([lens.x], lens.theta[:1], Symbol("o", 10, colour, easel.colours.paper, 1.5))
 
     names = [f"θ{digit}" for digit in "₀₁₂"[: len(lens.theta)]]
-    form = " + ".join(
-        name + power for name, power in zip(names, ("", "·(x − x₀)", "·(x − x₀)²"), strict=False)
-    )
-    values = ",  ".join(
-        f"{name} = {notation.number(value)}" for name, value in zip(names, lens.theta, strict=True)
-    )
+    form = " + ".join(name + power for name, power in zip(names, ("", "·(x − x₀)", "·(x − x₀)²"), strict=False))
+    values = ",  ".join(f"{name} = {notation.number(value)}" for name, value in zip(names, lens.theta, strict=True))
     points = f"{lens.points:,.0f}" if lens.points > 99 else notation.number(lens.points, 3)
     at = notation.reading(column, lens.x, scale.resolution(lens.x))
     text = f"Local fit at x₀ = {at}:  {form}\n{values}\nEffective number of points: {points}"
     curve_is_high = easel.frame.y.to_pixels(lens.theta[0]) < 0.35 * easel.height
     easel.text(
-        text,
-        across,
-        (1 - BUMP_HEIGHT) * easel.height - 60 if curve_is_high else top + 6,
-        easel.colours.ink,
-        0.5,
-        True,
+        text, across, (1 - BUMP_HEIGHT) * easel.height - 60 if curve_is_high else top + 6, easel.colours.ink, 0.5, True
     )

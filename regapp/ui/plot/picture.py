@@ -111,11 +111,7 @@ class Picture:
     def keys(self, colours: Colours) -> list[Key]:
         view, trace = self.project.view, self.trace
         styles = {style for style, points in self.layers if isinstance(points, Density) or len(points.x)}
-        keys = [
-            Key(label, symbol_for(style, 0, colours))
-            for style, label in STYLE_LABELS.items()
-            if style in styles
-        ]
+        keys = [Key(label, symbol_for(style, 0, colours)) for style, label in STYLE_LABELS.items() if style in styles]
         if self.surface:
             keys = [key for key in keys if key.label != STYLE_LABELS["point"]]
             keys.append(Key(f"Contours of {self.project.y_column.title}: {self.label}", colours.ink))
@@ -128,9 +124,7 @@ class Picture:
             ("prediction", view.prediction, PREDICTION_OPACITY),
         ):
             if shown and self.noise and trace and trace.variance is not None:
-                keys.append(
-                    Key(f"{100 * view.level:g} % {name} band", faded(colours.curve, opacity), shaded=True)
-                )
+                keys.append(Key(f"{100 * view.level:g} % {name} band", faded(colours.curve, opacity), shaded=True))
         keys += [Key(f"Pinned: {pin.label}", colour) for pin, colour in self._pins(colours)]
         return [key._replace(label=_short(key.label)) for key in keys]
 
@@ -164,11 +158,7 @@ class Picture:
                 shades = _shade_indices(surface.share_of(y)) // 8 * 8
                 for shade in np.unique(shades).tolist():
                     symbol = Symbol(
-                        "o",
-                        9 if len(y) < 800 else 5,
-                        QColor(_shade_table()[shade + 4]).name(),
-                        "#ffffff",
-                        1.3,
+                        "o", 9 if len(y) < 800 else 5, QColor(_shade_table()[shade + 4]).name(), "#ffffff", 1.3
                     )
                     easel.dots(layer.points.x[shades == shade], layer.points.y[shades == shade], symbol)
             else:
@@ -177,12 +167,7 @@ class Picture:
             across, down = easel.pixels(contour.x, contour.y)
             if len(across) > 12 and np.isfinite(across + down).all():
                 easel.text(
-                    contour.label,
-                    across[len(across) // 2],
-                    down[len(down) // 2] - 7,
-                    easel.colours.ink,
-                    0.5,
-                    True,
+                    contour.label, across[len(across) // 2], down[len(down) // 2] - 7, easel.colours.ink, 0.5, True
                 )
 
 

@@ -49,9 +49,7 @@ class Axes:
         self._shown: list[Any] = [None, None]
         self.ticks = [Ticks([]), Ticks([])]
         for item in self._items:
-            item.setStyle(
-                tickFont=plot_font(), hideOverlappingLabels=False, autoExpandTextSpace=False, tickAlpha=255
-            )
+            item.setStyle(tickFont=plot_font(), hideOverlappingLabels=False, autoExpandTextSpace=False, tickAlpha=255)
             scene.addItem(item)
 
     def show(self, frame: Frame, x: Axis, y: Axis, colours: Colours) -> None:
@@ -75,14 +73,10 @@ class Axes:
             item.setTicks([[(scale.pixels - at if index else at, label) for at, label in places]])
             text = " ".join(", ".join(filter(None, (axis.title, ticks.note))).split())
             title.setText(
-                QFontMetrics(title.font()).elidedText(
-                    text, Qt.TextElideMode.ElideMiddle, int(scale.pixels) + 20
-                )
+                QFontMetrics(title.font()).elidedText(text, Qt.TextElideMode.ElideMiddle, int(scale.pixels) + 20)
             )
             length = title.boundingRect().width()
-            title.setPos(
-                *((4 - LEFT, (height + length) / 2) if index else ((width - length) / 2, height + 24))
-            )
+            title.setPos(*((4 - LEFT, (height + length) / 2) if index else ((width - length) / 2, height + 24)))
 
     def grid(self) -> list[list[float]]:
         return [[value for value, _ in ticks.marks] for ticks in self.ticks]
@@ -100,7 +94,7 @@ class _Area(QGraphicsItem):
     def boundingRect(self) -> QRectF:
         return self._box
 
-    def paint(self, painter: QPainter, *_: Any) -> None:  # type: ignore[override]
+    def paint(self, painter: QPainter, *_: Any) -> None:
         painter.setClipRect(self._box)
         self._paint(painter)
 
@@ -159,9 +153,7 @@ class Plot(QGraphicsView):
 
     def _lay_out(self) -> None:
         x, y, size = self._x, self._y, self.viewport().size()
-        frame = Frame.of(
-            x.range, y.range, size.width() - LEFT - RIGHT, size.height() - TOP - BOTTOM, x.log, y.log
-        )
+        frame = Frame.of(x.range, y.range, size.width() - LEFT - RIGHT, size.height() - TOP - BOTTOM, x.log, y.log)
         self._axes.show(frame, x, y, colours())
         if frame.size != self.frame.size:
             self._area.resize(*frame.size)
@@ -180,9 +172,7 @@ class Plot(QGraphicsView):
 class FitPlot(Plot):
     """A plot of results, which fades while they are out of date."""
 
-    def __init__(
-        self, name: str, draw: Callable[[Easel], None], live: LiveFit, is_current: Callable[[], bool]
-    ) -> None:
+    def __init__(self, name: str, draw: Callable[[Easel], None], live: LiveFit, is_current: Callable[[], bool]) -> None:
         super().__init__(name, draw)
         self.age = Staleness(
             self, is_current, self._show_age, live.requested, live.fit_changed, live.validation_changed

@@ -48,11 +48,7 @@ class DescentTab(QWidget):
             tip,
         )
         self.batch = Field(
-            "Batch size",
-            lambda text: self._change(batch_size=_whole(text)),
-            "auto",
-            50,
-            "Points in each step.",
+            "Batch size", lambda text: self._change(batch_size=_whole(text)), "auto", 50, "Points in each step."
         )
         self.seed = Field(
             "Seed", lambda text: self._change(seed=_whole(text) or 0), "", 44, "Sets the order of the points."
@@ -150,28 +146,16 @@ class DescentTab(QWidget):
         self._valley = valley_of(shown.fitted)
         self.map.setVisible(bool(self._valley))
         if self._valley:
-            self.map.set_axes(
-                Axis("intercept θ₀", self._valley.box[0]), Axis("slope θ₁", self._valley.box[1])
-            )
+            self.map.set_axes(Axis("intercept θ₀", self._valley.box[0]), Axis("slope θ₁", self._valley.box[1]))
         text = ""
         if run:
             step = shown.fitted.step(shown.step)
             costs = np.maximum(run.costs, 1e-12 * run.costs[0] or 1)
             self.costs.set_axes(
-                Axis(
-                    "iteration",
-                    (0, max(run.steps[min(max(2 * step, 30), len(costs) - 1)], 1) * 1.02),
-                    whole=True,
-                ),
+                Axis("iteration", (0, max(run.steps[min(max(2 * step, 30), len(costs) - 1)], 1) * 1.02), whole=True),
                 Axis("cost J(θ)", padded((costs.min(), costs.max()), True, 0.1), log=True),
             )
-            state = (
-                "Converged after"
-                if shown.is_final
-                else "Stopped after"
-                if step == len(costs) - 1
-                else "So far"
-            )
+            state = "Converged after" if shown.is_final else "Stopped after" if step == len(costs) - 1 else "So far"
             text = f"{state} {notation.count(run.steps[step], 'step')}: J = {notation.number(run.costs[step], 6)}"
         self.corner.setText(text)
         self.costs.redraw()
@@ -182,9 +166,7 @@ class DescentTab(QWidget):
         if run := shown.fitted.run:
             last = shown.fitted.step(shown.step) + 1
             easel.line(run.steps[:last], run.costs[:last], easel.colours.curve)
-            easel.dots(
-                run.steps[last - 1 : last], run.costs[last - 1 : last], Symbol("o", 8, easel.colours.curve)
-            )
+            easel.dots(run.steps[last - 1 : last], run.costs[last - 1 : last], Symbol("o", 8, easel.colours.curve))
         elif self._controls.isEnabled():
             easel.message("Press Play to watch the curve find its way down the cost J(θ).")
         else:
@@ -194,12 +176,12 @@ class DescentTab(QWidget):
         if valley := self._valley:
             colours, shown = easel.colours, self._live.shown
             for contour in valley.contours:
-                easel.line(*contour, colours.rule, 1)
-            easel.dots(*valley.bottom[:, None], Symbol("star", 14, colours.edited))
-            path = valley.path[:, : shown.fitted.step(shown.step) + 1]
-            easel.line(*path, colours.curve, 1.5)
-            easel.dots(*path[:, :60], Symbol("o", 4, colours.curve))
-            easel.dots(*path[:, -1:], Symbol("o", 9, colours.curve, colours.paper))
+                easel.line(contour[0], contour[1], colours.rule, 1)
+            easel.dots(valley.bottom[:1], valley.bottom[1:], Symbol("star", 14, colours.edited))
+            x, y = valley.path[:, : shown.fitted.step(shown.step) + 1]
+            easel.line(x, y, colours.curve, 1.5)
+            easel.dots(x[:60], y[:60], Symbol("o", 4, colours.curve))
+            easel.dots(x[-1:], y[-1:], Symbol("o", 9, colours.curve, colours.paper))
             easel.text("Click to start from there", easel.width, 2, colours.muted)
 
 

@@ -30,9 +30,7 @@ class ResidualsTab(QWidget):
         self._placement: Placement | None = None
         self._quantiles: tuple[Floats, Floats] | None = None
         self._range: Range = (-1, 1)
-        self.plot = FitPlot(
-            "Residuals", self._draw, live, lambda: live.is_current and self._fit is live.shown.fit
-        )
+        self.plot = FitPlot("Residuals", self._draw, live, lambda: live.is_current and self._fit is live.shown.fit)
         self.layers = Layers(self.plot, live.tasks)
         tip = "Plot the sorted residuals against a normal distribution's. If they follow the line, the noise is normal."
         self.corner = check("Normal Q-Q", tip, lambda _: self._measure())
@@ -81,16 +79,10 @@ class ResidualsTab(QWidget):
         self._take(fit, None, (quantiles[1][0], quantiles[1][-1]) if len(quantiles[1]) else None, quantiles)
 
     def _take(
-        self,
-        fit: Fit,
-        placement: Placement | None,
-        span: Range | None,
-        quantiles: tuple[Floats, Floats] | None = None,
+        self, fit: Fit, placement: Placement | None, span: Range | None, quantiles: tuple[Floats, Floats] | None = None
     ) -> None:
         # Rounding noise is not worth magnifying.
-        reach = (
-            max(*np.abs(span or (0,)), 1e-9 * fit.data.y_span, 1e-13 * np.abs(fit.extents[-1]).max()) or 1.0
-        )
+        reach = max(*np.abs(span or (0,)), 1e-9 * fit.data.y_span, 1e-13 * np.abs(fit.extents[-1]).max()) or 1.0
         if not 1.1 * reach < self._range[1] < 1.8 * reach:
             self._range = padded((-reach, reach), False, 0.15)
         self._fit, self._placement, self._quantiles = fit, placement, quantiles
@@ -115,7 +107,7 @@ class ResidualsTab(QWidget):
     def _draw(self, easel: Easel) -> None:
         if not self._live.shown.fit:
             easel.message(
-                "Each point's distance from the curve appears here. A pattern in them means that the model misses something."
+                "Each point's distance from the curve appears here. A pattern means that the model misses something."
             )
         elif self._quantiles and len(self._quantiles[0]):
             x, y = self._quantiles

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor
 
-from regapp.arrays import Ints, locate
+from regapp.arrays import NO_ROWS, Ints, locate
 from regapp.data import notation
 from regapp.data.sheet import DELETED, EXCLUDED, NOTHING
 from regapp.document.document import Document
@@ -16,7 +16,8 @@ from regapp.ui.widgets import literal_tip
 
 BLOCK = 32
 ROOT = QModelIndex()
-Role, Index = Qt.ItemDataRole, QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+Index = QModelIndex | QPersistentModelIndex
 FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsEditable | Qt.ItemFlag.ItemNeverHasChildren
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -32,7 +33,7 @@ class TableModel(QAbstractTableModel):
         self._document, self._sheet, self._roles = document, document.project.sheet, document.project.roles
         self._cells: dict[tuple[int, int], list[dict[int, Any]]] = {}
         self._columns: list[int] = []
-        self._deleted = self._lines_before = np.empty(0, np.intp)
+        self._deleted = self._lines_before = NO_ROWS
         self._status: object = None
         self._lines = 0
 
@@ -105,25 +106,15 @@ class TableModel(QAbstractTableModel):
         return True
 
     def _block(self, block: int, column: int) -> list[dict[int, Any]]:
-        sheet, palette, rows = (
-            self._sheet,
-            colours(),
-            self.rows_at(np.arange(block * BLOCK, (block + 1) * BLOCK)),
-        )
+        sheet, palette, rows = (self._sheet, colours(), self.rows_at(np.arange(block * BLOCK, (block + 1) * BLOCK)))
         edited = locate(sheet.changes.get(column, NOTHING).rows, rows)[0] & bool(sheet.file_rows)
         excluded, selected = sheet.status_at(rows) == EXCLUDED, locate(self._document.selection, rows)[0]
         cells = []
         for at, value in enumerate(sheet.values_at(column, rows).tolist()):
             text = notation.cell(sheet.columns[column], value)
-            cell: dict[int, Any] = {
-                Role.DisplayRole: text,
-                Role.EditRole: text,
-                Role.TextAlignmentRole: RIGHT,
-            }
+            cell: dict[int, Any] = {Role.DisplayRole: text, Role.EditRole: text, Role.TextAlignmentRole: RIGHT}
             if excluded[at] or edited[at]:
-                cell[Role.ForegroundRole] = (
-                    faded(palette.muted, 0.6) if excluded[at] else QColor(palette.edited)
-                )
+                cell[Role.ForegroundRole] = faded(palette.muted, 0.6) if excluded[at] else QColor(palette.edited)
                 cell[Role.ToolTipRole] = "Excluded from the fit" if excluded[at] else "Typed or moved by hand"
             if selected[at]:
                 cell[Role.BackgroundRole] = faded(palette.accent, 0.25)

@@ -10,7 +10,7 @@ from regapp.scene.frame import padded
 from regapp.ui.plot.easel import Easel, Symbol
 from regapp.ui.plot.plot import Axis, FitPlot
 from regapp.ui.theme import colours
-from regapp.ui.widgets import column, literal_tip, on_theme_change
+from regapp.ui.widgets import column, literal_tip, named, on_theme_change
 
 
 class ValidationTab(QWidget):
@@ -20,8 +20,10 @@ class ValidationTab(QWidget):
         self.plot = FitPlot("Validation", self._draw, live, lambda: live.validation_is_current)
         self.plot.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.plot.pressed.connect(self._choose)
-        self.corner = QLabel(textFormat=Qt.TextFormat.RichText, accessibleName="Legend of the errors")
-        tip = "Training error always falls with flexibility. Where the leave-one-out error rises, the fit follows noise."
+        self.corner = named(QLabel(), "Legend of the errors", textFormat=Qt.TextFormat.RichText)
+        tip = (
+            "Training error always falls with flexibility. Where the leave-one-out error rises, the fit follows noise."
+        )
         self.corner.setToolTip(literal_tip(tip))
         column(self, self.plot)
         on_theme_change(self, self._refresh)
@@ -41,11 +43,7 @@ class ValidationTab(QWidget):
             values, left_out = validation.values, validation.loo_rmse[np.isfinite(validation.loo_rmse)]
             span = float(values.min()), float(values.max())
             if self._is_bandwidth:
-                unit = (
-                    "standard deviations"
-                    if len(project.roles.inputs) > 1
-                    else "days" * project.x_column.is_date
-                )
+                unit = "standard deviations" if len(project.roles.inputs) > 1 else "days" * project.x_column.is_date
                 x = Axis(f"τ ({unit})" if unit else "τ", padded(span, True, 0.02), log=True)
             else:
                 x = Axis(project.model.knob or "", (span[0] - 0.5, span[1] + 0.5), whole=True)
@@ -53,9 +51,7 @@ class ValidationTab(QWidget):
             errors = np.concatenate([validation.rmse[np.isfinite(validation.rmse)], left_out, [0]])
             best, simplest = (left_out.min(), left_out[0]) if len(left_out) else (errors.max(),) * 2
             low, high = max(errors[errors > 0].min(initial=np.inf), best / 6), min(errors.max(), 6 * simplest)
-            self.plot.set_axes(
-                x, Axis("RMSE", padded((low, high) if low <= high else None, True, 0.14), log=True)
-            )
+            self.plot.set_axes(x, Axis("RMSE", padded((low, high) if low <= high else None, True, 0.14), log=True))
         palette = colours()
         keys = [(palette.point, "●", "training error"), (palette.curve, "●", "leave-one-out error")]
         keys += [(palette.edited, "★", "best"), (palette.ink, "", "Click to set.")]
@@ -98,4 +94,4 @@ class ValidationTab(QWidget):
             easel.line(values, np.maximum(errors, easel.frame.y.low / 10), colour)
             easel.dots(values, errors, Symbol("o", 3 if self._is_bandwidth else 6, colour))
         star = Symbol("star", 17, palette.edited, palette.paper)
-        easel.dots([best], validation.loo_rmse[values == best], star)
+        easel.dots(values[values == best], validation.loo_rmse[values == best], star)

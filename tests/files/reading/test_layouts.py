@@ -67,11 +67,7 @@ LAYOUTS = {
     "tabs and blanks": ("a b\n0.5\t10\n2 20.25\n3.5   30 # last\n", "a", "b"),
     "stray quote": ('a,b,c\n0.5,10,5" pipe\n2,20.25,"x\n3.5,30,y\n', "a", "b"),
     "settings above a marker": ("Method\tramp\nStart\n" + rows("\t", after="\t7"), "col1", "col2"),
-    "segments": (
-        "".join(f"Samples,3\nX0,0\nEnd,\na,b\n{row}\n\n" for row in ROWS.split()),
-        "a",
-        "b",
-    ),
+    "segments": ("".join(f"Samples,3\nX0,0\nEnd,\na,b\n{row}\n\n" for row in ROWS.split()), "a", "b"),
     "settings in the columns": ("X0,0,0\nStep,1,1\nEnd\nt,a,b\n" + rows(",", ","), "a", "b"),
     "rows left by a filter": (",a,b\n7,0.5,10\n2,2,20.25\n3,3.5,30\n", "a", "b"),
     "units of a potentiostat": (
@@ -79,11 +75,7 @@ LAYOUTS = {
         "a (s)",
         "b (V vs. Ref.)",
     ),
-    "settings beside": (
-        "Record Length,3,,0.5,10,\nSource,CH1,,2,20.25,\n,,,3.5,30,\n",
-        "col4",
-        "col5",
-    ),
+    "settings beside": ("Record Length,3,,0.5,10,\nSource,CH1,,2,20.25,\n,,,3.5,30,\n", "col4", "col5"),
 }
 
 
@@ -128,20 +120,14 @@ def test_a_comment_mark_does_not_shift_the_names():
 
 
 def test_every_line_is_accounted_for():
-    table = read_text(
-        'Title\nx,y,note\n1,oops,\n\n2,4,"two\nlines"\n# pause\n3,,\nbad,8,\n5,10,\nTotal,22,\n'
-    )
+    table = read_text('Title\nx,y,note\n1,oops,\n\n2,4,"two\nlines"\n# pause\n3,,\nbad,8,\n5,10,\nTotal,22,\n')
     assert table.skipped([0, 1]) == [
         (3, "y is 'oops', not a number like the others"),
         (8, "y is empty"),
         (9, "x is 'bad', not a number like the others"),
     ]
     assert table.skipped([0, 1], limit=1) == table.skipped([1])[:1]
-    assert table.ignored == (
-        (1, "above the table: Title"),
-        (7, "a comment: # pause"),
-        (11, "a total: Total,22,"),
-    )
+    assert table.ignored == ((1, "above the table: Title"), (7, "a comment: # pause"), (11, "a total: Total,22,"))
 
 
 @pytest.mark.parametrize("first", ["NA,NA", "about 1,2", "1,high", ",2", "1"])
@@ -198,13 +184,7 @@ def test_the_header_row_can_be_named():
 
 def test_columns_are_found_by_name_or_position():
     table = read_text("Net Force [N],t,T,note\n,s,K,\n1,2,3,a\n4,5,6,b\n")
-    assert [table.find(name) for name in ("netforce", "net force (N)", "T", "t (s)", "COL3")] == [
-        0,
-        0,
-        2,
-        1,
-        2,
-    ]
+    assert [table.find(name) for name in ("netforce", "net force (N)", "T", "t (s)", "COL3")] == [0, 0, 2, 1, 2]
     with pytest.raises(FileError, match=r"no column 'z'.*Net Force \[N\], t, T, note"):
         table.find("z")
     with pytest.raises(FileError, match=r"'note' .* holds no numbers"):

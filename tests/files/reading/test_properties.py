@@ -50,10 +50,7 @@ def files(draw):
 
     def line(cells):
         parts = separator[0]
-        quoted = [
-            f'"{cell}"' if quote_all or parts in cell or (parts == " " and not cell) else cell
-            for cell in cells
-        ]
+        quoted = [f'"{cell}"' if quote_all or parts in cell or (parts == " " and not cell) else cell for cell in cells]
         return separator.join(quoted) + ending
 
     names = draw(st.sampled_from([None, ["time", "Temp °C", "load", "größe"][:width]]))
@@ -62,12 +59,8 @@ def files(draw):
     lines[2:2] = interruption
     if names:
         lines[:0] = [line(names), *draw(st.sampled_from([[], [line(["[s]"] * width)]]))]
-    lines[:0] = draw(
-        st.sampled_from([[], ["Results", ""], ["# run 12, 2020-01-01"], ["Gain: 5", "Mode: fast", ""]])
-    )
-    lines += draw(
-        st.sampled_from([[], [line(["Total"] + ["1"] * (width - 1))], ["", "Source: our lab, 2021"]])
-    )
+    lines[:0] = draw(st.sampled_from([[], ["Results", ""], ["# run 12, 2020-01-01"], ["Gain: 5", "Mode: fast", ""]]))
+    lines += draw(st.sampled_from([[], [line(["Total"] + ["1"] * (width - 1))], ["", "Source: our lab, 2021"]]))
     text = draw(st.sampled_from(["\n", "\r\n", "\r"])).join(lines)
     encodings = ["utf-8", "utf-8-sig", "utf-16"] + ["cp1252"] * ("−" not in text)
     return text.encode(draw(st.sampled_from(encodings))), names, [values for _, values in table]
@@ -95,20 +88,7 @@ def test_a_table_reads_back_exactly_or_is_in_doubt(tmp_path_factory, file):
         assert any(matches(each.columns[index], values) for each in readings)
 
 
-PIECES = [
-    *'\n\n\n\r,,;\t|  "#-.:/%e',
-    "1",
-    "23",
-    "4.5",
-    "1,234",
-    "x",
-    "Total",
-    "NA",
-    "3/4/2020",
-    "12:30",
-    "Jan",
-    "é",
-]
+PIECES = [*'\n\n\n\r,,;\t|  "#-.:/%e', "1", "23", "4.5", "1,234", "x", "Total", "NA", "3/4/2020", "12:30", "Jan", "é"]
 OPTIONS = st.builds(
     ReadOptions,
     separator=st.sampled_from([None, None, ",", " ", ".", "\\", "^", "é"]),
