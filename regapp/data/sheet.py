@@ -95,7 +95,7 @@ class Sheet:
         return Sheet(self.columns, self.file_rows)
 
     def rows_with(self, status: int) -> Ints:
-        return self.status.rows[np.equal(self.status.values, status)]
+        return np.compress(self.status.values == status, self.status.rows)
 
     def status_at(self, rows: Ints) -> Ints:
         found, positions = locate(self.status.rows, rows)

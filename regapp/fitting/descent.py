@@ -72,7 +72,7 @@ def descend(settings: Descent, problem: Problem, data: Dataset) -> DescentRun:
     shrinkage = penalty.T @ penalty
     hessian, pull = design.T @ design + shrinkage, design.T @ problem.z / math.sqrt(problem.weight)
     goal = np.linalg.solve(hessian, pull)
-    v = np.zeros(len(goal))
+    v: Floats = np.zeros(len(goal))
     if settings.start is not None and len(settings.start) == len(v):
         origin = problem.features.to_user(v, problem.offset)
         v = np.linalg.lstsq(scaling, np.linalg.solve(problem.features.user_matrix(), settings.start - origin))[0]

@@ -110,6 +110,7 @@ def normal_quantiles(project: Project, fit: Fit) -> tuple[Floats, Floats]:
     """The points of a normal Q-Q plot. Of many residuals, those that show its shape, with both extremes."""
     from scipy.special import ndtr, ndtri
 
+    residuals: Floats
     if fit.quick_queries < project.sheet.size / 10:
         sample = fit.data.sample(int(10 * fit.quick_queries))
         residuals = (sample.y - fit.values(sample.inputs)) * np.sqrt(sample.each_weight)

@@ -50,8 +50,8 @@ class StatusBar(QStatusBar):
         self.cancel = button("Cancel", self._cancel)
         self.progress = row(self.activity, self.bar, self.cancel)
         self.progress.setFixedHeight(26)
-        for each in (self.points, self.account, self.readout, self.progress, self.timing):
-            self.addPermanentWidget(each, each is self.readout)
+        for widget in (self.points, self.account, self.readout, self.progress, self.timing):
+            self.addPermanentWidget(widget, widget is self.readout)
         self.progress.hide()
         self._poller = QTimer(self, interval=POLL_MS)
         self._poller.timeout.connect(self._poll)

@@ -5,6 +5,7 @@ import random
 import resource
 
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
@@ -144,6 +145,11 @@ class User:
         assert shown.fit, (project.model, shown.fitted.note)
         assert ui.live.figures_are_current and ui.live.equation_is_current
         assert ui.live.figures.statistics.n == len(y)
+        if shown.fit.model.complexity != pytest.approx(fresh.model.complexity):
+            # On large data Auto scores τ from a sample, and edits change the sample.
+            assert project.model.is_auto and len(y) > 2000
+            best, fresh = fresh, fresh.model.with_complexity(shown.fit.model.complexity).fit(data)
+            assert fresh.statistics.loo_rmse <= 1.01 * best.statistics.loo_rmse
         if shown.trace and not shown.fitted.run:
             near = shown.trace.supported
             expected = fresh.values(project.along(shown.trace.x[near]))

@@ -20,7 +20,7 @@ class Lens:
 
     def weights(self, x: Floats) -> Floats:
         with np.errstate(all="ignore"):
-            return np.exp(-(((x - self.x) / self.tau) ** 2) / 2)
+            return np.asarray(np.exp(-(((x - self.x) / self.tau) ** 2) / 2))
 
     def line(self, x: Floats) -> Floats:
         with np.errstate(all="ignore"):

@@ -41,7 +41,8 @@ class Tree:
         self.order = None if (x[1:] >= x[:-1]).all() else np.argsort(x)
         self.sorted = points if self.order is None else points.take(self.order)
         self.removed = self.dead = self._changed = self._patched = NO_ROWS
-        self._changes, self._patches = np.empty((3, 0)), np.empty((3, 0, ORDER))
+        self._changes: Floats = np.empty((3, 0))
+        self._patches = np.empty((3, 0, ORDER))
         self.kept: dict[float, object] = {}
         self._merge_ties()
 

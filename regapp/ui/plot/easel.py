@@ -182,7 +182,7 @@ class Easel:
             fragments.ndarray()[:, 2:] = 0, 0, sprite.width(), sprite.height(), 1 / ratio, 1 / ratio, 0, 1
             self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
             self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            arguments = *fragments.drawargs(), sprite
+            arguments: list[Any] = [*fragments.drawargs(), sprite]
             self.painter.drawPixmapFragments(*arguments)
             self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 

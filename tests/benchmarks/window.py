@@ -1,0 +1,196 @@
+"""The real window: from an input event to the painted new curve."""
+
+import gc
+import time
+from contextlib import contextmanager
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEventLoop, QPointF, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from regapp.app import configure, warm_up
+from regapp.ui.plot.picture import Picture
+from tests.benchmarks.table import SIZES, milliseconds, wave, wave_file
+from tests.driver import RIGHT_BUTTON, Driver, pump
+
+EVENTS, FRAME_MS = 60, 1000 / 60
+
+
+class Stopwatch:
+    """Notes each painting of the canvas's curve."""
+
+    def __init__(self, ui):
+        self.ui, self.loop, self.is_answered = ui, QEventLoop(), lambda: False
+        self.deadline = QTimer(singleShot=True, interval=20_000)
+        self.deadline.timeout.connect(self.loop.quit)
+
+    def painted(self):
+        if self.is_answered():
+            self.loop.quit()
+
+    def shows_present_fit(self):
+        live = self.ui.live
+        return live.shown.fitted.answers(self.ui.document.project, live.model)
+
+    def time(self, act, is_answered):
+        """Milliseconds from the event until the frame that answers it has been handed to the screen."""
+        self.is_answered, started = is_answered, time.perf_counter()
+        act()
+        self.deadline.start()
+        self.loop.exec()
+        self.deadline.stop()
+        return 1000 * (time.perf_counter() - started)
+
+    def series(self, act, is_answered=None):
+        """The median and 95th percentile, with an event every frame or as soon after as the last is answered."""
+        self.ui.settle()
+        times = []
+        for step in range(EVENTS):
+            times.append(self.time(lambda step=step: act(step), is_answered or self.shows_present_fit))
+            pump(max(0, round(FRAME_MS - times[-1])))
+        return np.percentile(times, [50, 95])
+
+
+@contextmanager
+def longest_stall(report):
+    ticks, timer = [time.perf_counter()], QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    timer.start()
+    yield
+    ticks.append(time.perf_counter())
+    report(1000 * (ticks[-1] - ticks[0]), 1000 * np.diff(ticks).max())
+
+
+def start():
+    application = QApplication.instance() or QApplication([])
+    configure(application)
+    warm_up()
+    gc.freeze()
+
+
+def measure(table, sizes, spreads, folder):
+    start()
+    for size in sizes:
+        for spread in spreads:
+            _one_file(
+                lambda what, *figures: table.add(f"Window: {what}", size, spread, *figures),
+                wave_file(folder, spread, size),
+                spread == "even",
+            )  # noqa: B023
+        if SIZES[size] <= 1e6:
+            table.add("Peer: one frame of a stock `ScatterPlotItem`", size, "even", _stock_frame(*wave("even", size)))
+
+
+def _one_file(add, path, also_write):
+    ui = Driver()
+    watch, draw = Stopwatch(ui), Picture.draw_curves
+    Picture.draw_curves = lambda picture, easel: (draw(picture, easel), easel.exact or watch.painted())
+    try:
+        with longest_stall(lambda *figures: add("open with Auto degree; total / stall", *figures)):
+            ui.open(path)
+        ui.menu("Prediction")
+        _drag_slider(add, ui, watch, "Degree", lambda step: (1 + abs(step % 22 - 11)) / 20)
+        _edit(add, ui, watch, "polynomial")
+        with longest_stall(lambda *figures: add("switch to LWR with Auto τ; total / stall", *figures)):
+            ui.push("Local (LWR)")
+        _drag_slider(add, ui, watch, "τ", lambda step: 0.05 + 0.9 * ((step + 1) * 7 % 121) / 120)
+        ui.type("τ", "0.1")
+        _edit(add, ui, watch, "LWR")
+        _look(add, ui, watch)
+        if also_write:
+            _write(add, ui, path.parent)
+    finally:
+        Picture.draw_curves = draw
+        ui.close()
+        gc.collect()
+
+
+def _drag_slider(add, ui, watch, name, share):
+    ui.slide(name, "press", 0.02)
+    add(f"drag {name.lower()}", *watch.series(lambda step: ui.slide(name, "move", share(step))))
+    ui.slide(name, "release", share(EVENTS - 1))
+
+
+def _edit(add, ui, watch, model):
+    project = ui.document.project
+    grip = ui.pixel(project.x_column.values[7], project.y_column.values[7])
+    ui.settle()
+    ui.mouse("press", grip)
+    add(f"drag a point, {model}", *watch.series(lambda step: ui.mouse("move", grip + QPointF(5 + step, step / 2))))
+    ui.mouse("release", grip)
+
+    def click(step):
+        for kind in ("press", "release"):
+            ui.mouse(kind, QPointF(130 + 11 * step, 14))
+
+    add(f"add a point, {model}", *watch.series(click))
+    ui.patient = False
+    add(f"undo, {model}", *watch.series(lambda _: ui.keys("Ctrl+Z")))
+    ui.patient = True
+    ui.keys("Ctrl+Z")
+
+
+def _look(add, ui, watch):
+    canvas, before = ui.canvas, [None]
+
+    def hover(step):
+        before[0] = canvas.hover.reading
+        ui.mouse("hover", QPointF(150 + 10 * step, 150))
+
+    def answered_after(act):
+        def move(step):
+            before[0] = ui.live.shown
+            act(step)
+
+        return watch.series(move, lambda: ui.live.shown is not before[0])
+
+    add("hover the lens", *watch.series(hover, lambda: canvas.hover.reading is not before[0]))
+    ui.mouse("press", QPointF(400, 200), RIGHT_BUTTON)
+    add("pan", *answered_after(lambda step: ui.mouse("move", QPointF(406 + 2 * step, 200), RIGHT_BUTTON)))
+    ui.mouse("release", QPointF(400, 200), RIGHT_BUTTON)
+    centre = ui.pixel(5, 0)
+    ui.mouse("hover", QPointF(5, 5))
+    add("zoom", *answered_after(lambda step: ui.wheel(centre, 1 if step < EVENTS / 2 else -1)))
+    sharp = []
+    for notches in (1, 1, 3, -3, -2):
+        ui.settle()
+        before[0] = canvas.layers.shown[0]
+        sharp.append(watch.time(lambda n=notches: ui.wheel(centre, n), lambda: canvas.layers.shown[0] is not before[0]))
+    add("sharp picture after a zoom", np.median(sharp))
+    scroller = ui.tab("Table").verticalScrollBar()
+    jumps = iter(np.linspace(0, scroller.maximum(), 21).astype(int).tolist()[1:])
+    add("scroll the table", milliseconds(lambda: (scroller.setValue(next(jumps)), QApplication.processEvents()), 20))
+    ui.tab("Residuals")
+
+
+def _write(add, ui, folder):
+    def save(what, suffix):
+        ui.settle()
+        with longest_stall(lambda *figures: add(f"{what}; total / stall", *figures)):
+            ui.give_path(folder / f"{time.time_ns()}{suffix}")
+
+    ui.keys("Ctrl+S")
+    save("save the project", ".regapp")
+    ui.keys("Ctrl+E")
+    ui.push("At the data's own x, with residuals")
+    ui.push("Save…")
+    save("export the curve at every x", ".csv")
+    ui.keys("Ctrl+Shift+E")
+    ui.push("Save…")
+    save("export a PDF", ".pdf")
+    ui.push("Weights, robust fit and ridge")
+    with longest_stall(lambda *figures: add("robust LWR; total / stall", *figures)):
+        ui.push("Robust: play down outliers")
+    ui.push("Weights, robust fit and ridge")
+
+
+def _stock_frame(x, y):
+    plot = pg.PlotWidget()
+    plot.resize(880, 420)
+    plot.addItem(pg.ScatterPlotItem(x, y, size=4, pen=None))
+    plot.show()
+    pump(200)
+    frame = milliseconds(plot.viewport().repaint, 9)
+    plot.close()
+    return frame
