@@ -29,6 +29,7 @@ from regapp.scene.trace import Trace, trace_of
 # With more points than this, the figures wait for a pause so that they never slow a drag.
 MANY_POINTS = 20_000
 PAUSE = 0.08
+FRAME = 1 / 60
 MOST_PINS = 10
 
 
@@ -59,8 +60,8 @@ class LiveFit(QObject):
     def __init__(self, document: Document, tasks: Tasks) -> None:
         super().__init__(document)
         self.document, self.tasks = document, tasks
-        self._fitter = tasks.lane("Fitting", patience=0.25)
-        self._analyst = tasks.lane("Analysing", patience=0.06)
+        self._fitter = tasks.lane("Fitting", patience=0.25, urgent=True)
+        self._analyst = tasks.lane("Analysing", patience=0.1)
         self._pinner = tasks.lane("Pinning", queue=True)
         self._refitter = _Refitter()
         self._frame: Frame | None = None
@@ -171,9 +172,10 @@ class LiveFit(QObject):
             self.validation, self._validated = None, ()
             self.validation_changed.emit()
         if before[:4] != asked[:4]:
-            self._analyst.worker.supersede()
+            self._analyst.worker.supersede(at_once=project.sheet.size > MANY_POINTS)
         elif before[4] != asked[4]:
             self._analyse()
+        self.tasks.hurry(FRAME)
         job = partial(self._refitter.refit, project, model, step, frame)
         self._fitter.run(job, self._show, lambda reason: self._show(Shown(Fitted(project, model, note=reason))))
         if before[:5] != asked[:5]:
@@ -181,6 +183,7 @@ class LiveFit(QObject):
 
     def _show(self, shown: Shown) -> None:
         before, self.shown = self.shown, shown
+        self.tasks.hurry(FRAME / 3)
         if shown.fit is None:
             self.equation = self.figures = self.validation = self._equation_for = None
             self._validated = ()

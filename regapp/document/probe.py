@@ -14,7 +14,7 @@ class Probe(QObject):
 
     def __init__(self, live: LiveFit) -> None:
         super().__init__(live)
-        self._live, self._lane = live, live.tasks.lane("", patience=0.25)
+        self._live, self._lane = live, live.tasks.lane("", patience=0.25, urgent=True)
         self._x: float | None = None
         self.reading: Reading | None = None
         for signal in (live.curve_changed, live.figures_changed):

@@ -1,6 +1,7 @@
 """Runs jobs on background threads and hands their results to the GUI thread."""
 
 import gc
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypeVar
@@ -26,14 +27,34 @@ class Tasks(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.lanes: list[Lane] = []
-        self._closed = False
+        self._closed, self._hurry_ends = False, 0.0
         self.undelivered: list[object] = []
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
-    def lane(self, activity: str, patience: float = 0.0, queue: bool = False, cancellable: bool = False) -> "Lane":
-        """`activity` names the work beside the progress bar; work with no name is not shown."""
-        self.lanes.append(Lane(self, activity, Worker(activity or "regapp", patience, queue), cancellable))
+    def lane(
+        self,
+        activity: str,
+        patience: float = 0.0,
+        *,
+        queue: bool = False,
+        cancellable: bool = False,
+        urgent: bool = False,
+        after: "Lane | None" = None,
+    ) -> "Lane":
+        """`activity` names the work beside the progress bar; work with no name is not shown.
+
+        Unless it is `urgent`, a lane gives way during a hurry, and to the lane that it comes `after`.
+        """
+
+        def gives_way() -> bool:
+            return not urgent and (time.monotonic() < self._hurry_ends or bool(after and after.worker.busy_for))
+
+        self.lanes.append(Lane(self, activity, Worker(activity or "regapp", patience, queue, gives_way), cancellable))
         return self.lanes[-1]
+
+    def hurry(self, seconds: float) -> None:
+        """A frame is being made, and will be for about this long."""
+        self._hurry_ends = time.monotonic() + seconds
 
     @property
     def is_idle(self) -> bool:

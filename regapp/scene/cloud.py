@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regapp.arrays import NO_ROWS, Floats, Ints, chunks
+from regapp.progress import checkpoint
 from regapp.scene.frame import Frame
 
 MOST_MARKERS = 4000
@@ -100,9 +101,13 @@ def _opacity(counts: NDArray[np.int32], ratio: float) -> NDArray[np.uint8]:
     """Each point spreads to a small dot, and one alone stays plainly visible beside the densest."""
     spread = counts.astype(np.float32)
     for axis in (0, 1) * max(1, round(ratio)):
+        checkpoint()
         before = np.moveaxis(spread.copy(), axis, 0)
         moved = np.moveaxis(spread, axis, 0)
         moved[1:] += before[:-1]
         moved[:-1] += before[1:]
-    level = np.sqrt(spread / max(float(spread.max()), 1), dtype=np.float32)
-    return np.where(spread > 0, 105 + 150 * level, 0).astype(np.uint8)
+    is_empty = spread == 0
+    spread *= 150**2 / max(float(spread.max()), 1)
+    opacity = np.sqrt(spread, out=spread).astype(np.uint8) + np.uint8(105)
+    opacity *= ~is_empty
+    return opacity

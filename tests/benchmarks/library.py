@@ -27,7 +27,7 @@ MODELS = {
 def measure(table, sizes, spreads, folder):
     for size in sizes:
         for spread in spreads:
-            _against_peers(lambda what, *figures: table.add(what, size, spread, *figures), *wave(spread, size), folder)  # noqa: B023
+            _against_peers(table.adder(size, spread), *wave(spread, size), folder)
     for size in (size for size in sizes if size != "10M"):
         x, y = wave("even", size)
         for name, model in MODELS.items():

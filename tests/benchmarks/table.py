@@ -46,6 +46,9 @@ class Table:
         self.rows.setdefault(what, {}).setdefault(size, {})[spread] = figures
         print(f"{what}, {size}, {spread}: {_text(figures)}", file=sys.stderr, flush=True)
 
+    def adder(self, size, spread, prefix=""):
+        return lambda what, *figures: self.add(prefix + what, size, spread, *figures)
+
     def __str__(self):
         lines = [["", *SIZES], ["---"] + ["---:"] * len(SIZES)]
         for what, cells in self.rows.items():

@@ -73,11 +73,7 @@ def measure(table, sizes, spreads, folder):
     start()
     for size in sizes:
         for spread in spreads:
-            _one_file(
-                lambda what, *figures: table.add(f"Window: {what}", size, spread, *figures),
-                wave_file(folder, spread, size),
-                spread == "even",
-            )  # noqa: B023
+            _one_file(table.adder(size, spread, "Window: "), wave_file(folder, spread, size), spread == "even")
         if SIZES[size] <= 1e6:
             table.add("Peer: one frame of a stock `ScatterPlotItem`", size, "even", _stock_frame(*wave("even", size)))
 

@@ -7,6 +7,7 @@ import numpy as np
 from regapp.arrays import Floats, Ints, Mask
 from regapp.fitting.local.stand_ins import StandIns, stand_ins
 from regapp.fitting.local.tree import Tree
+from regapp.progress import checkpoint
 
 # In units of τ: the reach of the sums, and how far to look for weight that they would miss.
 REACH = 7.6
@@ -88,6 +89,7 @@ def _add_moments(near: StandIns, queries: Floats, tau: float, unit: float, degre
         )
         step = max(1, ELEMENTS_AT_ONCE // length)
         for begin in range(0, len(chosen), step):
+            checkpoint()
             some, at = chosen[begin : begin + step], starts[begin : begin + step]
             d = x_windows[at]
             d -= queries[some, None]

@@ -24,7 +24,6 @@ from regapp.ui.plot.plot import Plot, plot_font
 from regapp.ui.theme import faded
 
 EMPTY_HINT = "Click to add points, drop a CSV here, or open an example"
-# An edited point waits this long for its curve, so that one repaint shows both.
 CURVE_WAIT_MS = 12
 
 
@@ -46,18 +45,19 @@ class Canvas(Plot):
 
         document = self._document
         document.table_changed.connect(self.layers.clear)
-        document.view_changed.connect(self._follow_view)
-        document.data_changed.connect(self._follow_data)
+        document.view_changed.connect(self._follow)
+        document.data_changed.connect(self._follow)
         document.selection_changed.connect(self._place)
         self.frame_changed.connect(self._follow_frame)
         live.fit_changed.connect(self._place)
         for signal in (
-            self._wait.timeout, self.layers.changed, self.hover.changed, self.typed.changed, live.curve_changed,
+            self._wait.timeout, self.hover.changed, self.typed.changed, live.curve_changed,
             document.selection_changed, document.pins_changed,
         ):  # fmt: skip
             signal.connect(self.redraw)
+        self.layers.changed.connect(lambda: None if self._wait.isActive() else self.redraw())
         live.figures_changed.connect(self._follow_noise)
-        self._follow_view()
+        self._follow()
 
     @property
     def is_framed(self) -> bool:
@@ -67,6 +67,11 @@ class Canvas(Plot):
     def redraw(self) -> None:
         self._wait.stop()
         super().redraw()
+
+    def redraw_soon(self) -> None:
+        """If a new curve is on its way, waits a moment for it, so that one repaint shows all."""
+        if not self._wait.isActive():
+            self._wait.start()
 
     def fit_view(self) -> None:
         self._measure(View())
@@ -91,19 +96,12 @@ class Canvas(Plot):
         label = describe(shown.fit, project.input_columns) if shown.fit else ""
         return Picture(project, self.layers.shown, shown.trace, shown.surface, self._live.noise, label)
 
-    def _follow_view(self) -> None:
-        self._place()
+    def _follow(self) -> None:
         if self.is_framed:
             self._measuring = ()
             self.set_axes(*axes_of(self._document.project))
-        self.redraw()
-
-    def _follow_data(self) -> None:
         self._place()
-        if self.is_framed:
-            self.set_axes(*axes_of(self._document.project))
-        if not self._wait.isActive():
-            self._wait.start()
+        self.redraw_soon()
 
     def _follow_frame(self) -> None:
         self._live.set_frame(self.frame)

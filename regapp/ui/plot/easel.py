@@ -19,6 +19,7 @@ from regapp.ui.theme import Colours, faded
 
 # Qt's painter slows down, then fails, with coordinates far outside the picture.
 FARTHEST_PIXEL = 3000
+JAGGED_PIXELS = 9000
 Colour = str | QColor
 
 
@@ -70,15 +71,22 @@ class Easel:
         if not drawn.any():
             return
         pen = QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
-        if dashed:
-            pen.setDashPattern([3, 2.5])
-        if dashed or self.exact:
+        steps = np.column_stack([across[:-1], down[:-1], across[1:], down[1:]])[drawn]
+        if self._is_jagged(steps[:, 1], steps[:, 3]):
+            hairline = QColor(colour)
+            hairline.setAlphaF(hairline.alphaF() * (0.35 if dashed else 1))
+            self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            self._lines(steps.clip(-1, [FARTHEST_PIXEL, self.height + 1] * 2), QPen(hairline, 0))
+            self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        elif dashed:
+            self._lines(_dashes(steps.clip(-20, [self.width + 20, self.height + 20] * 2)), pen)
+        elif self.exact:
             path = pg.arrayToQPath(np.nan_to_num(across), np.nan_to_num(down), np.append(drawn, False))
             self.painter.strokePath(path, pen)
         else:
             # Qt strokes a wide path many times more slowly than its separate steps.
             pen.setCapStyle(Qt.PenCapStyle.SquareCap)
-            self._lines(np.column_stack([across[:-1], down[:-1], across[1:], down[1:]])[drawn], pen)
+            self._lines(steps, pen)
 
     def segments(self, start: tuple[Any, Any], stop: tuple[Any, Any], colour: Colour, width: float = 1) -> None:
         ends = np.column_stack(np.broadcast_arrays(*self.pixels(*start), *self.pixels(*stop)))
@@ -98,7 +106,16 @@ class Easel:
         # What a log axis cannot show lies below it.
         down = np.clip(np.nan_to_num(down, nan=np.inf), -20, self.height + 20)
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.exact)
-        self.painter.fillPath(pg.arrayToQPath(np.nan_to_num(across), down, "all"), QColor(colour))
+        if self._is_jagged(down[1:], down[:-1]):
+            columns, count = np.arange(self.width) + 0.5, len(down) // 2
+            bottom, top = (
+                np.interp(columns, across[:count], each, -1, -1) for each in (down[:count], down[: count - 1 : -1])
+            )
+            lines = np.arange(self.height, dtype=np.int16)[:, None]
+            inside = (lines >= top.astype(np.int16)) & (lines < bottom.astype(np.int16))
+            self.painter.drawImage(0, 0, indexed_image(inside.view(np.uint8), [0, QColor(colour).rgba()]))
+        else:
+            self.painter.fillPath(pg.arrayToQPath(np.nan_to_num(across), down, "all"), QColor(colour))
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def dots(self, x: Any, y: Any, symbol: Symbol) -> None:
@@ -156,6 +173,10 @@ class Easel:
         for index, key in enumerate(keys):
             self.key(key, left + 8, top + 4 + pitch * (index + 0.5))
 
+    def _is_jagged(self, start: Floats, stop: Floats) -> bool:
+        """Qt's time grows with the height that edges cover, and past this a cruder picture looks the same."""
+        return not self.exact and np.abs(start.clip(0, self.height) - stop.clip(0, self.height)).sum() > JAGGED_PIXELS
+
     def _lines(self, ends: Floats, pen: QPen) -> None:
         if len(ends):
             lines = PrimitiveArray(QLineF, 4)
@@ -185,6 +206,18 @@ class Easel:
             arguments: list[Any] = [*fragments.drawargs(), sprite]
             self.painter.drawPixmapFragments(*arguments)
             self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+
+def _dashes(steps: Floats) -> Floats:
+    """Short lines along these steps. Qt's own dashes take many times as long."""
+    lengths = np.hypot(*(steps[:, 2:] - steps[:, :2]).T) + 1e-9
+    ends = np.cumsum(lengths)
+    starts = np.arange(0, ends[-1], 9.0)
+    along = np.column_stack([starts, np.minimum(starts + 5, ends[-1])])
+    step = np.searchsorted(ends, along)
+    places = steps[step, 2:] - ((ends[step] - along) / lengths[step])[..., None] * (steps[step, 2:] - steps[step, :2])
+    # A dash must not bridge a gap between two runs of steps.
+    return np.asarray(places[np.hypot(*(places[:, 1] - places[:, 0]).T) < 5.01].reshape(-1, 4))
 
 
 def indexed_image(indices: Any, table: Any) -> QImage:

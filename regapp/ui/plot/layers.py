@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from regapp.document.tasks import Tasks
+from regapp.document.tasks import Lane, Tasks
 from regapp.scene.frame import Frame
 from regapp.scene.groups import Group, Layer
 from regapp.ui.plot.plot import Plot
@@ -16,9 +16,10 @@ class Layers(QObject):
 
     changed = Signal()
 
-    def __init__(self, plot: Plot, tasks: Tasks) -> None:
+    def __init__(self, plot: Plot, tasks: Tasks, after: "Layers | None" = None) -> None:
         super().__init__(plot)
-        self._plot, self._lane = plot, tasks.lane("", patience=0.03)
+        self._plot = plot
+        self._lane: Lane = tasks.lane("", patience=0.04, after=after._lane if after else None)
         self._wanted: dict[str, tuple[object, Frame]] = {}
         self._asked: list[tuple[object, Frame]] = []
         self._drawn: dict[str, tuple[tuple[object, Frame], Layer]] = {}

@@ -114,6 +114,7 @@ class Plot(QGraphicsView):
         # A scene smaller than the view is pinned to its corner, and can never scroll.
         self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
         self.setSceneRect(-LEFT, -TOP, 1, 1)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.NoViewportUpdate)
         self.setInteractive(False)
         self.setAcceptDrops(False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -123,6 +124,7 @@ class Plot(QGraphicsView):
         self._draw, self._axes, self._area = draw, Axes(self.scene()), _Area(self._paint)
         self.scene().addItem(self._area)
         self._x = self._y = Axis()
+        self._axes_changed = True
         self.frame = Frame.of(self._x.range, self._y.range, 1, 1)
         on_theme_change(self, self._lay_out)
 
@@ -132,7 +134,14 @@ class Plot(QGraphicsView):
             self._lay_out()
 
     def redraw(self) -> None:
-        self.viewport().update(LEFT, TOP, *map(int, self.frame.size))
+        if self._axes_changed:
+            self.viewport().update()
+        else:
+            self.viewport().update(LEFT, TOP, *map(int, self.frame.size))
+        self._axes_changed = False
+
+    def redraw_soon(self) -> None:
+        self.redraw()
 
     def position(self, event: Any) -> QPointF:
         return QPointF(event.position()) - QPointF(LEFT, TOP)
@@ -160,7 +169,8 @@ class Plot(QGraphicsView):
         if frame != self.frame:
             self.frame = frame
             self.frame_changed.emit()
-        self.viewport().update()
+        self._axes_changed = True
+        self.redraw_soon()
 
     def _paint(self, painter: QPainter) -> None:
         painter.setFont(plot_font())
@@ -179,4 +189,6 @@ class FitPlot(Plot):
         )
 
     def _show_age(self, is_current: bool) -> None:
-        self._area.setOpacity(1 if is_current else 0.3)
+        if is_current != (self._area.opacity() == 1):
+            self._area.setOpacity(1 if is_current else 0.3)
+            self.redraw()

@@ -25,13 +25,13 @@ from regapp.ui.widgets import check, column
 class ResidualsTab(QWidget):
     def __init__(self, live: LiveFit, canvas: Canvas) -> None:
         super().__init__()
-        self._live, self._canvas, self._lane = live, canvas, live.tasks.lane("", patience=0.05)
+        self._live, self._canvas, self._lane = live, canvas, live.tasks.lane("", patience=0.1)
         self._fit: Fit | None = None
         self._placement: Placement | None = None
         self._quantiles: tuple[Floats, Floats] | None = None
         self._range: Range = (-1, 1)
         self.plot = FitPlot("Residuals", self._draw, live, lambda: live.is_current and self._fit is live.shown.fit)
-        self.layers = Layers(self.plot, live.tasks)
+        self.layers = Layers(self.plot, live.tasks, after=canvas.layers)
         tip = "Plot the sorted residuals against a normal distribution's. If they follow the line, the noise is normal."
         self.corner = check("Normal Q-Q", tip, lambda _: self._measure())
         column(self, self.plot)
