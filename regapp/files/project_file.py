@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import math
+import os
 import types
 import typing
 import zipfile
@@ -52,7 +53,8 @@ def save_project(path: Path, project: Project, *, with_table: bool = True) -> No
         ],
         "changes": [{"column": key, **each._asdict()} for key, each in sheet.changes.items()],
         "model": {"kind": project.model.kind, "settings": project.model},
-        **{name: getattr(project, name) for name in ("roles", "pins", "view", "source")},
+        **{name: getattr(project, name) for name in ("roles", "pins", "view")},
+        "source": dataclasses.replace(project.source, path=_relative(project.source.path, path.parent)),
     }
     text = json.dumps(manifest, default=encoded, indent=1, allow_nan=False)
     with replacing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
@@ -67,7 +69,9 @@ def load_project(path: Path, table: Sheet | None = None) -> Project:
     """`table` supplies the columns of a project that was saved without them."""
     try:
         with zipfile.ZipFile(path) as archive:
-            return _Reader(archive, path.stat().st_size).project(table)
+            project = _Reader(archive, path.stat().st_size).project(table)
+        source = project.source.path and os.path.normpath(path.absolute().parent / project.source.path)
+        return dataclasses.replace(project, source=dataclasses.replace(project.source, path=source))
     except _NewerError as error:
         raise FileError(f"{path.name} was saved by a newer regapp (format {error}). Update to open it.") from None
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
@@ -77,6 +81,14 @@ def load_project(path: Path, table: Sheet | None = None) -> Project:
     except (OSError, EOFError, ValueError, LookupError, TypeError, RuntimeError, OverflowError, zlib.error):
         reason = "part of it is missing or unreadable"
     raise FileError(f"{path.name} is damaged or is not a regapp project: {reason}.")
+
+
+def _relative(source: str, folder: Path) -> str:
+    """A project that is passed on should not tell where on its author's disk it was made."""
+    try:
+        return source and Path(os.path.relpath(source, folder)).as_posix()
+    except ValueError:  # On another drive.
+        return Path(source).name
 
 
 class _NewerError(Exception):

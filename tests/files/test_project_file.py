@@ -1,6 +1,8 @@
 import dataclasses
 import json
 import zipfile
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -35,7 +37,14 @@ def full_project(model=FULLY_SET):
     sheet = sheet.applying(sheet.marking("", np.array([5]), DELETED))[0]
     pin = Pin("old", 0, 1, values[0], values[2], 0.1 + 0.7, None, "abc")
     view = View((0.1, np.pi), (1e-300, 2.0), log_y=True, level=0.9)
-    return Project(sheet, Roles((0,), 1, 3, True), model, (pin,), view, Source("a", "b", ReadOptions(missing=("-9",))))
+    return Project(
+        sheet,
+        Roles((0,), 1, 3, True),
+        model,
+        (pin,),
+        view,
+        Source("a", str(Path("b").absolute()), ReadOptions(missing=("-9",))),
+    )
 
 
 def bits(value):
@@ -114,3 +123,12 @@ def test_any_manifest_gives_a_usable_project_or_a_message(saved, random, value):
         assert str(error).endswith(".")
     else:
         assert np.isfinite(fit.statistics.rmse)
+
+
+def test_the_source_is_kept_relative_to_the_project(tmp_path):
+    (tmp_path / "first").mkdir()
+    source = Source("a.csv", str(tmp_path / "first" / "a.csv"))
+    save_project(tmp_path / "first" / "p.regapp", replace(Project(), source=source))
+    assert tmp_path.name.encode() not in (tmp_path / "first" / "p.regapp").read_bytes()
+    moved = (tmp_path / "first").rename(tmp_path / "moved")
+    assert load_project(moved / "p.regapp").source.path == str(moved / "a.csv")

@@ -171,6 +171,7 @@ def test_each_example_opens_with_a_fit(ui, example):
     ui.menu(example.title)
     assert ui.fit.n == (example.count or 14)
     assert example.title in ui.window.windowTitle() and "regapp" in ui.window.windowTitle()
+    assert ui.document.project.y_column.title == ("kg" if example.file else example.y)
     assert bool(example.file) != ("synthetic" in example.title)
 
 

@@ -53,7 +53,8 @@ class HeaderFinder:
     def detect(self) -> Header:
         stack = self._stack()
         for lower, upper in reversed(list(pairwise(stack))):
-            if self._is_units(lower) and self._coverage(upper) >= 0.5 and not self._is_units(upper):
+            could_name = self._coverage(upper) >= 0.5 and not self._is_units(upper) and not self._is_prose(upper, lower)
+            if could_name and self._is_units(lower):
                 return self.at(upper)
         # Of equals, the nearest line wins.
         best = max((line for line in stack if not self._is_setting(line)), key=self._merit, default=None)
@@ -104,6 +105,14 @@ class HeaderFinder:
         shape = self.shapes[line].ljust(len(self.kinds))
         kinds = "".join(shape[index] for index in self._core)
         return self._is_units(line) or (len(kinds) > 1 and not count(kinds, VALUES) and count(kinds, WORDS) > 0)
+
+    def _is_prose(self, line: int, below: int) -> bool:
+        """A title or comment that a comma happens to cut, above names that could be units: "month,kg"."""
+        text, spaced = self.lines[line], self.separator + " "
+        set_apart = self.shapes[line] == COMMENT != self.shapes[below] or (
+            self.separator != BLANKS and spaced in text and spaced not in self.lines[below]
+        )
+        return set_apart and '"' not in text and any(len(name.split()) > 2 for name in self._names(line))
 
     def _is_setting(self, line: int) -> bool:
         """A label with its value, as opposed to a header such as "nm,254"."""

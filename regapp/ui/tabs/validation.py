@@ -56,7 +56,7 @@ class ValidationTab(QWidget):
         keys = [(palette.point, "●", "training error"), (palette.curve, "●", "leave-one-out error")]
         keys += [(palette.edited, "★", "best"), (palette.ink, "", "Click to set.")]
         self.corner.setText(
-            "&emsp;".join(f'<font color="{colour}">{mark}</font> {text}' for colour, mark, text in keys)
+            ("&nbsp;" * 4).join(f'<font color="{colour}">{mark}</font> {text}' for colour, mark, text in keys)
         )
         self.plot.age.renewed()
         self.plot.redraw()

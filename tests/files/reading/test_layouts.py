@@ -189,3 +189,9 @@ def test_columns_are_found_by_name_or_position():
         table.find("z")
     with pytest.raises(FileError, match=r"'note' .* holds no numbers"):
         table.find("col4")
+
+
+@pytest.mark.parametrize("title", ["# Growth of baby boys, United States.", "Growth of baby boys, 2000", "# A B C,D"])
+def test_a_title_with_a_comma_does_not_turn_names_into_units(title):
+    columns = read_text(f"{title}\nmonth,kg\n0,3.53\n0.5,4.00\n1.5,4.88\n").columns
+    assert [column.title for column in columns] == ["month", "kg"]
