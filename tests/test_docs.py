@@ -33,5 +33,5 @@ def test_links_lead_somewhere():
 
 
 def test_the_docs_name_the_options_that_exist():
-    named = set(re.findall(r"`(--[a-z-]+)", "".join(PAGES.values())))
+    named = set(re.findall(r"`(--[a-z][a-z-]*)", "".join(PAGES.values())))
     assert named == set(re.findall(r"--[a-z][a-z-]*", Parser().format_usage()))
