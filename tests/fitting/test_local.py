@@ -156,3 +156,13 @@ def test_the_lens_shows_the_local_line():
     weights = np.exp(-((x - 3) ** 2) / 0.5)
     assert_allclose(lens.theta, np.polyfit(x - 3, y, 1, w=np.sqrt(weights))[::-1], rtol=1e-8)
     assert lens.points == pytest.approx(weights.sum() ** 2 / np.sum(weights**2))
+
+
+def test_few_points_get_the_degrees_of_freedom_that_match_their_sum_of_squares():
+    x, y = noisy_wave("even", 12)
+    weights = np.linspace(1, 3, 12)
+    shares = np.array([lwr_weights(x, at, 0.7, weights=weights) for at in x])
+    leftover = np.sqrt(weights)[:, None] * (np.eye(12) - shares) / np.sqrt(weights)
+    spectrum = np.linalg.svd(leftover, compute_uv=False) ** 2
+    noise = LocalRegression(0.7).fit(Dataset(x, y, weights)).noise
+    assert noise.freedom == pytest.approx(spectrum.sum() ** 2 / np.sum(spectrum**2))

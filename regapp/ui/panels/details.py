@@ -1,13 +1,14 @@
 """The coefficients, and the statistics beyond the first few."""
 
 import numpy as np
-from PySide6.QtCore import QLocale, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from regapp.data import notation
 from regapp.document.live_fit import LiveFit
 from regapp.files.tables import inert
+from regapp.ui.dialogs.dialog import uses_decimal_comma
 from regapp.ui.panels.result import show_figure
 from regapp.ui.widgets import Staleness, button, column, form, label, literal_tip, named, selectable
 
@@ -119,7 +120,7 @@ class CoefficientsPanel(FiguresPanel):
         ]
 
     def _copy_table(self) -> None:
-        mark = "," if QLocale().decimalPoint() == "," else "."
+        mark = "," if uses_decimal_comma() else "."
         lines = [["term", "coefficient", "standard error", *(f"limit {side:g} %" for side in self._percentiles())]]
         lines += [
             [inert(name), *(repr(value).replace(".", mark) if np.isfinite(value) else "" for value in values)]

@@ -1,11 +1,12 @@
 """Plays gradient descent step by step."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QShortcut, QShowEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from regapp.data import notation
@@ -20,6 +21,7 @@ from regapp.ui.plot.plot import Axis, Plot
 from regapp.ui.widgets import Choice, Field, IconButton, column, label, row
 
 STEP_MS = 70
+NUDGES = {Qt.Key.Key_Left: (-16, 0), Qt.Key.Key_Right: (16, 0), Qt.Key.Key_Up: (0, -8), Qt.Key.Key_Down: (0, 8)}
 SOLVERS = (None, "Closed form"), ("batch", "Batch descent"), ("stochastic", "Stochastic descent")
 
 
@@ -62,6 +64,9 @@ class DescentTab(QWidget):
         )
         self.map.viewport().setCursor(Qt.CursorShape.CrossCursor)
         self.map.pressed.connect(self._start_at)
+        self.map.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        for key, move in NUDGES.items():
+            QShortcut(key, self.map, partial(self._nudge_start, *move), context=Qt.ShortcutContext.WidgetShortcut)
         plots = QSplitter(childrenCollapsible=False, handleWidth=0)
         for plot in (self.costs, self.map):
             plots.addWidget(plot)
@@ -130,6 +135,11 @@ class DescentTab(QWidget):
             self._reset()
             self._change(start=(self.map.frame.x.from_pixels(across), self.map.frame.y.from_pixels(down)))
             self._toggle()
+
+    def _nudge_start(self, across: float, down: float) -> None:
+        if self._valley:
+            x, y = self._valley.path[:, 0] if self._valley.path.size else self._valley.bottom
+            self._start_at(self.map.frame.x.to_pixels(x) + across, self.map.frame.y.to_pixels(y) + down)
 
     def _refresh(self) -> None:
         if not self.isVisible():
