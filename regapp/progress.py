@@ -1,5 +1,6 @@
 """Lets long work report progress and be cancelled, with no callback in every signature."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -18,6 +19,13 @@ def checkpoint(fraction: float | None = None) -> None:
     """Report the share of the current step that is done. May raise Cancelled."""
     if watcher := _watcher.get():
         watcher(fraction, _reusable.get())
+
+
+def linger(seconds: float) -> None:
+    """Waits before costly work, in case a newer request cancels it."""
+    for _ in range(10):
+        time.sleep(seconds / 10)
+        checkpoint()
 
 
 @contextmanager

@@ -59,7 +59,7 @@ class Document(QObject):
 
     @property
     def name(self) -> str:
-        return self.path.name if self.path else self.project.source.name or "Untitled"
+        return self._state.name
 
     @property
     def stem(self) -> str:
@@ -87,7 +87,12 @@ class Document(QObject):
     @property
     def is_unsaved(self) -> bool:
         """As has_own_work, or work that an Open or Clear has left in the undo history."""
-        return self.has_own_work or self._state.saved.covers_work
+        return self.has_own_work or bool(self.covered_work)
+
+    @property
+    def covered_work(self) -> list[str]:
+        """The names of the unsaved projects that only Undo can bring back."""
+        return [state.name for state in self.history.states() if state.is_unsaved]
 
     def edit(self, edit: Edit, in_gesture: bool = False) -> None:
         """The edits of a gesture are undone together; `end_gesture` closes it."""
@@ -124,7 +129,6 @@ class Document(QObject):
         if self._cells_kept() > MOST_CELLS_IN_HISTORY:
             self.history = History()
         else:
-            state.saved.covers_work = self.is_unsaved
             self.history.push(Step(name, state=self._state))
         self._show(state)
         self.opened.emit()
@@ -184,7 +188,7 @@ class Document(QObject):
         state = self._state
 
         def saved(path: Path) -> None:
-            state.saved.path, state.saved.project, state.saved.covers_work = path, state.project, False
+            state.saved.path, state.saved.project = path, state.project
             self.changed.emit()
 
         return saved
@@ -194,7 +198,7 @@ class Document(QObject):
         self.interrupted.emit()
 
     def _cells_kept(self) -> int:
-        sheets = [self.project.sheet, *self.history.sheets()]
+        sheets = [self.project.sheet, *(state.project.sheet for state in self.history.states())]
         columns = {id(column.values): column for sheet in sheets for column in sheet.columns if not column.is_empty}
         return sum(len(column.values) for column in columns.values())
 

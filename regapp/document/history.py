@@ -1,6 +1,5 @@
 """Undo and redo. A step keeps only what it changed, and turns into its own opposite when taken."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,6 @@ class Saved:
 
     project: Project | None = field(default_factory=Project)
     path: Path | None = None
-    covers_work: bool = False
 
 
 @dataclass(frozen=True)
@@ -28,6 +26,10 @@ class State:
     table: Table | None = None
     saved: Saved = field(default_factory=Saved)
     origin: Origin | None = None
+
+    @property
+    def name(self) -> str:
+        return self.saved.path.name if self.saved.path else self.project.source.name or "Untitled"
 
     @property
     def is_unsaved(self) -> bool:
@@ -86,8 +88,9 @@ class History:
     def redo(self, current: State) -> State:
         return _move(self.undone, self.done, current)
 
-    def sheets(self) -> Iterator[Sheet]:
-        return (step.state.project.sheet for step in self.done if step.state)
+    def states(self) -> list[State]:
+        """What each Open and Clear replaced."""
+        return [step.state for step in self.done if step.state]
 
 
 def _move(source: list[Step], target: list[Step], current: State) -> State:

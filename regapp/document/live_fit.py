@@ -1,8 +1,7 @@
 """Keeps a fit up with the document: the curve first, and the slower figures after it."""
 
-import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 
@@ -18,7 +17,7 @@ from regapp.fitting.fit import Fit
 from regapp.fitting.model import AUTO, Model
 from regapp.fitting.statistics import Noise, Statistics
 from regapp.fitting.validation import Validation
-from regapp.progress import checkpoint
+from regapp.progress import linger
 from regapp.scene.fitted import Fitted, closed_form, fit_project
 from regapp.scene.frame import Frame
 from regapp.scene.placement import plot_of
@@ -62,6 +61,7 @@ class LiveFit(QObject):
         self.document, self.tasks = document, tasks
         self._fitter = tasks.lane("Fitting", patience=0.25, urgent=True)
         self._analyst = tasks.lane("Analysing", patience=0.1)
+        self._refiner = tasks.lane("")
         self._pinner = tasks.lane("Pinning", queue=True)
         self._refitter = _Refitter()
         self._frame: Frame | None = None
@@ -70,7 +70,7 @@ class LiveFit(QObject):
         self._wants_validation = False
         self._equation_for: Fit | None = None
         self._validated: tuple[Any, ...] = ()
-        self._has_quantiles = False
+        self._has_quantiles = self._was_interrupted = False
         self.step: int | None = None
         self.shown = Shown(Fitted(document.project, document.project.model))
         self.equation: Equation | None = None
@@ -173,9 +173,11 @@ class LiveFit(QObject):
             self.validation_changed.emit()
         if before[:4] != asked[:4]:
             self._analyst.worker.supersede(at_once=project.sheet.size > MANY_POINTS)
+            self._was_interrupted = True
         elif before[4] != asked[4]:
             self._analyse()
         self.tasks.hurry(FRAME)
+        self._refiner.abandon()
         job = partial(self._refitter.refit, project, model, step, frame)
         self._fitter.run(job, self._show, lambda reason: self._show(Shown(Fitted(project, model, note=reason))))
         if before[:5] != asked[:5]:
@@ -188,18 +190,36 @@ class LiveFit(QObject):
             self.equation = self.figures = self.validation = self._equation_for = None
             self._validated = ()
         self.curve_changed.emit()
+        self._refine()
         if shown.fit is not before.fit or shown.fitted is not before.fitted:
             self.fit_changed.emit()
             self._analyse()
-        elif self._analyst.worker.is_idle and not self.figures_are_current:
+        elif self._was_interrupted:
             self._analyse()
         if shown.fit is None:
             for signal in (self.equation_changed, self.figures_changed, self.validation_changed):
                 signal.emit()
 
+    def _refine(self) -> None:
+        shown, project, frame = self.shown, self.document.project, self._frame
+
+        def trace() -> Trace:
+            assert shown.fit and frame
+            linger(PAUSE)
+            return trace_of(project, shown.fit, frame.x, fine=True)
+
+        def take(fine: Trace) -> None:
+            if self.shown is shown:
+                self.shown = replace(shown, trace=fine)
+                self.curve_changed.emit()
+
+        if shown.trace and shown.trace.is_sketch and shown.is_final:
+            self._refiner.run(trace, take)
+
     def _analyse(self) -> None:
         shown, auto = self.shown, self.document.project.model.is_auto
         fit, project, data = shown.fit, shown.fitted.project, shown.fitted.data
+        self._was_interrupted = False
         if fit is None or data is None:
             return
         question = _question(project)
@@ -216,9 +236,8 @@ class LiveFit(QObject):
 
         def steps() -> Iterator[Callable[[], None]]:
             yield partial(self._take_equation, fit, equation_for(project, fit))
-            for _ in range(10 if data.n > MANY_POINTS else 0):
-                time.sleep(PAUSE / 10)
-                checkpoint()
+            if data.n > MANY_POINTS:
+                linger(PAUSE)
             # The figures of a fit that Auto is about to replace are not worth a pass over large data.
             if early := validates and auto and data.n > MANY_POINTS:
                 yield validated()

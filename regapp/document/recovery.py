@@ -3,6 +3,7 @@
 import shutil
 import uuid
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer, Signal
@@ -12,7 +13,7 @@ from regapp.document.document import Document
 from regapp.document.tasks import Tasks
 from regapp.errors import FileError
 from regapp.files.project import Project
-from regapp.files.project_file import load_project, save_project
+from regapp.files.project_file import load_project, save_project, source_name
 
 DELAY_MS = 700
 
@@ -45,8 +46,9 @@ class Shelter:
         return None
 
     @property
-    def saved_at(self) -> float:
-        return self._file("work", max(self._numbers())).stat().st_mtime
+    def description(self) -> str:
+        work = self._file("work", max(self._numbers()))
+        return f"{source_name(work) or 'Untitled'} ({datetime.fromtimestamp(work.stat().st_mtime):%Y-%m-%d %H:%M})"
 
     def write(self, project: Project) -> None:
         try:

@@ -8,6 +8,7 @@ import types
 import typing
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -81,6 +82,13 @@ def load_project(path: Path, table: Sheet | None = None) -> Project:
     except (OSError, EOFError, ValueError, LookupError, TypeError, RuntimeError, OverflowError, zlib.error):
         reason = "part of it is missing or unreadable"
     raise FileError(f"{path.name} is damaged or is not a regapp project: {reason}.")
+
+
+def source_name(path: Path) -> str:
+    """The name of a project's table, without reading its arrays. Empty if it has none or cannot be read."""
+    with suppress(OSError, ValueError, LookupError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return str(json.loads(archive.read(MANIFEST))["source"]["name"])
+    return ""
 
 
 def _relative(source: str, folder: Path) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from regapp.arrays import Floats, Ints, chunks, difference, union
 from regapp.data.sheet import DELETED, Sheet
-from regapp.files.project import Project
+from regapp.files.project import Project, View
 from regapp.fitting.fit import Fit
 from regapp.scene.frame import Range, padded
 
@@ -36,13 +36,17 @@ class Placement:
     def at(self, sheet: Sheet, rows: Ints) -> Places:
         return self.place([sheet.values_at(index, rows) for index in self.used])
 
-    def bounds(self, sheet: Sheet, logs: tuple[bool, bool]) -> tuple[Range | None, Range | None]:
-        """The extent of all that can be shown."""
+    def bounds(
+        self, sheet: Sheet, logs: tuple[bool, bool], within: Range | None = None, excluded: bool = True
+    ) -> tuple[Range | None, Range | None]:
+        """The extent of all that can be shown, or of that `within` a range of x."""
         low, high = np.full(2, np.inf), np.full(2, -np.inf)
-        for _, *places in self._pieces(sheet):
+        for _, *places in self._pieces(sheet, excluded):
             shown = np.logical_and.reduce(
                 [np.isfinite(each) & (each > 0 if log else True) for each, log in zip(places, logs, strict=True)]
             )
+            if within:
+                shown &= (places[0] >= within[0]) & (places[0] <= within[1])
             places = places if shown.all() else [each[shown] for each in places]
             low = np.minimum(low, [each.min(initial=np.inf) for each in places])
             high = np.maximum(high, [each.max(initial=-np.inf) for each in places])
@@ -53,8 +57,8 @@ class Placement:
         found = [rows[(x >= left) & (x <= right) & (y >= bottom) & (y <= top)] for rows, x, y in self._pieces(sheet)]
         return np.sort(np.concatenate(found), kind="stable")
 
-    def _pieces(self, sheet: Sheet) -> Iterator[tuple[Ints, Floats, Floats]]:
-        deleted, changed = sheet.rows_with(DELETED), sheet.changed_rows(self.used)
+    def _pieces(self, sheet: Sheet, excluded: bool = True) -> Iterator[tuple[Ints, Floats, Floats]]:
+        deleted, changed = sheet.rows_with(DELETED) if excluded else sheet.status.rows, sheet.changed_rows(self.used)
         rows = difference(changed, deleted)
         yield rows, *self.at(sheet, rows)
         (x, y), gone = self.file(), union(deleted, changed)
@@ -65,10 +69,13 @@ class Placement:
             yield rows[kept], x[some][kept], y[some][kept]
 
 
-def whole_view(project: Project, placement: Placement) -> tuple[Range, Range]:
+def whole_view(project: Project, placement: Placement, keeping: View) -> tuple[Range, Range]:
+    """The ranges of `keeping`, with those of the points where it has none."""
     logs = project.view.log_x, project.view.log_y
-    x, y = placement.bounds(project.sheet, logs)
-    return padded(x, logs[0], 0.04), padded(y, logs[1], 0.1)
+    x, y = placement.bounds(project.sheet, logs, keeping.x_range)
+    if y is None and keeping.x_range:
+        y = placement.bounds(project.sheet, logs)[1]
+    return keeping.x_range or padded(x, logs[0], 0.04), keeping.y_range or padded(y, logs[1], 0.1)
 
 
 def plot_of(project: Project) -> str:

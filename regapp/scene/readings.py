@@ -81,10 +81,18 @@ def reading_texts(project: Project, reading: Reading, digits: int) -> list[str]:
     shown = partial(notation.value, column, digits=digits)
     intervals = (("confidence", ci_low, ci_high), ("prediction", pi_low, pi_high))
     return [
-        f"{column.name} = {shown(y)}",
+        f"{column.name} = {shown(y)} {column.unit}".strip(),
         *(f"{percent} {name} {shown(low)} to {shown(high)}" for name, low, high in intervals if np.isfinite(low)),
-        f"slope {notation.number(reading.slope)}{' a day' * project.x_column.is_date}",
+        f"curve's slope {notation.number(reading.slope)}{' a day' * project.x_column.is_date}",
     ]
+
+
+def solutions_for(fit: Fit, y: float, level: float) -> tuple[Floats, Floats]:
+    """Each x that gives y, and how far off it may be if y is one new reading: the prediction band over the slope."""
+    x = fit.solve(y)
+    band = fit.band(x, level)
+    with np.errstate(all="ignore"):
+        return x, (band.pi_high - band.y) / np.abs(fit.slope(x))
 
 
 def pin_of(project: Project, fit: Fit) -> Pin:
@@ -94,8 +102,13 @@ def pin_of(project: Project, fit: Fit) -> Pin:
     else:
         x = fit.across(int(min(1000, fit.quick_queries)), project.view.along)
     figures = figures_of(fit)
+    held = [
+        f", {column.name} at {notation.value(column, at)}"
+        for column, at in zip(project.input_columns, project.held, strict=True)
+        if column is not project.x_column
+    ]
     return Pin(
-        describe(fit, project.input_columns),
+        describe(fit, project.input_columns) + "".join(held),
         project.roles.inputs[project.view.along],
         project.roles.y,
         x,

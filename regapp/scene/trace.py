@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regapp.arrays import Floats, Mask
+from regapp.arrays import Floats, Ints, Mask
 from regapp.files.project import Project
 from regapp.fitting.fit import Fit
 from regapp.fitting.linear import LinearFit
@@ -15,6 +15,7 @@ from regapp.scene.frame import Scale
 SPACING = 1.0, 3.0
 # With this few points the curve is also sampled at each, so that it is seen to pass through them.
 FEW_POINTS = 100
+FINEST_SAMPLES = 60_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +28,23 @@ class Trace:
     """(functions, samples): each weighted basis function on top of the intercept."""
     goal: Floats | None = None
     """The closed form, while gradient descent is on its way there."""
+    is_sketch: bool = False
 
 
-def trace_of(project: Project, fit: Fit, scale: Scale, goal: Fit | None = None) -> Trace:
+def trace_of(project: Project, fit: Fit, scale: Scale, goal: Fit | None = None, fine: bool = False) -> Trace:
+    """Where the curve turns within a pixel, only a `fine` trace, which is slower, has its peaks."""
     view = project.view
-    bend = fit.detail(view.along) * scale.pixels / (scale.high - scale.low)
-    count = int(min(scale.pixels / np.clip(bend / 1.5, *SPACING) + 2, fit.quick_queries))
+    step = fit.detail(view.along) / 1.5 * scale.pixels / (scale.high - scale.low)
+    count = int(min(scale.pixels / np.clip(step, *SPACING) + 2, fit.quick_queries))
+    is_sketch = step < SPACING[0] / 2 and count < fit.quick_queries
+    each = int(np.clip(2 / step, 1, FINEST_SAMPLES / count)) if is_sketch and fine else 1
+    # Evenly spaced samples of a quick wave would show a slow one that is not there.
+    jitter = np.random.default_rng(0).uniform(-0.5, 0.5, count * each) / each if is_sketch else 0
+    x = scale.from_pixels(np.linspace(0, scale.pixels, count * each) + jitter * 0.99)
+    if each > 1:
+        x = x[peaks(fit.values(project.along(x)), each)]
     own = fit.data.points.inputs[view.along] if fit.data.n <= FEW_POINTS else fit.data.extents[view.along]
-    x = np.union1d(scale.from_pixels(np.linspace(0, scale.pixels, count)), own[(own > scale.low) & (own < scale.high)])
+    x = np.union1d(x, own[(own > scale.low) & (own < scale.high)])
     inputs = project.along(x)
     banded = (view.confidence or view.prediction) and not goal
     y, variance = fit.values_and_variance(inputs) if banded else (fit.values(inputs), None)
@@ -47,4 +57,11 @@ def trace_of(project: Project, fit: Fit, scale: Scale, goal: Fit | None = None) 
         first = int(fit.features.intercept)
         with np.errstate(all="ignore"):
             basis = (fit.coefficients[:, None] * fit.features.at(inputs))[first:] + first * fit.coefficients[0]
-    return Trace(x, y, supported, variance, basis, goal.values(inputs) if goal else None)
+    return Trace(x, y, supported, variance, basis, goal.values(inputs) if goal else None, is_sketch and not fine)
+
+
+def peaks(y: Floats, run: int) -> Ints:
+    """The ascending indices of the least and greatest value in each run of so many."""
+    runs = np.pad(y, (0, -len(y) % run), "edge").reshape(-1, run)
+    ends = np.sort([runs.argmin(axis=1), runs.argmax(axis=1)], axis=0) + np.arange(0, len(y), run)
+    return np.asarray(ends.T.ravel())

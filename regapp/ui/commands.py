@@ -163,6 +163,7 @@ class Commands(QObject):
     def _view_menu(self, menu: QMenu) -> None:
         window, add = self._window, self._add
         add(menu, "&Fit View", window.canvas.fit_view, "F Ctrl+0", tip="Show all the points", tool="fit-view")
+        add(menu, "Fit &Height", window.canvas.fit_height, "H")
         add(menu, "Zoom &In", partial(window.gestures.zoom, 2), "Ctrl++ Ctrl+=")
         add(menu, "Zoom &Out", partial(window.gestures.zoom, -2), "Ctrl+-")
         menu.addSeparator()
@@ -177,7 +178,7 @@ class Commands(QObject):
         menu.addSeparator()
         themes, group = menu.addMenu("&Theme"), QActionGroup(self)
         for name, text in THEMES.items():
-            theme = add(themes, text, partial(_choose_theme, name))
+            theme = add(themes, f"&{text}", partial(_choose_theme, name))
             theme.setCheckable(True)
             theme.setChecked(name == QSettings().value("theme", "system"))
             group.addAction(theme)

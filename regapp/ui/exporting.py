@@ -106,7 +106,7 @@ class Exporter(QObject):
                 lambda path: self.lane.run(partial(write_bytes, path, text.encode()), partial(self._saved, path)),
             )
 
-        FormulaDialog(self._window, self._previewer, write, save).open()
+        FormulaDialog(self._window, self._previewer, write, save, partial(self._copy_text, "formula")).open()
 
     def _figure_builder(self) -> Callable[[FigureStyle], Figure]:
         project, fit = self._document.project, self._live.result() if self._live.shown.fit else lambda: None
@@ -129,13 +129,13 @@ class Exporter(QObject):
 
         self._draw(self.lane, partial(build, style), Figure.image, copy)
 
-    def _copy_table(self, tabulate: Callable[[], results.Results]) -> None:
-        def copy(text: str) -> None:
-            QGuiApplication.clipboard().setText(text)
-            self.finished.emit("Copied the cells.")
+    def _copy_text(self, what: str, text: str) -> None:
+        QGuiApplication.clipboard().setText(text)
+        self.finished.emit(f"Copied the {what}.")
 
+    def _copy_table(self, tabulate: Callable[[], results.Results]) -> None:
         decimal_comma = uses_decimal_comma()
-        self.lane.run(lambda: as_cells(tabulate(), decimal_comma), copy)
+        self.lane.run(lambda: as_cells(tabulate(), decimal_comma), partial(self._copy_text, "cells"))
 
     def _save_table(
         self, title: str, what: str, tabulate: Callable[[], results.Results], source: Path | None = None

@@ -55,8 +55,8 @@ class Figure:
         self._size = QSize(round(style.width / self._scale), round(style.height / self._scale))
         placement, view = main_placement(project, fit), project.view
         if view.x_range is None or view.y_range is None:
-            x_range, y_range = whole_view(project, placement)
-            view = replace(view, x_range=view.x_range or x_range, y_range=view.y_range or y_range)
+            x_range, y_range = whole_view(project, placement, view)
+            view = replace(view, x_range=x_range, y_range=y_range)
         self._project = project = replace(project, view=view)
         groups = groups_of(project, placement, fit=fit)
 
@@ -64,7 +64,7 @@ class Figure:
             layers, plot = [group.layer(frame, ratio) for group in groups], plot_of(project)
             if fit is None:
                 return Picture(project, layers)
-            trace = trace_of(project, fit, frame.x) if plot == "curve" else None
+            trace = trace_of(project, fit, frame.x, fine=ratio >= 1) if plot == "curve" else None
             surface = surface_of(project, fit, frame) if plot == "surface" else None
             return Picture(project, layers, trace, surface, fit.noise, describe(fit, project.input_columns))
 
@@ -106,7 +106,7 @@ class Figure:
         # At any other resolution, Qt would rescale the recorded axes and nothing else.
         resolution = self._axes.logicalDpiX()
         if suffix == ".svg":
-            drawing = QSvgGenerator()
+            drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
             drawing.setOutputDevice(buffer)
             drawing.setResolution(resolution)
             drawing.setSize(self._size)

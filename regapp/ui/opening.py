@@ -1,7 +1,6 @@
 """Brings data into the window: files, pasted cells, examples and recovered work."""
 
 from collections.abc import Callable
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -125,13 +124,17 @@ class Opener(QObject):
             shelter.discard()
             self.offer_recovery(recovery, open_window)
 
-        when = datetime.fromtimestamp(shelter.saved_at).strftime("%Y-%m-%d %H:%M")
         answers: Answers = {
             "Recover": partial(self._run, shelter.read, show),
             "Discard": discard,
             "Later": shelter.release,
         }
-        ask(self._window, f"regapp closed without saving the work of {when}. Recover it?", answers, cancel="Later")
+        ask(
+            self._window,
+            f"regapp closed without saving your work on {shelter.description}. Recover it?",
+            answers,
+            cancel="Later",
+        )
 
     def _fresh(self, origin: Origin) -> Build:
         return partial(table_state, origin, self._document.project.model)

@@ -35,7 +35,8 @@ class Saver(QObject):
             answers: Answers = {"Save": partial(self.save, partial(self.after_asking, then)), "Discard": then}
             ask(self._window, f"Save your work on {document.name}?", answers)
         elif document.is_unsaved:
-            text = "Work that you did before the last Open or Clear is not saved. Undo would bring it back."
+            names = ", ".join(dict.fromkeys(document.covered_work))
+            text = f"Your earlier work on {names} is not saved. Undo would bring it back."
             ask(self._window, text, {"Discard": then}, default=False)
         else:
             then()

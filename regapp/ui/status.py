@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar
 
-from regapp.arrays import chunks
+from regapp.arrays import chunks, difference
 from regapp.data import notation
 from regapp.data.sheet import EXCLUDED
 from regapp.document.live_fit import LiveFit
@@ -78,13 +78,16 @@ class StatusBar(QStatusBar):
         fitted, fit, sheet = self._live.shown.fitted, self._live.shown.fit, self._document.project.sheet
         if sheet.status is not self._marked[0]:
             self._marked = sheet.status, int(np.count_nonzero(sheet.status.values == EXCLUDED))
-        changed = sheet.changed_rows(self._document.project.roles.used) if sheet.file_rows else np.empty(0, int)
-        changed = changed[sheet.status_at(changed) == 0]
+        used = self._document.project.roles.used
+        changed = difference(sheet.changed_rows(used), sheet.status.rows)
+        incomplete = np.isnan([sheet.values_at(index, changed) for index in used]).any(axis=0)
+        changed = changed[~incomplete] if sheet.file_rows else changed[:0]
         removed = int(np.searchsorted(sheet.status.rows, sheet.file_rows))
         removed -= self._marked[1] - int(np.count_nonzero(sheet.status.values[removed:] == EXCLUDED))
         counts = {
             "added": np.count_nonzero(changed >= sheet.file_rows),
             "moved": np.count_nonzero(changed < sheet.file_rows),
+            "incomplete": np.count_nonzero(incomplete),
             "removed": removed,
             "excluded": self._marked[1],
             "played down": fit.robustness.played_down if fit and fit.robustness else 0,

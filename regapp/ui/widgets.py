@@ -4,8 +4,8 @@ import html
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal, SignalInstance
-from PySide6.QtGui import QFocusEvent, QPalette, QWheelEvent
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer, SignalInstance
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLineEdit,
     QPushButton,
+    QSizePolicy,
     QToolButton,
     QToolTip,
     QVBoxLayout,
@@ -55,7 +56,9 @@ def selectable(name: str, *, muted: bool = False) -> QLabel:
     made.setAccessibleName(name)
     made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     made.setAlignment(Qt.AlignmentFlag.AlignTop)
-    made.setMinimumWidth(1)
+    policy = made.sizePolicy()
+    policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+    made.setSizePolicy(policy)
     return made
 
 
@@ -100,6 +103,13 @@ def form(parent: QWidget, *rows: QWidget | tuple[str, QWidget]) -> QFormLayout:
     return layout
 
 
+def explain(widget: QWidget, at: QPoint, reason: str) -> None:
+    """Says beside a control why its value was refused. It waits for the change of focus, which would hide it."""
+    QTimer.singleShot(
+        100, widget, lambda: QToolTip.showText(widget.mapToGlobal(at), literal_tip(reason), msecShowTime=6000)
+    )
+
+
 class Field(QLineEdit):
     """Hands typed text to `apply`. If that raises UserError, it says why and keeps the old value."""
 
@@ -120,6 +130,14 @@ class Field(QLineEdit):
             self.setText(text)
             self.home(False)
 
+    def event(self, event: QEvent) -> bool:
+        """Until something is typed, the window's letter shortcuts work from here too."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and not self.isModified():
+            editing = event.modifiers() & Qt.KeyboardModifier.ControlModifier and event.key() in map(ord, "ACVX")
+            if Qt.Key.Key_A <= event.key() <= Qt.Key.Key_Z and not editing:
+                return False
+        return super().event(event)
+
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
         # After the click has placed the cursor, so that typing replaces the value.
@@ -132,9 +150,7 @@ class Field(QLineEdit):
             try:
                 self._apply(typed)
             except UserError as error:
-                QToolTip.showText(
-                    self.mapToGlobal(self.rect().bottomLeft()), literal_tip(str(error)), self, msecShowTime=6000
-                )
+                explain(self, self.rect().bottomLeft(), str(error))
             self.setText(self._value)
             self.selectAll() if self.hasFocus() else self.home(False)
 
@@ -206,8 +222,6 @@ class IconButton(QToolButton):
 class Section(QWidget):
     """A heading that unfolds its content, which is built when first wanted."""
 
-    unfolded = Signal(QWidget)
-
     def __init__(self, title: str, build: Callable[[], QWidget]) -> None:
         super().__init__()
         self.heading, self._build = IconButton("folded", title), build
@@ -230,8 +244,6 @@ class Section(QWidget):
         if self.content:
             self.content.setVisible(wanted)
         self.heading.show_as("unfolded" if wanted else "folded", self.heading.text())
-        if wanted:
-            self.unfolded.emit(self)
 
 
 class Staleness(QObject):

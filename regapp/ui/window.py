@@ -50,7 +50,7 @@ class Window(QMainWindow):
         self.opener = Opener(self, live, self.saver)
         self.commands = Commands(self)
         self.sidebar = Sidebar(live, self.canvas, self.opener.choose, self.commands.formula, self.commands.pin)
-        self._plots = _splitter(Qt.Orientation.Vertical, self.canvas, self.deck, [490, 190])
+        self._plots = _splitter(Qt.Orientation.Vertical, self.canvas, self.deck, [455, 225])
         self._columns = _splitter(Qt.Orientation.Horizontal, self._plots, self.sidebar, [880, 360])
         self.setCentralWidget(self._columns)
         self.setStatusBar(self.status)
@@ -62,6 +62,7 @@ class Window(QMainWindow):
         self.saver.saved.connect(remember)
         self.saver.saved.connect(lambda path: self.status.say(f"Saved {path.name}."))
         self.document.changed.connect(self._name)
+        self.document.opened.connect(self.canvas.setFocus)
         self.deck.tabBarClicked.connect(self.show_tab)
         self._name()
         self._restore_layout()
@@ -79,7 +80,7 @@ class Window(QMainWindow):
     def show_tab(self, index: int) -> None:
         self.deck.setCurrentIndex(index)
         above, below = self._plots.sizes()
-        if index > 0 and below < USEFUL_TAB_HEIGHT:
+        if self.deck.tabText(index) == "Descent" and below < USEFUL_TAB_HEIGHT:
             self._plots.setSizes([above + below - USEFUL_TAB_HEIGHT, USEFUL_TAB_HEIGHT])
         if tab := self.deck.built.get(index):
             tab.setFocus() if tab.focusPolicy() != Qt.FocusPolicy.NoFocus else None

@@ -200,3 +200,15 @@ def test_a_slow_fit_leaves_the_window_live_greys_old_figures_and_does_not_hold_u
     ui.wheel(QPointF(300, 200), 1)
     assert ui.canvas.frame != before
     wait_until(lambda: ui.window.status.progress.isVisible())
+
+
+def test_a_wave_finer_than_the_pixels_is_drawn_at_its_full_height_everywhere(ui, tmp_path):
+    x = np.arange(20_000.0)
+    np.savetxt(tmp_path / "hum.csv", np.column_stack([x, np.sin(x / 4)]), "%.17g", ",")
+    ui.open(tmp_path / "hum.csv")
+    ui.push("Local (LWR)")
+    ui.type("τ", "1")
+    trace = ui.live.shown.trace
+    for start in range(0, 20_000, 100):
+        heights = trace.y[(trace.x >= start) & (trace.x < start + 100)]
+        assert heights.min() < -0.9 and heights.max() > 0.9

@@ -66,6 +66,8 @@ def test_closing_asks_about_unsaved_work_and_can_save_it(ui, tmp_path):
 def test_closing_asks_about_work_that_only_undo_still_holds(ui, wave):
     ui.click(5, 5)
     ui.open(wave)
+    ui.keys("Ctrl+S")
+    ui.give_path(wave.with_suffix(".regapp"))
     assert not ui.window.close()
     assert "Undo would bring it back" in ui.dialog.text()
 

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QScrollBar, QWidget
+from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QScrollBar
 
 from regapp import Dataset, LocalRegression, Polynomial
 from regapp.files.examples import examples
@@ -94,7 +94,10 @@ def test_reading_off_gives_y_for_an_x_and_every_x_for_a_y(ui, opened):
     curve = np.polynomial.Polynomial.fit(t, level, 5)
     assert number(ui.text("Value at x").split()[2]) == pytest.approx(curve(2.5), rel=1e-5)
     roots = [root.real for root in (curve - 5).roots() if not root.imag and 1 <= root.real <= 9]
-    assert_allclose([number(each) for each in ui.text("Solutions for y")[4:].split("; ")], roots, rtol=1e-6)
+    found = np.array([line.split()[2::2] for line in ui.text("Solutions for y").splitlines()[:-1]], float)
+    assert_allclose(found[:, 0], roots, rtol=1e-6)
+    band = sm.OLS(level, np.vander(t, 6)).fit().get_prediction(np.vander(roots, 6)).conf_int(obs=True)
+    assert_allclose(found[:, 1], np.ptp(band, axis=1) / 2 / np.abs(curve.deriv()(np.array(roots))), rtol=0.05)
 
 
 def test_pins_stay_and_are_compared_only_on_the_same_points(ui, opened):
@@ -133,8 +136,8 @@ def test_the_drawn_basis_functions_add_up_to_the_curve(ui, opened, kind):
 
 def test_several_inputs_in_each_picture(ui, opened):
     t, level, _, z = opened
-    inputs = ui.window.findChild(QWidget, "inputs")
-    inputs.parent().popup(ui.window.pos())
+    ui.push("Several…")
+    inputs = ui.find("Inputs")
     inputs.setCurrentRow(2)
     QTest.keyClick(inputs, Qt.Key.Key_Space)
     inputs.parent().close()
@@ -201,7 +204,7 @@ def test_layout_and_theme_are_remembered(ui, qapp):
     ui.window.close()
     again = Driver()
     assert [section.is_open for section in again.window.sidebar.sections] == [True, False, False, False, False]
-    assert next(each for each in again.window.findChildren(QAction) if each.text() == "Dark").isChecked()
+    assert next(each for each in again.window.findChildren(QAction) if each.text() == "&Dark").isChecked()
     ui.window = again.window
 
 
@@ -209,3 +212,13 @@ def test_an_idle_window_runs_no_timer(ui, opened):
     ui.click(2, 3.5)
     wait_until(lambda: not any(timer.isActive() for timer in ui.window.findChildren(QTimer)), 10)
     assert ui.window.tasks.is_idle
+
+
+def test_shortcuts_work_from_a_field_until_something_is_typed(ui, opened):
+    ui.push("Local (LWR)")
+    ui.find("τ").setFocus()
+    ui.type("τ", "0.5")
+    ui.keys("L")
+    assert ui.text("τ") == "0.5" and not ui.document.project.view.lens
+    ui.type("τ", "auto")
+    assert ui.find("Auto").isChecked()

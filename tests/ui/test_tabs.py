@@ -87,6 +87,16 @@ def test_points_can_be_typed_into_an_empty_table(ui):
     assert table.model().rowCount() == 3
 
 
+def test_tab_and_enter_fill_rows_as_in_a_spreadsheet(ui):
+    table = ui.tab("Table")
+    for text in ("1\t2", "3\t4", "5\t7", "6"):
+        type_in_cell(ui, text)
+    assert_array_equal(ui.points(), [[1, 3, 5], [2, 4, 7]])
+    assert ui.text("Points") == "3 points (1 incomplete)"
+    ui.keys("Ctrl+Tab")
+    assert not table.hasFocus()
+
+
 def test_the_table_edits_deletes_and_shares_its_selection(ui, opened):
     t, level, *_ = opened
     table = ui.tab("Table")

@@ -34,7 +34,7 @@ def equation_of(fit: Fit, inputs: Sequence[Column], y: Column) -> Equation:
         return Equation((describe(fit, inputs),), ("Each x gets its own weighted fit, so there is no one equation.",))
     if isinstance(fit.features, SplineFeatures):
         pieces = notation.count(len(fit.features.knots) - 1, "cubic piece")
-        return Equation((f"A spline of {pieces}",), ("Copy the formula for their coefficients.",))
+        return Equation((f"A spline of {pieces}",), ("Formula… gives the coefficients.",))
     form = shortest(fit, Check(fit, 150), TOLERANCE, COMFORTABLE_DIGITS)
     symbols = symbols_for([*inputs, y])
     scaled = scaled_symbols(len(form.definitions), "₀₁₂₃₄₅₆₇₈₉")
@@ -75,7 +75,8 @@ def describe(fit: Fit, inputs: Sequence[Column]) -> str:
     if isinstance(fit, LinearFit):
         text += f", λ = {notation.number(fit.model.ridge, 3)}" * bool(fit.model.ridge)
         text += ", no intercept" * (not fit.model.intercept)
-    return text + ", robust" * model.robust
+    weighted = (fit.robustness.plain if fit.robustness else fit).data.weighted
+    return text + ", weighted" * weighted + ", robust" * model.robust
 
 
 def meaning(column: Column) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSettings
-from PySide6.QtGui import QFontDatabase, QGuiApplication
+from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit, QTabBar, QWidget
 
 from regapp.document.tasks import Lane
@@ -25,9 +25,11 @@ class FormulaDialog(Dialog):
         lane: Lane,
         write: Callable[[str, bool], Formula],
         save: Callable[[str, dict[str, str]], object],
+        copy: Callable[[str], object],
     ) -> None:
         super().__init__(parent, "Formula")
         self._lane, self._write, self._save, self._formula = lane, write, save, ""
+        self._copy_text = copy
         self.languages = named(QTabBar(), "Language", expanding=False, drawBase=False)
         for name in LANGUAGES.values():
             self.languages.addTab(name)
@@ -73,7 +75,7 @@ class FormulaDialog(Dialog):
         self.say(use * (self._language == "excel") + formula.accuracy)
 
     def _copy(self) -> None:
-        QGuiApplication.clipboard().setText(self._formula)
+        self._copy_text(self._formula)
         self.accept()
 
     def _save_file(self) -> None:

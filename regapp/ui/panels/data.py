@@ -5,15 +5,16 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QToolButton, QWidget, QWidgetAction
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QSizePolicy, QWidget, QWidgetAction
 
 from regapp.data import notation
 from regapp.data.sheet import Roles
 from regapp.document.live_fit import LiveFit
 from regapp.scene.placement import plot_of
 from regapp.ui.panels.knob import Knob
-from regapp.ui.widgets import Choice, column, form, literal_tip, named, row
+from regapp.ui.plot.canvas import Canvas
+from regapp.ui.widgets import Choice, button, column, form, named, row
 
 SEVERAL = -1
 MOST_HELD_SHOWN = 20
@@ -22,24 +23,20 @@ MOST_HELD_SHOWN = 20
 class DataPanel(QWidget):
     """`choose` applies other roles, after any question about how to read their columns."""
 
-    def __init__(self, live: LiveFit, choose: Callable[[Roles], None]) -> None:
+    def __init__(self, live: LiveFit, canvas: Canvas, choose: Callable[[Roles], None]) -> None:
         super().__init__()
         self._live, self._document, self._choose = live, live.document, choose
+        self._canvas = canvas
         self.x_choice = Choice("x column", self._choose_x)
         self.y_choice = Choice("y column", self._choose_y)
-        self.inputs = named(QListWidget(), "Inputs", objectName="inputs")
+        self.inputs = named(QListWidget(), "Inputs")
         self.inputs.itemChanged.connect(self._tick)
-        self.several = named(
-            QToolButton(), "Several inputs", text="Several…", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
-        )
-        self.several.setToolTip(literal_tip("Tick several x columns to fit y on all of them."))
-        self.several.setStyleSheet("QToolButton::menu-indicator { image: none }")
-        menu = QMenu(self)
+        self.several = button("Several…", self._drop_inputs, "Tick several x columns to fit y on all of them.")
+        self.several.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self._menu = menu = QMenu(self)
         holder = QWidgetAction(menu)
         holder.setDefaultWidget(self.inputs)
         menu.addAction(holder)
-        menu.aboutToShow.connect(self._list_inputs)
-        self.several.setMenu(menu)
         self.picture = Choice("Picture", self._choose_picture)
         self._held = QWidget()
         self._held_layout = column(self._held)
@@ -73,6 +70,7 @@ class DataPanel(QWidget):
             tip = f"The value at which {each.name} is held while the curve follows another input."
             knob = Knob(f"{name} at", tip, partial(self._hold, axis), auto=False, width=92)
             knob.parse = partial(notation.parse_value, each)
+            knob.slider.sliderReleased.connect(self._canvas.fit_height)
             self._held_layout.addWidget(knob)
             self._knobs.append(knob)
         self._refresh()
@@ -95,6 +93,8 @@ class DataPanel(QWidget):
     def _hold(self, axis: int, value: float) -> None:
         held = self._document.project.held
         self._document.set_view(held=(*held[:axis], value, *held[axis + 1 :]))
+        if not self._knobs[axis].slider.isSliderDown():
+            self._canvas.fit_height()
 
     def _choose_picture(self, picture: tuple[str, int]) -> None:
         self._document.set_view(plot=picture[0], along=picture[1], x_range=None, y_range=None, log_x=False, log_y=False)
@@ -114,7 +114,7 @@ class DataPanel(QWidget):
         if self._document.project.roles != roles:
             self.rebuild()
 
-    def _list_inputs(self) -> None:
+    def _drop_inputs(self) -> None:
         roles = self._document.project.roles
         self.inputs.clear()
         for index, title in self._document.choices:
@@ -124,6 +124,10 @@ class DataPanel(QWidget):
                 item.setCheckState(Qt.CheckState.Checked if index in roles.inputs else Qt.CheckState.Unchecked)
                 self.inputs.addItem(item)
         self.inputs.setFixedHeight(min(self.inputs.count(), 14) * self.inputs.sizeHintForRow(0) + 6)
+        size = self.inputs.sizeHint().boundedTo(self.inputs.maximumSize())
+        self._menu.setFixedSize(size + QSize(4, 4))
+        self._menu.popup(self.several.mapToGlobal(self.several.rect().bottomRight()) - QPoint(size.width(), 0))
+        self.inputs.setCurrentRow(0)
         self.inputs.setFocus()
 
     def _tick(self, item: QListWidgetItem) -> None:

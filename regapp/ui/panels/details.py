@@ -80,8 +80,10 @@ class CoefficientsPanel(FiguresPanel):
         self.table.setEditTriggers(self.table.EditTrigger.NoEditTriggers)
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(22)
+        self.table.horizontalHeader().setMinimumSectionSize(24)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.table.horizontalHeader().setStretchLastSection(True)
+        # The numbers keep their room, and a long name gives way.
+        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self._copy = button("Copy Table", self._copy_table, "Copy the coefficients with all their digits.")
         self._none = label("Only a polynomial or a basis has coefficients.", muted=True, wrap=True)
         column(self, self.table, self._copy, self._none)
@@ -116,7 +118,8 @@ class CoefficientsPanel(FiguresPanel):
             return []
         t = figures.noise.quantile(self._live.document.project.view.level) if figures.noise else np.nan
         return [
-            (name, [value, error, value - t * error, value + t * error]) for name, value, error in figures.coefficients
+            ("intercept" if name == "1" else name, [value, error, value - t * error, value + t * error])
+            for name, value, error in figures.coefficients
         ]
 
     def _copy_table(self) -> None:

@@ -45,7 +45,7 @@ class FitOptions(QWidget):
         self._form = form(
             self,
             ("Weights", self.weights),
-            ("holding", self.kind),
+            ("They are", self.kind),
             self.robust,
             self.origin,
             row(self.ridge, self.strength),

@@ -1,5 +1,6 @@
 """Reads y from a typed x, and every x from a typed y."""
 
+import math
 from functools import partial
 
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -8,11 +9,11 @@ from PySide6.QtWidgets import QWidget
 from regapp.arrays import Floats
 from regapp.data import notation
 from regapp.document.live_fit import LiveFit
-from regapp.scene.readings import reading_texts
+from regapp.scene.readings import reading_texts, solutions_for
 from regapp.ui.plot.canvas import Canvas
 from regapp.ui.widgets import Field, Staleness, form, selectable
 
-MOST_LISTED = 40
+MOST_LISTED = 24
 
 
 class ReadOff(QWidget):
@@ -28,7 +29,7 @@ class ReadOff(QWidget):
             "Find x for y", self._set_y, "type a y to get x", tip="Finds every x in the data's range that gives this y."
         )
         self.at_x, self.at_y = selectable("Value at x"), selectable("Solutions for y")
-        self._form = form(self, ("At x", self.x_field), ("", self.at_x), ("At y", self.y_field), ("", self.at_y))
+        self._form = form(self, ("At x", self.x_field), self.at_x, ("At y", self.y_field), self.at_y)
         signals = live.requested, live.fit_changed, live.validation_changed, live.figures_changed
         self._x_age = Staleness(self, lambda: live.figures_are_current, self.at_x.setEnabled, *signals)
         self._y_age = Staleness(
@@ -36,6 +37,7 @@ class ReadOff(QWidget):
         )
         canvas.typed.changed.connect(self._show_value)
         live.figures_changed.connect(self._solve)
+        live.document.options_changed.connect(self._solve)
         live.document.table_changed.connect(self._clear)
         self._clear()
 
@@ -64,7 +66,8 @@ class ReadOff(QWidget):
 
     def _show_value(self) -> None:
         reading = self._canvas.typed.reading
-        self.at_x.setText("\n".join(reading_texts(self._live.document.project, reading, 6)) if reading else "")
+        lines = reading_texts(self._live.document.project, reading, 6) if reading else []
+        self.at_x.setText("\n".join(lines) + self._caveat * bool(lines))
         self._form.setRowVisible(self.at_x, bool(reading))
         self._mark()
 
@@ -74,18 +77,28 @@ class ReadOff(QWidget):
             self._solver.abandon()
             self._show_solutions(fit, [], "")
         else:
-            self._solver.run(partial(fit.solve, y), partial(self._take, fit, y), partial(self._show_solutions, fit, []))
+            solve = partial(solutions_for, fit, y, self._live.document.project.view.level)
+            self._solver.run(solve, partial(self._take, fit, y), partial(self._show_solutions, fit, []))
 
-    def _take(self, fit: object, y: float, x: Floats) -> None:
-        column = self._live.document.project.x_column
-        listed = "; ".join(notation.value(column, each, 7) for each in x[:MOST_LISTED].tolist())
-        more = f"; and {len(x) - MOST_LISTED:,} more" * (len(x) > MOST_LISTED)
-        text = (
-            f"{column.name} = {listed}{more}"
-            if len(x)
-            else "The curve does not reach this value within the data's range."
-        )
-        self._show_solutions(fit, [(each, y) for each in x[:MOST_LISTED].tolist()], text)
+    @property
+    def _caveat(self) -> str:
+        weighted = self._live.document.project.roles.weights is not None
+        return "\nA new point is taken to have the average weight." * weighted
+
+    def _take(self, fit: object, y: float, solutions: tuple[Floats, Floats]) -> None:
+        project, (x, reach) = self._live.document.project, (each[:MOST_LISTED].tolist() for each in solutions)
+        column, count = project.x_column, len(solutions[0])
+        lines = [
+            f"{column.name} = {notation.value(column, at, 7)}"
+            + (f" ± {notation.distance(column, float(f'{doubt:.2g}'))}" if math.isfinite(doubt) else "")
+            + f" {column.unit}".rstrip()
+            for at, doubt in zip(x, reach, strict=True)
+        ]
+        lines += [f"and {count - MOST_LISTED:,} more"] * (count > MOST_LISTED)
+        if any(map(math.isfinite, reach)):
+            lines.append(f"± is {100 * project.view.level:g} %, if y is one new reading.{self._caveat}")
+        text = "\n".join(lines) or "The curve does not reach this value within the data's range."
+        self._show_solutions(fit, [(each, y) for each in x], text)
 
     def _show_solutions(self, fit: object, found: list[tuple[float, float]], text: str) -> None:
         self._solved_for, self._found = fit, found

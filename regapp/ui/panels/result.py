@@ -100,7 +100,7 @@ class ResultPanel(QWidget):
         self.equation.setText(" ".join(terms))
         self.equation.setVisible(bool(terms))
         self.notes.setText(
-            "\n".join(["Not converged: this is one step of gradient descent."] * (not shown.is_final) + notes)
+            "\n".join(["Not converged: these are the values at this step."] * (not shown.is_final) + notes)
         )
         self._equation_age.renewed()
 

@@ -33,7 +33,7 @@ class Sidebar(QScrollArea):
         layout = column(page, margin=12)
         layout.setSpacing(3)
         for title, panel in (
-            ("Data", DataPanel(live, choose)),
+            ("Data", DataPanel(live, canvas, choose)),
             ("Model", ModelPanel(live)),
             ("Result", ResultPanel(live, formula, pin)),
         ):
@@ -54,7 +54,7 @@ class Sidebar(QScrollArea):
         ]
         for section in self.sections:
             layout.addWidget(section)
-            section.unfolded.connect(self._reveal)
+            section.heading.clicked.connect(lambda _=False, section=section: self._reveal(section))
         layout.addStretch()
         self.setWidget(page)
         live.document.opened.connect(lambda: self.verticalScrollBar().setValue(0))

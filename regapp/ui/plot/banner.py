@@ -7,6 +7,9 @@ from regapp.document.live_fit import LiveFit
 from regapp.ui.plot.plot import LEFT, RIGHT, TOP, Plot
 
 HINT_MS = 10_000
+SHAPE = "border-radius: 5px; padding: 4px 8px; "
+NEWS = SHAPE + "background: #e6f1fb; color: #0c3a60; border: 1px solid #a9cdec"
+WARNING = SHAPE + "background: #fff3cf; color: #4a3800; border: 1px solid #e6c866"
 
 
 class Banner(QLabel):
@@ -17,9 +20,6 @@ class Banner(QLabel):
         self.hide()
         self.setAccessibleName("Note on the fit")
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.setStyleSheet(
-            "background: #fff3cf; color: #4a3800; border: 1px solid #e6c866; border-radius: 5px; padding: 4px 8px"
-        )
         self._live, self._plot, self._hint = live, plot, ""
         self._expiry = QTimer(self, singleShot=True, interval=HINT_MS)
         self._expiry.timeout.connect(self.show_hint)
@@ -52,6 +52,9 @@ class Banner(QLabel):
         ):  # fmt: skip
             notes.append("A log axis cannot show values of 0 or less. They are still fitted.")
         if (text := " ".join(filter(None, notes)) or self._hint) != self.text():
+            warns = not shown.fit or (shown.fitted.note and shown.fit.n > 1) or (run and run.failure in notes)
+            if (style := WARNING if warns and text != self._hint else NEWS) != self.styleSheet():
+                self.setStyleSheet(style)
             self.setText(text)
             self.setVisible(bool(text))
             self._lay_out()

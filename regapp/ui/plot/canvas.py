@@ -76,6 +76,9 @@ class Canvas(Plot):
     def fit_view(self) -> None:
         self._measure(View())
 
+    def fit_height(self) -> None:
+        self._measure(View(x_range=self._document.project.view.x_range))
+
     def reveal(self, rows: Ints) -> None:
         """Fits the view if one of these rows lies outside it."""
         if not self.placement.fit:
@@ -133,9 +136,9 @@ class Canvas(Plot):
             now = self._document.project
             # Other columns or a move by hand may have overtaken the measuring.
             if (now.sheet.columns, now.roles, now.view) == (project.sheet.columns, project.roles, project.view):
-                self._document.set_view(x_range=keeping.x_range or ranges[0], y_range=keeping.y_range or ranges[1])
+                self._document.set_view(x_range=ranges[0], y_range=ranges[1])
 
-        measure = partial(whole_view, project, placement)
+        measure = partial(whole_view, project, placement, keeping)
         if project.sheet.size <= MOST_MARKERS and not placement.fit:
             self._measurer.abandon()
             self._live.tasks.post(partial(show, measure()))

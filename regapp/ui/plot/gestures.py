@@ -17,7 +17,7 @@ from regapp.ui.plot.canvas import Canvas
 
 DRAG_PIXELS = 4
 SPRAY_PIXELS, SPRAY_POINTS, SPRAY_MS = 14, 2, 40
-ZOOM_A_NOTCH = 1.2
+ZOOM_A_NOTCH = 1.3
 PAN_KEYS = {Qt.Key.Key_Left: (1, 0), Qt.Key.Key_Right: (-1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 ZOOM_KEYS = {Qt.Key.Key_Plus: 1, Qt.Key.Key_Equal: 1, Qt.Key.Key_Minus: -1}
 Button = Qt.MouseButton
@@ -52,6 +52,7 @@ class Gestures(QObject):
         elif kind == QEvent.Type.KeyPress and isinstance(event, QKeyEvent):
             return self._key(event)
         elif isinstance(event, QWheelEvent):
+            self._canvas.setFocus()
             notches = (event.angleDelta().y() or event.angleDelta().x()) / 120
             self.zoom(notches, self._canvas.position(event), event.modifiers())
             return True

@@ -16,7 +16,7 @@ LEAST_LINE_PIXELS = 45
 def draw_veil(easel: Easel, lens: Lens) -> None:
     """Fades what is already drawn, the more so the less weight it has."""
     weights = lens.weights(easel.frame.x.from_pixels(np.arange(easel.width) + 0.5))
-    veil = indexed_image((195 * (1 - weights)).astype(np.uint8)[None], opacities(easel.colours.paper))
+    veil = indexed_image((170 * (1 - weights)).astype(np.uint8)[None], opacities(easel.colours.paper))
     easel.painter.drawImage(QRectF(0, 0, easel.width, easel.height), veil)
 
 
@@ -28,6 +28,10 @@ def draw_lens(easel: Easel, lens: Lens, column: Column, top: float) -> None:
     easel.line(x, bump, colour, 1.3)
 
     across = float(scale.to_pixels(lens.x))
+    if (width := float(scale.to_pixels(lens.x + lens.tau)) - across) > 12:
+        down = easel.height * (1 - BUMP_HEIGHT * np.exp(-0.5))
+        easel.line([lens.x, lens.x + lens.tau], [easel.frame.y.from_pixels(down)] * 2, colour, 1.3)
+        easel.text("τ", across + width / 2, down, colour, 0.5)
     reach = max(2.5 * lens.tau, LEAST_LINE_PIXELS * scale.resolution(lens.x))
     x = np.linspace(max(lens.x - reach, scale.low), min(lens.x + reach, scale.high), 60)
     easel.line(x, lens.line(x), colour, 2)

@@ -15,7 +15,7 @@ from regapp.scene.cloud import Density, Markers
 from regapp.scene.groups import Layer
 from regapp.scene.placement import plot_of
 from regapp.scene.surface import Surface
-from regapp.scene.trace import Trace
+from regapp.scene.trace import Trace, peaks
 from regapp.ui.plot.easel import Easel, Key, Symbol, indexed_image
 from regapp.ui.plot.plot import Axis
 from regapp.ui.theme import Colours, faded
@@ -97,7 +97,12 @@ class Picture:
         if plot_of(self.project) == "actual":
             easel.line(columns, columns, colours.curve)
         for pin, colour in self._pins(colours):
-            easel.line(columns, np.interp(columns, pin.x, pin.y, np.nan, np.nan), colour, 1.5)
+            seen = slice(*np.searchsorted(pin.x, easel.frame.x.range))
+            if (run := int(len(pin.x[seen]) / easel.width)) > 3:
+                chosen = peaks(pin.y[seen], run)
+                easel.line(pin.x[seen][chosen], pin.y[seen][chosen], colour, 1.5)
+            else:
+                easel.line(columns, np.interp(columns, pin.x, pin.y, np.nan, np.nan), colour, 1.5)
         if trace is None:
             return
         for index, function in enumerate(() if trace.basis is None else trace.basis):

@@ -16,7 +16,7 @@ from regapp.fitting.descent import Descent
 from regapp.fitting.linear import LinearModel
 from regapp.scene.frame import padded
 from regapp.scene.valley import Valley, valley_of
-from regapp.ui.plot.easel import Easel, Symbol
+from regapp.ui.plot.easel import FARTHEST_PIXEL, Easel, Symbol
 from regapp.ui.plot.plot import Axis, Plot
 from regapp.ui.widgets import Choice, Field, IconButton, column, label, row
 
@@ -189,7 +189,10 @@ class DescentTab(QWidget):
                 easel.line(contour[0], contour[1], colours.rule, 1)
             easel.dots(valley.bottom[:1], valley.bottom[1:], Symbol("star", 14, colours.edited))
             x, y = valley.path[:, : shown.fitted.step(shown.step) + 1]
-            easel.line(x, y, colours.curve, 1.5)
+            # Far outside the plot, the easel would bend a diverging path.
+            across, down = easel.pixels(x, y)
+            near = np.maximum(np.abs(across), np.abs(down)) < FARTHEST_PIXEL
+            easel.line(x, y, colours.curve, 1.5, where=near[1:] & near[:-1])
             easel.dots(x[:60], y[:60], Symbol("o", 4, colours.curve))
             easel.dots(x[-1:], y[-1:], Symbol("o", 9, colours.curve, colours.paper))
             easel.text("Click to start from there", easel.width, 2, colours.muted)

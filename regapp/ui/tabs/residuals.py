@@ -72,7 +72,7 @@ class ResidualsTab(QWidget):
             self._lane.run(partial(normal_quantiles, project, fit), partial(self._take_quantiles, fit))
         else:
             placement = residual_placement(project, fit)
-            measure = partial(placement.bounds, project.sheet, (False, False))
+            measure = partial(placement.bounds, project.sheet, (False, False), excluded=False)
             self._lane.run(measure, lambda bounds: self._take(fit, placement, bounds[1]))
 
     def _take_quantiles(self, fit: Fit, quantiles: tuple[Floats, Floats]) -> None:
@@ -82,7 +82,7 @@ class ResidualsTab(QWidget):
         self, fit: Fit, placement: Placement | None, span: Range | None, quantiles: tuple[Floats, Floats] | None = None
     ) -> None:
         # Rounding noise is not worth magnifying.
-        reach = max(*np.abs(span or (0,)), 1e-9 * fit.data.y_span, 1e-13 * np.abs(fit.extents[-1]).max()) or 1.0
+        reach = max(*np.abs(span or (0,)), 1e-9 * fit.data.y_span or 0.5)
         if not 1.1 * reach < self._range[1] < 1.8 * reach:
             self._range = padded((-reach, reach), False, 0.15)
         self._fit, self._placement, self._quantiles = fit, placement, quantiles

@@ -3,13 +3,13 @@
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QMouseEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractItemDelegate, QTableView, QToolTip, QWidget
+from PySide6.QtWidgets import QAbstractItemDelegate, QTableView, QWidget
 
 from regapp.arrays import difference, union
 from regapp.document.live_fit import LiveFit
 from regapp.ui.plot.canvas import Canvas
 from regapp.ui.tabs.table_model import TableModel
-from regapp.ui.widgets import label, literal_tip, on_theme_change
+from regapp.ui.widgets import explain, label, on_theme_change
 
 Modifier = Qt.KeyboardModifier
 
@@ -23,7 +23,8 @@ class TableTab(QTableView):
         self.setFrameShape(self.Shape.NoFrame)
         self.setSelectionMode(self.SelectionMode.NoSelection)
         self._document, self._model = live.document, TableModel(live.document)
-        self._anchor, self._selecting = 0, False
+        self._canvas = canvas
+        self._anchor, self._selecting, self._run = 0, False, (-1, 0)
         self.verticalHeader().setDefaultSectionSize(22)
         self.verticalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.verticalHeader().sectionPressed.connect(
@@ -51,17 +52,22 @@ class TableTab(QTableView):
             self._select(self.rowAt(round(event.position().y())), Modifier.ShiftModifier)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Tab and event.modifiers() & Modifier.ControlModifier:
+            self._canvas.setFocus()
+            return
         before = self.currentIndex()
         super().keyPressEvent(event)
         if self.currentIndex().row() != before.row() and event.key() in _VERTICAL_KEYS:
             self._select(self.currentIndex().row(), event.modifiers() & Modifier.ShiftModifier)
 
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
-        """Enter goes on down, as in a spreadsheet."""
+        """As in a spreadsheet, Enter goes on down, to the column in which a run of Tabs began."""
+        index = self.currentIndex()
+        line, column = self._run if self._run[0] == index.row() else (index.row(), index.column())
+        self._run = (line, column) if hint == QAbstractItemDelegate.EndEditHint.EditNextItem else (-1, 0)
         super().closeEditor(editor, hint)
-        below = self.currentIndex().siblingAtRow(self.currentIndex().row() + 1)
-        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and below.isValid():
-            self.setCurrentIndex(below)
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and index.sibling(line + 1, column).isValid():
+            self.setCurrentIndex(index.sibling(line + 1, column))
 
     def _select(self, line: int, modifiers: Modifier) -> None:
         if line < 0:
@@ -92,8 +98,7 @@ class TableTab(QTableView):
             self.scrollTo(self._model.index(self._anchor, max(self.columnAt(0), 0)))
 
     def _explain(self, reason: str) -> None:
-        corner = self.viewport().mapToGlobal(self.visualRect(self.currentIndex()).bottomLeft())
-        QToolTip.showText(corner, literal_tip(reason), self, msecShowTime=6000)
+        explain(self.viewport(), self.visualRect(self.currentIndex()).bottomLeft(), reason)
 
 
 _VERTICAL_KEYS = (

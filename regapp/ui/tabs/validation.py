@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
+from regapp.data import notation
 from regapp.document.live_fit import LiveFit
 from regapp.scene.frame import padded
 from regapp.ui.plot.easel import Easel, Symbol
@@ -29,6 +30,7 @@ class ValidationTab(QWidget):
         on_theme_change(self, self._refresh)
         live.validation_changed.connect(self._refresh)
         live.fit_changed.connect(self.plot.redraw)
+        live.figures_changed.connect(self.plot.redraw)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._live.want_validation(True)
@@ -89,7 +91,9 @@ class ValidationTab(QWidget):
         if fit.model.kind == self._live.document.project.model.kind:
             across = float(easel.frame.x.to_pixels(fit.model.complexity))
             easel.line([fit.model.complexity] * 2, easel.frame.y.range, palette.ink, 1.2, dashed=True)
-            easel.text("current", across + 5, easel.height, palette.ink)
+            error = self._live.statistics.loo_rmse if self._live.statistics else None
+            text, on_left = f"current: LOO {notation.number(error, 3)}", across > easel.width - 130
+            easel.text(text, across + (-6 if on_left else 6), easel.height, palette.ink, anchor=on_left)
         for errors, colour in ((validation.rmse, palette.point), (validation.loo_rmse, palette.curve)):
             easel.line(values, np.maximum(errors, easel.frame.y.low / 10), colour)
             easel.dots(values, errors, Symbol("o", 3 if self._is_bandwidth else 6, colour))
