@@ -25,6 +25,8 @@ def figure_text(statistics: Statistics | None, name: str) -> str:
     value = getattr(statistics, name, None)
     if name == "n" and value is not None:
         return f"{value:,}"
+    if name.endswith("r2") and value is not None:
+        value = round(value, 12)
     # 0.99997 is not 1.
     nearly_one = name.endswith("r2") and value is not None and 0.9995 < value < 1
     return "≈" * bool(value and statistics and statistics.sampled) + notation.number(value, 6 if nearly_one else 4)

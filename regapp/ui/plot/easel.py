@@ -76,7 +76,9 @@ class Easel:
             hairline = QColor(colour)
             hairline.setAlphaF(hairline.alphaF() * (0.35 if dashed else 1))
             self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            self._lines(steps.clip(-1, [FARTHEST_PIXEL, self.height + 1] * 2), QPen(hairline, 0))
+            steps = steps.clip(-1, [FARTHEST_PIXEL, self.height + 1] * 2)
+            # Two pixels wide, so that gaps between the lines make no pattern of their own.
+            self._lines(steps if dashed else np.vstack([steps, steps - [1, 0, 1, 0]]), QPen(hairline, 0))
             self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         elif dashed:
             self._lines(_dashes(steps.clip(-20, [self.width + 20, self.height + 20] * 2)), pen)
