@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -181,3 +182,19 @@ def test_the_command_loads_no_qt():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert "regapp.cli" in loaded
     assert "PySide6" not in loaded
+
+
+def test_a_project_protects_its_data_file_and_its_kind_of_x(fit, folder, capsys):
+    fit("dated.csv --tau 6h --out saved.regapp")
+    before = (folder / "dated.csv").read_bytes()
+    for line, reason in (("--out dated.csv", "overwrite"), ("--data wave.csv --x time --y sd", "for dates")):
+        assert main(["fit", "saved.regapp", *line.split()]) == 2
+        assert reason in capsys.readouterr().err
+    assert (folder / "dated.csv").read_bytes() == before
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_stdout_gets_one_message():
+    with Path("/dev/full").open("w") as full:
+        run = subprocess.run([sys.executable, "-m", "regapp", "fit", "wave.csv"], stdout=full, stderr=subprocess.PIPE)
+    assert (run.returncode, run.stderr) == (2, b"regapp: Cannot print the result: no space left on device.\n")

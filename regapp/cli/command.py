@@ -3,6 +3,7 @@
 import argparse
 import io
 import json
+import os
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -31,13 +32,20 @@ def run_command(arguments: list[str]) -> int:
         return 2
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    sys.stdout.write(output)
+    try:
+        print(output, end="", flush=True)
+    except OSError as error:
+        print(f"regapp: Cannot print the result: {str(error.strerror).lower()}.", file=sys.stderr)
+        # Or Python would try again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 2
     return 0
 
 
 def _run(options: argparse.Namespace) -> str:
     _check_output(options)
     project, table = project_from(options)
+    _protect(options.out, project.source.path)
     at = [_point(project, text) for text in options.at]
     at_y = [notation.parse_value(project.y_column, text) for text in options.at_y]
     fit = project.model.fit(Assembler().dataset(project.sheet, project.roles))
@@ -60,8 +68,12 @@ def _check_output(options: argparse.Namespace) -> None:
         return
     if options.out.suffix.lower() not in suffixes:
         raise UserError(f"--out must end in one of {', '.join(suffixes)}.")
-    for source in (options.file, options.data, options.grid):
-        if source and results.same_file(options.out, Path(source)):
+    _protect(options.out, options.file, options.data, options.grid)
+
+
+def _protect(out: Path | None, *sources: Path | str | None) -> None:
+    for source in sources:
+        if out and source and results.same_file(out, Path(source)):
             raise UserError(f"--out would overwrite the input, {source}.")
 
 
@@ -96,7 +108,7 @@ def _grid(text: str, project: Project, fit: Fit) -> list[Floats]:
     column, parts = project.x_column, text.split(",")
     if text.isdecimal():
         return project.along(results.grid(*fit.extents[project.view.along], count=int(text[:12])))
-    if len(parts) == 3 and not Path(text).exists():
+    if len(parts) == 3 and not os.path.exists(text):  # noqa: PTH110 (Path.exists raises on a long name)
         start, stop = (notation.parse_value(column, part) for part in parts[:2])
         return project.along(results.grid(start, stop, step=notation.parse_distance(column, parts[2])))
     return results.inputs_from(Path(text), project)

@@ -21,6 +21,11 @@ from regapp.fitting.model import AUTO, Model
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 
 
+def number(text: str) -> float:
+    """argparse names the type in its message."""
+    return notation.parse_number(text)
+
+
 class Parser(argparse.ArgumentParser):
     def __init__(self) -> None:
         super().__init__(prog="regapp fit", description="Fit a curve with no window.", allow_abbrev=False)
@@ -50,7 +55,7 @@ class Parser(argparse.ArgumentParser):
         add("--ridge", metavar="L")
         add("--robust", action="store_true", help="play down outliers")
         add("--solver", choices=("exact", *METHODS))
-        add("--rate", type=notation.parse_number, help="gradient descent's learning rate")
+        add("--rate", type=number, help="gradient descent's learning rate")
         add("--batch-size", type=int, metavar="N")
         add("--seed", type=int, metavar="N")
 
@@ -67,7 +72,7 @@ class Parser(argparse.ArgumentParser):
         add = self.add_argument_group("results").add_argument
         add("--at", action="append", default=[], metavar="X", help="predict there; repeats; several inputs: 1.5,20")
         add("--at-y", action="append", default=[], metavar="Y", help="find every x that gives this y; repeats")
-        add("--level", type=notation.parse_number, metavar="P", help="of the intervals (default 0.95)")
+        add("--level", type=number, metavar="P", help="of the intervals (default 0.95)")
         add("--out", type=Path, metavar="FILE", help=".csv, .xlsx, .png, .svg, .pdf or .regapp")
         add("--grid", metavar="GRID", help="the rows of --out: a count, FROM,TO,STEP, 'data', or a file of x values")
         add("--pixels", type=int, nargs=2, default=(), metavar=("WIDTH", "HEIGHT"), help="of a figure")
@@ -117,6 +122,9 @@ def project_from(options: argparse.Namespace) -> tuple[Project, Table | None]:
         view = dataclasses.replace(project.view, x_range=None, y_range=None, held=(), along=0)
         source = Source(path.name, str(path.resolve()), read_options)
         project = Project(Sheet.of(table.columns), roles, project.model, (), view, source)
+        if saved and saved.x_column.is_date != project.x_column.is_date:
+            kind = "dates" if saved.x_column.is_date else "numbers"
+            raise UserError(f"The project's settings are for {kind}, which “{project.x_column.name}” does not hold.")
 
     if options.level is not None:
         if not 0 < options.level < 1:

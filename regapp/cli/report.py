@@ -82,6 +82,9 @@ def readable(summary: dict[str, Any], project: Project, fit: Fit, table: Table |
     if fit.robustness:
         lines.append(f"{notation.count(fit.robustness.played_down, 'point')} played down to under half weight.")
     for each in summary["predictions"]:
+        if each["y"] is None:
+            lines.append(f"At {shown(each['x'], 12)}: the curve is undefined or too large there")
+            continue
         lines.append(
             f"At {shown(each['x'], 12)}: {shown(each['y'], 8)}   {100 * project.view.level:g} % confidence "
             f"{shown(each['ci_low'])} to {shown(each['ci_high'])}, "

@@ -48,6 +48,10 @@ class LinearModel(Model["LinearFit"]):
         """The values of the knob that Auto tries, simplest first."""
         return ()
 
+    def is_blocked(self, value: int, data: Dataset) -> bool:
+        """Whether failing at this value of the knob is a fault in the inputs, which Auto must not hide."""
+        return False
+
     def problem(self, data: Dataset) -> Problem:
         features, offset = self.features(data), self.offset(data)
         return Problem.checked(data, features, offset, factor(data, features, offset), self.ridge)
@@ -88,7 +92,7 @@ class LinearModel(Model["LinearFit"]):
             try:
                 fit = self.with_complexity(value)._fit(data)
             except FitError:
-                if not errors:
+                if not errors or self.is_blocked(value, data):
                     raise
                 break
             errors[value] = leave_one_out([fit])[0]

@@ -80,9 +80,11 @@ class Model(ABC, Generic[F]):
         """Training and leave-one-out error over the knob's range, with the best value."""
         _require_points(data)
         validation = self._validate(data)
-        if self.robust:
-            # Outliers dominate the plain errors, so choose again once they are played down.
-            return self._validate(reweight(self.with_complexity(validation.best)._fit, data)[0])
+        # Outliers dominate the plain errors, so choose again once they are played down, until the choice settles.
+        tried: list[float] = []
+        while self.robust and len(tried) < 6 and not any(abs(validation.best - each) <= 0.1 * each for each in tried):
+            tried.append(validation.best)
+            validation = self._validate(reweight(self.with_complexity(validation.best)._fit, data)[0])
         return validation
 
     def fit(self, data: Dataset) -> F:

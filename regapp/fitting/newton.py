@@ -8,6 +8,7 @@ products of differences, an offset such as a Unix time costs no digits.
 
 import itertools
 import math
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -64,16 +65,25 @@ def exponents(inputs: int, degree: int) -> tuple[tuple[int, ...], ...]:
 
 @dataclass(frozen=True)
 class NewtonFeatures(Features):
-    """Products of the inputs' Newton polynomials up to a total degree."""
+    """Products of the inputs' Newton polynomials up to a total degree.
+
+    An input with a shorter chain, such as one that is 0 or 1, lacks the powers that would only repeat its lower ones.
+    """
 
     chains: tuple[Chain, ...]
     degree: int
     intercept: bool
     names: tuple[str, ...]
 
+    @cached_property
+    def monomials(self) -> tuple[tuple[int, ...], ...]:
+        """With the constant, whether or not it is a feature."""
+        most = [len(chain) for chain in self.chains]
+        return tuple(each for each in exponents(len(most), self.degree) if all(map(operator.le, each, most)))
+
     @property
     def powers(self) -> tuple[tuple[int, ...], ...]:
-        return exponents(len(self.chains), self.degree)[not self.intercept :]
+        return self.monomials[not self.intercept :]
 
     @property
     def size(self) -> int:
@@ -116,13 +126,15 @@ class NewtonFeatures(Features):
 
         The constant comes first, with or without an intercept.
         """
-        every = exponents(len(self.chains), self.degree)
+        every = self.monomials
         values = [Fraction(0)] * (not self.intercept) + [Fraction(value) for value in theta.tolist()]
         terms = dict(zip(every, values, strict=True))
         terms[every[0]] += Fraction(offset)
         for axis, chain in enumerate(self.chains):
             for start in (powers for powers in every if not powers[axis]):
-                line = [(*start[:axis], k, *start[axis + 1 :]) for k in range(self.degree - sum(start) + 1)]
+                line = [
+                    (*start[:axis], k, *start[axis + 1 :]) for k in range(min(self.degree - sum(start), len(chain)) + 1)
+                ]
                 expanded = _expand([terms[powers] for powers in line], chain, centres[axis], scales[axis])
                 terms.update(zip(line, expanded, strict=True))
         try:
@@ -154,9 +166,9 @@ class NewtonFeatures(Features):
             nodes, scales = np.array(chain[: self.degree]).T
             # The first row of R holds the features' means, and feature 1 + axis is linear in x.
             mean = factor[0, 1 + axis] / factor[0, 0] / scales[0] if self.intercept else 0.0
-            for k in range(self.degree):
-                table[:-1, k + 1] = table[:-1, k] * (nodes - nodes[0] - mean) * scales[0]
-                table[1:, k + 1] += table[:-1, k] * scales[0] / scales
+            for k in range(top := len(nodes)):
+                table[:top, k + 1] = table[:top, k] * (nodes - nodes[0] - mean) * scales[0]
+                table[1 : top + 1, k + 1] += table[:top, k] * scales[0] / scales
         return self._tensor(tables)
 
     def _tensor(self, tables: NDArray[Any]) -> Floats:

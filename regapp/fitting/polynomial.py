@@ -51,9 +51,12 @@ class Polynomial(LinearModel):
         most = MOST_FEATURES if data.n <= 100_000 else 50
         return [degree for degree in degrees if degree <= 1 or _terms(data, degree) <= most]
 
+    def is_blocked(self, value: int, data: Dataset) -> bool:
+        return value == 1 and data.n > len(data.names) > 1
+
     def prepare(self, data: Dataset) -> None:
         basis = self._basis(data, self.candidates(data)[-1])
-        if basis.size:
+        if basis.size and all(basis.chains):
             factor(data, basis, self.offset(data))
 
     def features(self, data: Dataset) -> NewtonFeatures:
@@ -65,9 +68,11 @@ class Polynomial(LinearModel):
                 f"Degree {degree} in {len(data.names)} inputs has {terms:,} terms; the limit is {MOST_FEATURES}."
             )
         basis = self._basis(data, degree)
-        if basis.degree < degree:
-            name = data.names[[len(chain) for chain in basis.chains].index(basis.degree)]
-            needed, found = degree + self.intercept, basis.degree + self.intercept
+        lengths = [len(chain) for chain in basis.chains]
+        # Edits may have given an input the further values that its basis lacks.
+        if min(lengths) < (min(degree, 1) if data.is_compact else degree) or basis.degree < degree:
+            name, least = data.names[lengths.index(min(lengths))], degree if min(lengths) else min(degree, 1)
+            needed, found = (degree if len(lengths) == 1 else least) + self.intercept, min(lengths) + self.intercept
             values = f"distinct {'' if self.intercept else 'non-zero '}{name} value{'s' * (needed > 1)}"
             raise FitError(f"Degree {degree} needs at least {needed} {values}, but the data has {found}.")
         return replace(basis, degree=degree)
@@ -99,7 +104,7 @@ class Polynomial(LinearModel):
             chains = part.summary(
                 (key, degree), lambda: tuple(leja_chain(x, degree, not self.intercept) for x in part.points.inputs)
             )
-            built[degree] = NewtonFeatures(chains, min(map(len, chains)), self.intercept, data.names)
+            built[degree] = NewtonFeatures(chains, max(map(len, chains)), self.intercept, data.names)
         return built[max(built)]
 
     def _validate(self, data: Dataset) -> Validation:
@@ -116,7 +121,7 @@ class Polynomial(LinearModel):
             try:
                 fit = self.with_complexity(degree)._fit(data)
             except FitError:
-                if not fits:
+                if not fits or self.is_blocked(degree, data):
                     raise
                 break
             if fit.features != replace(self._basis(data, degree), degree=degree):

@@ -17,6 +17,7 @@ from regapp.progress import checkpoint
 
 # Tukey's constant, which keeps 95 % of least squares' efficiency under normal noise.
 CUTOFF = 4.685
+HUBER_CUTOFF = 1.345
 NORMAL_MAD = 0.6744897501960817
 MOST_ROUNDS = 50
 
@@ -34,7 +35,7 @@ class Robustness:
 
     def weights(self, residuals: Floats) -> Floats:
         """The factor, from 0 to 1, by which a point with this (weighted) residual is played down."""
-        return _closeness(residuals, self.scale) ** 2
+        return _bisquare(residuals, self.scale)
 
     @cached_property
     def noise(self) -> Noise | None:
@@ -45,7 +46,9 @@ class Robustness:
             return None
         small_sample = 1 + figures.effective_df / data.n * variance / mean**2
         sd = small_sample * math.sqrt(self.influence_squares / figures.residual_df) / mean
-        return Noise(sd, self.scale * math.sqrt(data.n / data.weight), figures.residual_df)
+        # The curve can hug a few points, which shrinks their median residual more than their mean square.
+        scatter = self.scale * data.n / figures.residual_df
+        return Noise(sd, scatter * math.sqrt(data.n / data.weight), figures.residual_df)
 
 
 def reweight(fit: Callable[[Dataset], Fit], data: Dataset) -> tuple[Dataset, Robustness]:
@@ -57,23 +60,27 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset) -> tuple[Dataset, Rob
         points = points.take(np.argsort(points.inputs[0]))
     root_weight = 1.0 if points.weights is None else np.sqrt(points.weights)
     # When most points lie exactly on the curve, the median residual is rounding noise.
-    least_scale = 1e-10 * (data.y_span or 1.0) * math.sqrt(data.weight / data.n)
+    deviations = np.abs(data.sample(1000).y - data.parts[0].whole.typical_y)
+    spread = float(np.median(deviations[deviations > 0])) if deviations.any() else data.y_span or 1.0
+    least_scale = 1e-10 * spread * math.sqrt(data.weight / data.n)
     # Far inside the standard error, which shrinks with n, further rounds change nothing that counts.
     tolerance = 1e-9 if data.n <= 20_000 else 0.1 / math.sqrt(data.n)
 
     weighted, residuals = data, (points.y - plain.values(points.inputs)) * root_weight
-    for _ in range(MOST_ROUNDS):
-        checkpoint()
-        scale = max(float(np.median(np.abs(residuals))) / NORMAL_MAD, least_scale)
-        candidate = _weighted(points, _closeness(residuals, scale) ** 2, data.names)
-        try:
-            moved = (points.y - fit(candidate).values(points.inputs)) * root_weight
-        except FitError:
-            break  # These weights leave too few points; the last ones that did not stand.
-        change = float(np.abs(moved - residuals).mean())
-        weighted, residuals = candidate, moved
-        if change <= tolerance * scale:
-            break
+    # From a curve that an outlier has bent, the bisquare would drop good points for good. Huber's weights drop none.
+    for factors, settled in ((_huber, 0.01), (_bisquare, tolerance)):
+        for _ in range(MOST_ROUNDS):
+            checkpoint()
+            scale = max(float(np.median(np.abs(residuals))) / NORMAL_MAD, least_scale)
+            candidate = _weighted(points, factors(residuals, scale), data.names)
+            try:
+                moved = (points.y - fit(candidate).values(points.inputs)) * root_weight
+            except FitError:
+                break  # These weights leave too few points; the last ones that did not stand.
+            change = float(np.abs(moved - residuals).mean())
+            weighted, residuals = candidate, moved
+            if change <= settled * scale:
+                break
 
     closeness = _closeness(residuals, scale)
     slope = closeness * (5 * closeness - 4)
@@ -84,6 +91,16 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset) -> tuple[Dataset, Rob
         influence_squares=float(np.sum((residuals * closeness**2) ** 2)),
         influence_slope=(float(slope.mean()), float(slope.var())),
     )
+
+
+def _huber(residuals: Floats, scale: float) -> Floats:
+    """An overload code such as 9.9e37 is dropped all the same, or its rounding errors would swamp the rest."""
+    size = np.maximum(np.abs(residuals) / (HUBER_CUTOFF * scale), 1)
+    return np.where(size < 1e9, 1 / size, 0)
+
+
+def _bisquare(residuals: Floats, scale: float) -> Floats:
+    return _closeness(residuals, scale) ** 2
 
 
 def _closeness(residuals: Floats, scale: float) -> Floats:

@@ -43,7 +43,8 @@ class TermFeatures(Features):
     def explain_dependence(self, index: int) -> str:
         if self.built_in:
             return f"{super().explain_dependence(index)} Use a smaller size, or ridge."
-        return f"The term “{self.labels[index]}” repeats what the others already span on this data."
+        advice = " If x is far from 0, centre it, as in (x - 2000)^2." * ("**" in self.sources[index - self.intercept])
+        return f"The term “{self.labels[index]}” repeats what the others already span on this data.{advice}"
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ def fit_project(assembler: Assembler, project: Project, model: Model[Any], guess
     else:
         return Fitted(project, model, data, note=reason)
     # Auto's last choice may outrun the data for a moment, which is no news to the user.
-    quiet = project.model.is_auto and exact.model.knob != "tau"
+    quiet = project.model.is_auto and exact.model.knob != "tau" and (len(data.names) == 1 or exact.model.complexity)
     note = "" if quiet or not reason else f"{reason} Showing {exact.model.describe_setting()} instead."
     solver = model.solver if isinstance(model, LinearModel) else None
     run = exact.descend(solver) if solver and isinstance(exact, LinearFit) else None

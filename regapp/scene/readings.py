@@ -60,8 +60,7 @@ def figures_of(fit: Fit) -> Figures:
     if fit.noise:
         # The first quantile imports SciPy, which the GUI thread must not have to do.
         fit.noise.quantile(0.95)
-    data = fit.robustness.plain.data if fit.robustness else fit.data
-    return Figures(fit, fit.statistics, fit.noise, _fingerprint(data), coefficients)
+    return Figures(fit, fit.statistics, fit.noise, _fingerprint(fit.data), coefficients)
 
 
 def reading_at(project: Project, fit: Fit, x: float, noise: Noise | None, lens: bool = False) -> Reading:

@@ -1,11 +1,14 @@
 """Whole processes: the command, the start of the window, and its memory and idling."""
 
+import compileall
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import polars
 
+import regapp
 from regapp.files.reading import read_table
 from tests.benchmarks.table import SEED, milliseconds, wave_file
 
@@ -57,6 +60,8 @@ def _python(*arguments):
 
 
 def measure(table, sizes, spreads, folder):
+    # As after an install, and as the peers are.
+    compileall.compile_dir(Path(regapp.__file__).parent, quiet=1)
     for size in sizes:
         for spread in spreads:
             table.add("Command: CSV to an exported LWR curve", size, spread, _command(wave_file(folder, spread, size)))

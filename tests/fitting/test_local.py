@@ -166,3 +166,13 @@ def test_few_points_get_the_degrees_of_freedom_that_match_their_sum_of_squares()
     spectrum = np.linalg.svd(leftover, compute_uv=False) ** 2
     noise = LocalRegression(0.7).fit(Dataset(x, y, weights)).noise
     assert noise.freedom == pytest.approx(spectrum.sum() ** 2 / np.sum(spectrum**2))
+
+
+@pytest.mark.parametrize(("stray", "seed"), [(2, 8), (10, 1), (1e9, 2)])
+def test_auto_finds_the_narrow_dips_that_a_stray_x_makes(stray, seed):
+    random = np.random.default_rng(seed)
+    x = random.uniform(0, 1, 300)
+    y = np.sin(12 * x) + random.normal(0, 0.1, 300)
+    data = Dataset(np.append(stray, x[1:]), y)
+    least = min(LocalRegression(tau).fit(data).statistics.loo_rmse for tau in np.geomspace(0.004, 40, 100))
+    assert LocalRegression().fit(data).statistics.loo_rmse <= 1.01 * least

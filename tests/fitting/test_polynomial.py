@@ -168,3 +168,22 @@ def test_solving_finds_crossings_and_touches():
     assert_allclose(fit.solve(1e-8), [-1e-4, 1e-4], rtol=1e-6)
     assert_allclose(fit.solve(0), [0], atol=1e-6)
     assert len(fit.solve(-1)) == 0
+
+
+@pytest.mark.parametrize("ridge", [0, 1e-9])
+def test_an_input_of_zeros_and_ones_does_not_cap_the_degree(ridge):
+    a, b = np.linspace(-2, 3, 40), np.arange(40) % 2
+    y = 1 + 2 * a + 3 * b + 4 * a**2 + 5 * a * b + np.random.default_rng(0).normal(0, 0.01, 40)
+    fit = Polynomial(ridge=ridge).fit(Dataset(np.column_stack([a, b]), y, names="ab"))
+    expected = sm.OLS(y, np.column_stack([a**0, a, b, a**2, a * b])).fit()
+    assert fit.labels == ("1", "a", "b", "a²", "a·b")
+    assert [fit.coefficients, fit.standard_errors] == [
+        pytest.approx(each, 1e-6) for each in (expected.params, expected.bse)
+    ]
+
+
+@pytest.mark.parametrize("slope", [0, 2])
+def test_auto_names_an_input_that_adds_nothing(slope):
+    a = np.arange(30.0)
+    with pytest.raises(FitError, match="spare"):
+        Polynomial().fit(Dataset(np.column_stack([a, slope * a]), a + np.sin(a), names=["a", "spare"]))

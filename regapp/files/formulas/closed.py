@@ -15,7 +15,7 @@ from regapp.errors import FitError
 from regapp.fitting.expression import evaluate
 from regapp.fitting.fit import Fit
 from regapp.fitting.linear import LinearFit
-from regapp.fitting.newton import NewtonFeatures, exponents
+from regapp.fitting.newton import NewtonFeatures
 from regapp.fitting.terms import TermFeatures, shifted
 
 DECIMAL = re.compile(r"\d+\.\d*(?:e[+-]?\d+)?|\d+e[+-]?\d+")
@@ -48,9 +48,12 @@ def tree(source: str) -> ast.expr:
 
 
 class Check:
-    """The fit's values across the data's range, to compare printed formulas with."""
+    """The fit's values across the data's range, to compare printed formulas with.
 
-    def __init__(self, fit: Fit, count: int) -> None:
+    `for_show` allows more error where the curve swings far out of view.
+    """
+
+    def __init__(self, fit: Fit, count: int, for_show: bool = False) -> None:
         extents, sample = fit.extents[:-1], fit.data.sample(count).inputs
         random = np.random.default_rng(0)
         self.inputs: list[Floats] = [
@@ -59,9 +62,11 @@ class Check:
         ]
         self.y = fit.values(self.inputs)
         self.scale = y_scale(fit)
+        swing = np.abs(self.y - np.median(self.y[np.isfinite(self.y)])) / 10
+        self._scales = np.maximum(self.scale, swing) if for_show else self.scale
 
     def difference(self, form: Closed) -> float:
-        return largest_share(form.values(self.inputs), self.y, self.scale)
+        return largest_share(form.values(self.inputs), self.y, self._scales)
 
     def fewest_digits(self, form: Closed, tolerance: float, fewest: int = 3) -> int | None:
         if not self.difference(form) <= tolerance:
@@ -77,11 +82,10 @@ def y_scale(fit: Fit) -> float:
     return fit.data.y_span or abs(float(fit.data.extents[-1, 0])) or 1.0
 
 
-def largest_share(values: Floats, truth: Floats, scale: float) -> float:
-    """The largest difference as a share of `scale` or, where the curve swings far beyond it, of its value."""
+def largest_share(values: Floats, truth: Floats, scale: Floats | float) -> float:
+    """The largest difference, as a share of `scale`."""
     with np.errstate(all="ignore"):
-        swing = np.abs(truth - np.median(truth[np.isfinite(truth)])) / 10
-        shares = (np.abs(values - truth) / np.maximum(scale, swing))[np.isfinite(truth)]
+        shares = (np.abs(values - truth) / scale)[np.isfinite(truth)]
     return float(shares.max()) if np.isfinite(shares).all() else math.inf
 
 
@@ -109,7 +113,7 @@ def closed_forms(fit: LinearFit, check: Check) -> Iterator[Closed]:
                 for axis, power in enumerate(powers)
                 if power
             )
-            for powers in exponents(count, features.degree)
+            for powers in features.monomials
         ]
         with suppress(FitError):
             coefficients = features.in_powers(fit.solution.theta, fit.problem.offset, *frame)

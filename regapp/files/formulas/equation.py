@@ -35,7 +35,7 @@ def equation_of(fit: Fit, inputs: Sequence[Column], y: Column) -> Equation:
     if isinstance(fit.features, SplineFeatures):
         pieces = notation.count(len(fit.features.knots) - 1, "cubic piece")
         return Equation((f"A spline of {pieces}",), ("Formula… gives the coefficients.",))
-    form = shortest(fit, Check(fit, 150), TOLERANCE, COMFORTABLE_DIGITS)
+    form = shortest(fit, Check(fit, 150, for_show=True), TOLERANCE, COMFORTABLE_DIGITS)
     symbols = symbols_for([*inputs, y])
     scaled = scaled_symbols(len(form.definitions), "₀₁₂₃₄₅₆₇₈₉")
     dialect = Typeset([*symbols[:-1], *scaled])

@@ -48,6 +48,7 @@ def pieces_of(fit: Fit, digits: int) -> tuple[Pieces, float]:
     features = fit.features if isinstance(fit, LinearFit) else None
     breaks = _short(features.knots if isinstance(features, SplineFeatures) else np.array([low, high]), digits)
     breaks[[0, -1]] = _outward(low, -1, digits), _outward(high, 1, digits)
+    breaks = np.unique(breaks)
     while True:
         starts, widths = breaks[:-1, None], np.diff(breaks)[:, None]
         at = starts + widths * NODES

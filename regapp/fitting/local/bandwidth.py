@@ -18,6 +18,7 @@ MOST_STAND_INS = 10_000
 MOST_WHILE_IMPROVING = 100_000
 SAMPLE = 1500
 MOST_GRID_STEPS = 48
+MOST_FOR_DIPS = 20_000
 
 
 def tau_range(data: Dataset) -> tuple[float, float]:
@@ -34,7 +35,7 @@ def tau_range(data: Dataset) -> tuple[float, float]:
 def search(data: Dataset, score: Callable[[float], Errors], step: float, default: float) -> Validation:
     """Scores τ on a geometric grid from wide to narrow, then closes in on the best."""
     low, high = tau_range(data)
-    count = min(MOST_GRID_STEPS, math.ceil(math.log(high / low, step)))
+    count = min(MOST_GRID_STEPS, math.ceil(math.log(high / low, step))) * (4 if _has_stray(data) else 1)
     errors = {tau: score(tau) for tau in np.geomspace(high, low, count + 1).tolist()}
     step = (high / low) ** (1 / count)
 
@@ -42,10 +43,29 @@ def search(data: Dataset, score: Callable[[float], Errors], step: float, default
         widest_first = dict(sorted(errors.items(), reverse=True))
         return validation_of(data, widest_first, tie=tie, floor=2e-7, default=default)
 
-    for _ in range(3):
-        best, step = chosen(0).best, math.sqrt(step)
-        errors |= {tau: score(tau) for tau in (best * step, best / step) if low < tau < high}
+    for round_ in range(6):
+        step, dips = math.sqrt(step), _dips(chosen(0)) if data.n <= MOST_FOR_DIPS else []
+        for best in {*dips, *[chosen(0).best] * (round_ < 3)}:
+            errors |= {tau: score(tau) for tau in (best * step, best / step) if low < tau < high}
     return chosen(min(0.004, 1 / data.n))
+
+
+def _has_stray(data: Dataset) -> bool:
+    """Whether an outermost x lies far from the rest, in data small enough for that one point's error to count."""
+    if len(data.names) > 1 or not 3 < data.n <= MOST_FOR_DIPS:
+        return False
+    x = np.sort(data.x)
+    return bool(max(x[1] - x[0], x[-1] - x[-2]) > (x[-2] - x[1]) * max(0.1, 8 / data.n))
+
+
+def _dips(validation: Validation) -> list[float]:
+    """The τ worth a closer look. One stray x, predicted from afar, makes the error rise and dip sharply."""
+    errors = np.pad(np.nan_to_num(validation.loo_rmse, nan=np.inf), 1, "edge")
+    middle, higher = errors[1:-1], np.maximum(errors[:-2], errors[2:])
+    is_dip = (middle <= errors[:-2]) & (middle <= errors[2:]) & (higher > 1.002 * middle)
+    # The leave-one-out error never falls below the training error.
+    dips = np.flatnonzero(is_dip & (validation.rmse < errors.min()))
+    return [float(each) for each in validation.values[dips[np.argsort(middle[dips])[:4]]]]
 
 
 def validate_one_input(data: Dataset, degree: int, default: float) -> Validation:

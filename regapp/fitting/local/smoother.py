@@ -31,7 +31,7 @@ class Smoother:
 
     def at(self, x: Floats, full: bool = False) -> Floats:
         """(outputs, points): the value less `centre` and, if `full`, the variance and leverage."""
-        if (x[1:] >= x[:-1]).all() and np.abs(x[[0, -1]] if len(x) else x).sum() < 1e150:
+        if (x[1:] >= x[:-1]).all() and np.abs(x[[0, -1]] if len(x) else x).max(initial=0) < 1e150:
             return self._ascending(x, full)
         tree, own_x = self.trees[0], self.data.parts[0].points.inputs[0]
         if tree.order is not None and len(x) == len(own_x) and np.array_equal(x, own_x):

@@ -19,7 +19,7 @@ class PinsPanel(FiguresPanel):
         self.table.header().setStretchLastSection(False)
         self.table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.table.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-        self._footnote = label("* Fitted to other points, so not comparable.", muted=True)
+        self._footnote = label("* Other points or weights, so not comparable.", muted=True)
         column(
             self, self.table, self._footnote, button("Unpin", self._unpin, "Remove the chosen pin, or else the last.")
         )
