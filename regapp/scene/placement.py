@@ -111,6 +111,8 @@ def residual_placement(project: Project, fit: Fit) -> Placement:
 
     def residuals(columns: Sequence[Floats]) -> Places:
         fitted = fit.values(columns[:count])
-        return fitted if plot == "actual" else columns[along], columns[count] - fitted
+        if plot == "actual":
+            return fitted, columns[count] - fitted
+        return columns[along], np.subtract(columns[count], fitted, out=fitted)
 
     return Placement(project, residuals, ("residuals", plot, along), fit)

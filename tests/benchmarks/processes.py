@@ -72,7 +72,7 @@ def measure(table, sizes, spreads, folder):
     table.add("Start to the first frame: regapp / bare pyqtgraph", "100", "even", ours, bare)
     if "10M" in sizes:
         kilobytes, busy = map(float, _python("-c", EDITS, wave_file(folder, "even", "10M")).split())
-        table.add("Peak memory after Auto and 1,000 edits, MB", "10M", "even", kilobytes / 1024)
+        table.add("Peak memory after Auto and 1,000 edits, MB", "10M", "even", kilobytes * 1024 / 1e6)
         table.add("Idle, % of one core", "10M", "even", busy)
 
 

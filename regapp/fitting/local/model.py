@@ -103,7 +103,9 @@ class LocalFit(Fit):
             )
 
     def values(self, inputs: Inputs) -> Floats:
-        return np.asarray(self.smoother.at(inputs[0])[0] + self.smoother.centre)
+        values: Floats = self.smoother.at(inputs[0])[0]
+        values += self.smoother.centre
+        return values
 
     def _values_and_variance(self, inputs: Inputs) -> tuple[Floats, Floats]:
         value, variance, _ = self.smoother.at(inputs[0], full=True)

@@ -38,13 +38,18 @@ class Tree:
     def __init__(self, points: Points, centre: float) -> None:
         x = points.inputs[0]
         self.centre = centre
-        self.order = None if (x[1:] >= x[:-1]).all() else np.argsort(x)
-        self.sorted = points if self.order is None else points.take(self.order)
+        index_type = np.int32 if len(x) < 2**31 else np.int64
+        order = None if (x[1:] >= x[:-1]).all() else np.argsort(x)
+        self.sorted = points if order is None else points.take(order)
+        self.order: Ints | None = None if order is None else order.astype(index_type)
+        del order
         self.removed = self.dead = self._changed = self._patched = NO_ROWS
         self._changes: Floats = np.empty((3, 0))
         self._patches = np.empty((3, 0, ORDER))
         self.kept: dict[float, object] = {}
-        self._merge_ties()
+        self._ties: Ints | None = None
+        self._groups: tuple[Floats | None, ...]
+        self._merge_ties(index_type)
 
         counts = [-(-len(self.x) // (ORDER << FIRST_LEVEL))]
         while counts[-1] > 1:
@@ -59,17 +64,21 @@ class Tree:
                 ids = slice(some.start + self._first_cell[level], some.stop + self._first_cell[level])
                 self._masses[:, ids], self._spread[ids] = self._summarise(level, cells)
 
-    def _merge_ties(self) -> None:
+    def _merge_ties(self, index_type: type[np.integer]) -> None:
         """Sets x, and at each x the weight, the mean y and the squares about that mean."""
         x, y, weights = self.sorted.inputs[0], self.sorted.y, self.sorted.each_weight
         distinct = x[1:] != x[:-1]
         if distinct.all():
-            self.x, self._ties = x, None
+            self.x = x
             self._groups = self.sorted.weights, y, None
             return
-        starts = np.concatenate([[0], np.flatnonzero(distinct) + 1])
-        self.x, self._ties = x[starts], np.append(starts, len(x))
-        self._groups = tuple(_merged(y, weights, starts))
+        ties = self._ties = np.flatnonzero(np.concatenate([[True], distinct, [True]])).astype(index_type)
+        self.x, groups = x[ties[:-1]], np.empty((3, len(ties) - 1))
+        # A part at a time, since the temporary arrays of all would double the program's peak memory.
+        for some in chunks(len(self.x), max(1, 32_768 * len(self.x) // len(x))):
+            rows = slice(ties[some.start], ties[some.stop])
+            groups[:, some] = _merged(y[rows], weights[rows], ties[some] - rows.start)
+        self._groups = tuple(groups)
 
     def without(self, part: Part) -> "Tree":
         """This tree less the part's removed rows. It shares all but the cells that hold them."""
