@@ -3,7 +3,7 @@
 import unicodedata
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from regapp.files.reading.drafts import Draft
 from regapp.files.reading.layout import Layout
 from regapp.files.reading.options import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
 from regapp.files.reading.refusals import NoTableError
-from regapp.files.reading.shapes import NUMBER
+from regapp.files.reading.shapes import DATE, NUMBER
 from regapp.files.reading.table import Doubt, Table
 from regapp.files.reading.tally import Reading
 from regapp.files.reading.vocabulary import declared_missing, names_counter, names_quantity
@@ -30,6 +30,9 @@ def assemble(body: Body, source: str, options: ReadOptions) -> Table:
     if not usable:
         raise NoTableError
     merged = _merge_times(drafts)
+    if all(draft.kind != DATE for draft in drafts):
+        for draft in drafts:
+            draft.count_on()
     candidates = [index for index in usable if index not in merged]
     if len(usable) == 1:
         name = "Row number" if any(draft.name == "Row" for draft in drafts) else "Row"
@@ -116,11 +119,20 @@ def _numbers_in(codes: set[str]) -> list[float]:
 
 
 def _default_xy(columns: list[Column], candidates: list[int]) -> tuple[int, int]:
+    # A station's number, say, cannot serve as x.
+    constant = takewhile(lambda index: _is_constant(columns[index]), candidates[:-2])
+    rest = candidates[sum(1 for _ in constant) :]
+    if rest != candidates and columns[candidates[0]].name.lower() != "x" and not _is_constant(columns[rest[0]]):
+        candidates = rest
     counters = (index for index in candidates[:2] if _counts_rows(columns[index], is_first=index == candidates[0]))
     # One counter only: a second, such as the day in R's output, is data.
     counter = next(counters, 0 if _are_row_labels(columns) else None) if len(candidates) > 2 else None
     x, y, *_ = (index for index in candidates if index != counter)
     return x, y
+
+
+def _is_constant(column: Column) -> bool:
+    return bool(np.fmin.reduce(column.values) == np.fmax.reduce(column.values))
 
 
 def _counts_rows(column: Column, *, is_first: bool) -> bool:

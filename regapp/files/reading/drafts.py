@@ -70,6 +70,25 @@ class Draft:
             self.faults = dict.fromkeys(clock.faults, "has no time of day") | self.faults
         return True
 
+    def count_on(self) -> None:
+        """Lets the times of a log run on where its clock starts again, at midnight or, for 59:59.9, on the hour."""
+        if self.kind != CLOCK or self.values is None or _DURATION_NAME.search(self.name):
+            return
+        known = ~np.isnan(self.values)
+        times = self.values[known]
+        if len(times) < 3 or times.min() < 0 or times.max() > 86_400:
+            return
+        period = 3600 if times.max() < 3600 else 86_400
+        unwrapped = np.unwrap(times, period=period)
+        turns = np.rint((unwrapped - times) / period)
+        steps, restarts = np.diff(unwrapped), np.diff(turns) != 0
+        if restarts.all() or not ((steps >= 0).all() or (steps <= 0).all()):
+            return
+        # Repeated runs also start again, but after a leap, or from where the first began.
+        is_smooth = np.abs(steps[restarts]).max(initial=0) <= 3 * np.abs(steps[~restarts]).max()
+        if is_smooth and times[0] not in times[1:][restarts]:
+            self.values[known] = times + period * (turns - turns.min())
+
     def finish(self, rows: int) -> Column:
         values = self.values
         if values is None:

@@ -8,13 +8,17 @@ import polars as pl
 
 from regapp.files.reading.finding import Run, find_run
 from regapp.files.reading.header import Header, HeaderFinder
+from regapp.files.reading.numbers import is_number
 from regapp.files.reading.options import BLANKS, ReadOptions
 from regapp.files.reading.refusals import UnreadableError, check_size
 from regapp.files.reading.shapes import TEXT, VALUES, shapes_of
 from regapp.files.reading.splitting import Span, column_spans, place, rows_of, trimmed
+from regapp.files.reading.vocabulary import CURRENCY
 
 _SAMPLE_ROWS = 100
 _SEPARATOR_LINE = re.compile(r'(?i)"?sep=([^\d"])"?[,;\t]*')
+# Numbers that were cut at their commas, with tabs in place of those.
+_CUT_GROUPS, _CUT_DECIMAL = r"[1-9]\d{0,2}(?:\t\d{3})+(?:\.\d+)?", r"\d+\t\d+(?:[eE][-+]?\d+)?"
 
 
 @dataclass(frozen=True)
@@ -94,15 +98,16 @@ def _reconsider_commas(layout: Layout, lines: pl.Series, options: ReadOptions) -
     """Commas between whole numbers may be decimal commas, or thousands groups, that lack their quotes."""
     rows = [trimmed(row) for row in layout.sample]
     first_row, names = layout.header.first_row, layout.header.names
-    text = "\n".join(lines.slice(first_row, len(rows)))
-    if not re.fullmatch(r"(?:-?\d+(?:,\d+)*(?:\n+|$))+", text):
+    if len(names) > 1:
+        if row := _row_with_cut_numbers(rows, len(names)):
+            raise UnreadableError(
+                f"rows such as '{','.join(row)[:60]}' have more cells than line {(layout.header.line or 0) + 1} has "
+                "names, as if commas stood both between columns and inside numbers; save it with semicolons or, "
+                "if every comma starts a column, name the comma as its separator (--separator ,)"
+            )
         return layout
-    if len(names) > 1 and all(len(row) == 2 * len(names) for row in rows):
-        raise UnreadableError(
-            f"line {first_row + 1} has twice as many cells as the header, as if commas both parted the "
-            "columns and marked the decimals; save it with semicolons, or name the comma as its separator"
-        )
-    if len(names) > 1 or any(len(row) > 2 for row in rows):
+    text = "\n".join(lines.slice(first_row, len(rows)))
+    if not re.fullmatch(r"(?:-?\d+(?:,\d+)?(?:\n+|$))+", text):
         return layout
     lone = _layout(lines, options, "\t")
     padded = any(re.fullmatch(r"0\d+", row[-1]) for row in rows if len(row) == 2)
@@ -115,3 +120,16 @@ def _reconsider_commas(layout: Layout, lines: pl.Series, options: ReadOptions) -
     counts_up = all(len(row) == 2 for row in rows) and wholes == sorted(set(wholes))
     is_title = len(above.split()) > 2
     return layout if counts_up and is_title else replace(lone, comma_in_doubt=counts_up or is_title)
+
+
+def _row_with_cut_numbers(rows: list[list[str]], width: int) -> list[str] | None:
+    """An example, if many rows are wider than the header and each would fit once its numbers were joined up."""
+    wide = [row for row in rows if len(row) > width]
+    ends_in_flag = len(rows) > 2 and len({tuple(row[width:]) for row in rows}) == 1 and len(rows[0]) == width + 1
+    ends_in_remark = (width == 2 or wide != rows) and not all(is_number(row[-1]) for row in wide)
+    if len(wide) * 3 <= len(rows) or ends_in_flag or ends_in_remark:
+        return None
+    has_points = any(re.fullmatch(r"-?\d*\.\d+(?:[eE].*)?", cell) for row in rows for cell in row)
+    number = _CUT_GROUPS if has_points else f"{_CUT_GROUPS}|{_CUT_DECIMAL}"
+    cut = re.compile(rf"(?<![^\t])[-−]?{CURRENCY}?(?:{number}) ?(?:%|{CURRENCY})?(?![^\t])")
+    return wide[0] if all(cut.sub("0", "\t".join(row)).count("\t") < width for row in wide) else None

@@ -56,7 +56,7 @@ class Table:
     sheets: tuple[str, ...] = ()
 
     def default_xy(self) -> tuple[int, int]:
-        """The first two usable columns, passing over a row counter when two others exist."""
+        """The first two usable columns, passing over a row counter or a constant x when two others exist."""
         return self._default_xy
 
     def find(self, name: str) -> int:

@@ -150,8 +150,44 @@ def test_a_counter_is_passed_over_unless_it_is_a_quantity(name, xy):
 def test_a_number_cut_in_two_by_its_comma_is_skipped():
     table = read_text("a,b\n1,950.5\n2,1,234.5\n3,2,5\n4,7.5\n5,8.5\n")
     assert [line for line, _ in table.skipped([1])] == [3, 4]
-    with pytest.raises(FileError, match="line 2 has twice as many cells"):
-        read_text("a,b\n1,5,2,5\n2,5,3,25\n")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "1,5,2,5 2,5,3,25",
+        "0,2,5 10,3,7 20,4,1",
+        "0,2,5 10,3 20,4,1 30,6 40,7",
+        "2020-01-01,-2,5 2020-01-02,3,7",
+        "0.5,950 1.5,1,200 2.5,$1,234,567.5",
+    ],
+)
+def test_rows_that_outgrow_the_header_by_commas_in_numbers_are_refused(body):
+    text = "a,b\n" + body.replace(" ", "\n")
+    with pytest.raises(FileError, match=r"inside numbers.*--separator ,"):
+        read_text(text)
+    assert len(read_text(text, ReadOptions(separator=",")).columns) > 2
+
+
+@pytest.mark.parametrize(
+    "body", ["1,2,0 2,3,0 3,4,0", "1,2,ok 2,3,bad 3,4,ok", "0.5,2,5 1.5,3,7 2.5,4,1", "1,2 2,3,9 3,4"]
+)
+def test_a_cell_that_is_no_part_of_a_number_may_go_unnamed(body):
+    assert read_text("a,b\n" + body.replace(" ", "\n")).columns[1].values.tolist() == [2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("text", "xy"),
+    [
+        ("station,a,b 7,5,6 7,7,9 7,8,8", (1, 2)),
+        ("station,no,a,b 7,1,5,6 7,2,7,9 7,3,8,8", (2, 3)),
+        ("x,y,sd 7,5,6 7,7,9 7,8,8", (0, 1)),
+        ("a,b,c 5,7,6 7,7,9 8,7,8", (0, 1)),
+        ("a,b,c 1.5,2,3", (0, 1)),
+    ],
+)
+def test_a_constant_is_no_default_x(text, xy):
+    assert read_text(text.replace(" ", "\n")).default_xy() == xy
 
 
 @pytest.mark.parametrize("text", ["v\n20.5\n19\n21.25\n", "20.5\n19\n21.25", "v\n20,5\n19\n21,25\n"])

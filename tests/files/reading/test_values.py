@@ -196,3 +196,19 @@ def test_a_time_joins_its_date_from_either_side_but_a_duration_does_not():
     table = read_text("time,date,duration\n06:00,2020-01-01,1:30\n18:00,2020-01-01,0:45\n")
     assert [column.values.tolist() for column in table.columns[1:]] == [[0, 0.5], [5400, 2700]]
     assert table.default_xy() == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("cells", "hours"),
+    [
+        ("23:00|23:30|00:00|NA|01:00", [23, 23.5, 24, np.nan, 25]),
+        ("1:00 AM|12:00 AM|11:00 PM", [25, 24, 23]),
+        ("18:00|0:00|6:00|12:00|18:00|0:00", [18, 24, 30, 36, 42, 48]),
+        ("59:24.0|59:42.0|00:00.0|00:18.0", [0.99, 0.995, 1, 1.005]),
+        ("0:00|8:00|16:00|0:00|8:00", [0, 8, 16, 0, 8]),
+        ("20:00|21:00|22:00|6:00|7:00", [20, 21, 22, 6, 7]),
+        ("23:00|1:00|22:00|2:00", [23, 1, 22, 2]),
+    ],
+)
+def test_only_a_log_counts_on_when_its_clock_starts_again(cells, hours):
+    np.testing.assert_allclose(table_of(cells).columns[0].values / 3600, hours)
