@@ -69,6 +69,8 @@ def readable(summary: dict[str, Any], project: Project, fit: Fit, table: Table |
         f"{summary['y']} against {shown(summary['x'])}: {notation.count(fit.n, 'row')} used, "
         f"{summary['skipped']:,} skipped",
     ]
+    if table and len(table.sheets) > 1:
+        lines.append(f"  from the sheet {table.options.sheet}; --sheet chooses another")
     lines += [f"  line {line}: {why}" for line, why in table.skipped(project.roles.used, SKIPS_LISTED)] if table else []
     if isinstance(fit, LinearFit):
         lines += ["", str(equation_of(fit, project.input_columns, project.y_column)), ""]

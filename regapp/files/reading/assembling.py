@@ -3,7 +3,7 @@
 import unicodedata
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from regapp.files.reading.choosing import choose_readings
 from regapp.files.reading.doubts import find_doubt
 from regapp.files.reading.drafts import Draft
 from regapp.files.reading.layout import Layout
+from regapp.files.reading.numbers import is_number
 from regapp.files.reading.options import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
 from regapp.files.reading.refusals import NoTableError
 from regapp.files.reading.shapes import DATE, NUMBER
@@ -44,7 +45,7 @@ def assemble(body: Body, source: str, options: ReadOptions) -> Table:
         source,
         tuple(columns),
         # Options that are shown come back as given, and must not then silence a doubt.
-        _options_used(options, body.layout, set() if doubts else styles),
+        options if list(doubts) == usable else _options_used(options, body.layout, set() if doubts else styles),
         tuple(usable),
         tuple(body.ignored),
         body.ignored_count,
@@ -66,11 +67,14 @@ def _drafts(
         draft = Draft(name, "".join(body.layout.header.units[index : index + 1]), "")
         if readings[index] and not _holds_settings(index, body):
             draft.kind = readings[index][0].kind
-            if doubt := find_doubt(body, index, readings[index], f"column '{name}' of {source}"):
+            if doubt := find_doubt(body, index, readings[index], name, source):
                 doubts[index] = doubt
             else:
                 draft.fill(body.tallies[index], readings[index][0], codes)
                 draft.void(split_rows, "is unsure: a comma in a number gives the row a cell too many")
+        else:
+            cells = body.tallies[index].unread_cells(None)
+            draft.faults = {row: f"is '{cell}'" for row, cell in islice(cells.items(), 20) if cell}
         body.tallies[index].release()
         drafts.append(draft)
     return drafts, doubts
@@ -89,7 +93,7 @@ def _merge_times(drafts: list[Draft]) -> set[int]:
 def _holds_settings(index: int, body: Body) -> bool:
     """Oscilloscopes list their settings, label and value, beside the first rows."""
     layout = body.layout
-    is_named = any(layout.header.names[index : index + 1])
+    is_named = any(name and not is_number(name) for name in layout.header.names[index : index + 1])
     if index == 0 or is_named or index >= max(layout.core, default=0) - 1:
         return False
     labels, tally = body.tallies[index - 1], body.tallies[index]

@@ -13,16 +13,17 @@ from regapp.files.reading.finding import heads_new_table
 from regapp.files.reading.layout import Layout
 from regapp.files.reading.options import ReadOptions
 from regapp.files.reading.refusals import check_size
-from regapp.files.reading.shapes import VALUES, WORDS, count, is_commented, shapes_of
+from regapp.files.reading.shapes import MISCUT, VALUES, WORDS, count, is_commented, shapes_of
 from regapp.files.reading.splitting import lines_in, rows_of, trimmed
 from regapp.files.reading.table import MAX_LISTED
 from regapp.files.reading.tally import Parsed, Tally
+from regapp.files.reading.totals import closing_totals
 from regapp.files.reading.vocabulary import COMMENT, is_lone_code, is_statistic, is_total
 from regapp.progress import checkpoint
 
 _BATCH = 2000
 _BLOCKS_AHEAD = 2
-# How many of the last rows may be totals although their label stands in a column of text.
+# Among how many of the last rows footnotes are looked for.
 _LAST_ROWS = 4
 _AFTER_TABLE = "part of another table"
 
@@ -103,7 +104,7 @@ class Body:
 
     def _data_rows(self, block: bytes, columns: list[Parsed], *, last: bool) -> Mask:
         key, first = columns[self._core[0]], columns[0]
-        if key is first and key.read.all():
+        if key is first and key.read.all() and not (last and columns[-1].junk[-1]):
             return np.ones(len(key.read), bool)
         is_data: Mask = np.logical_or.reduce([column.cells.is_not_null().to_numpy() for column in columns])
         has_words = np.logical_or.reduce([column.junk for column in columns])
@@ -117,13 +118,16 @@ class Body:
         suspect[foot:] |= has_words[foot:]
         if last and len(columns) > 2:
             suspect[keyed[-1:]] = True
+        totals = closing_totals([column.cells for column in columns], key.read, self.layout) if last else set()
+        suspect[list(totals)] = True
         if suspect.any():
-            self._set_aside(lines_in(block), np.flatnonzero(suspect), is_data, columns, foot)
+            self._set_aside(lines_in(block), np.flatnonzero(suspect), is_data, key.read, foot, totals)
         return is_data
 
-    def _set_aside(self, lines: pl.Series, suspects: Ints, is_data: Mask, columns: list[Parsed], foot: int) -> None:
+    def _set_aside(
+        self, lines: pl.Series, suspects: Ints, is_data: Mask, key: Mask, foot: int, totals: set[int]
+    ) -> None:
         separator = self.layout.separator
-        key = columns[self._core[0]].read
         last_keyed = len(key) - 1 - int(key[::-1].argmax()) if key.any() else -1
         for start in range(0, len(suspects), _BATCH):
             checkpoint()
@@ -138,19 +142,22 @@ class Body:
                 cells = trimmed(cells)
                 if not cells:
                     continue
+                reorders = len(cells) > 1 and sorted(cells) == sorted(self.layout.header.names)
                 if tuple(cells) in self._headings and not key[row]:
                     what = "a repeated header"
-                elif cells[0] in self._settings and self._core[0] == 0 and not key[row]:
+                elif cells[0] in self._settings and self._core[0] == 0 and not (key[row] or reorders):
                     what = "a setting"
                 elif row >= foot and len(self._core) > 2 and is_lone_code(text):
                     what = "the code for a missing value"
                 elif is_commented(text, cells[0]):
                     what = "a comment"
-                elif not after_data and heads_new_table(shape, below) and (self.rows or is_data[:row].any()):
+                elif reorders or (
+                    not after_data and heads_new_table(shape, below) and (self.rows or is_data[:row].any())
+                ):
                     self._ended, is_data[row:] = True, False
                     self._ignore_rest(lines, row)
                     return
-                elif self._is_total(cells, columns, row, foot):
+                elif row in totals or self._is_total(cells, is_keyed=key[row]):
                     what = "a total"
                 elif not key[row] and self._is_note(shape, trailing=row > last_keyed >= foot, after_data=after_data):
                     what = "a note"
@@ -161,21 +168,14 @@ class Body:
                 if len(self.notes) < 10 * MAX_LISTED:
                     self.notes.append(text)
 
-    def _is_total(self, cells: list[str], columns: list[Parsed], row: int, foot: int) -> bool:
-        key = self._core[0]
-        for index, label in enumerate(cells[: len(columns)]):
-            if any(cells[:index]) and columns[key].read[row]:
+    def _is_total(self, cells: list[str], *, is_keyed: bool) -> bool:
+        for index, label in enumerate(cells[: len(self.tallies)]):
+            if any(cells[:index]) and is_keyed:
                 break
-            if index in self._core:
-                if is_total(label) or is_statistic(label):
-                    return True
-            elif is_total(label):
-                # Among labels, a Total that recurs, or that ordinary rows follow, is a name like the others.
-                labels = columns[index].cells.cast(pl.String)
-                recurs = sum(label in each for each in self.layout.sample) > 1
-                ends_table = row >= foot and all(map(is_total, labels.filter(columns[key].read).tail(1).drop_nulls()))
-                if label.lower().startswith("sub") or (ends_table and not recurs):
-                    return True
+            if is_total(label) if index in self._core else is_total(label) and label.lower().startswith("sub"):
+                return True
+            if index in self._core and is_statistic(label):
+                return True
         return False
 
     def _is_note(self, shape: str, *, trailing: bool, after_data: bool) -> bool:
@@ -185,6 +185,8 @@ class Body:
             return True
         if len(self.layout.kinds) == 1:
             return trailing and count(core, WORDS) > 0
+        if shape.strip() == MISCUT and not trailing:
+            return False
         if len(shape.strip()) == 1 and not count(shape, VALUES):
             return count(core, WORDS) > 0 or trailing or len(shape) < len(self.layout.kinds)
         return count(core, WORDS) > count(core, VALUES) and len(shape.rstrip()) != self.layout.usual_width

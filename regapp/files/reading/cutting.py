@@ -1,5 +1,6 @@
 """Cuts a block of lines into a table's columns, with one row for each line."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -83,8 +84,11 @@ def _split_numbers(frame: pl.DataFrame, layout: Layout) -> Mask:
     if layout.separator != "," or not surplus.any():
         return np.zeros(frame.height, bool)
     signs = [pl.lit(False)]
+    # One extra cell among whole numbers may be a stray; several are more likely decimals.
+    has_points = any(re.fullmatch(r"-?\d*\.\d+", cell) for row in layout.sample for cell in row)
+    recurs = surplus.sum() > 1 and not has_points
     for index in layout.core:
         fractional = sum("." in "".join(row[index : index + 1]) for row in layout.sample) * 2 > len(layout.sample)
-        pattern = r"^-?(?:\d{1,3},\d{3}(?:\.\d+)?" + (r"|\d+,\d+)$" if fractional else ")$")
+        pattern = r"^-?(?:\d{1,3},\d{3}(?:\.\d+)?" + (r"|\d+,\d+)$" if fractional or recurs else ")$")
         signs.append((pl.nth(index) + "," + pl.nth(index + 1)).str.contains(pattern))
     return frame.select(pl.any_horizontal(signs).fill_null(False) & surplus).to_series().to_numpy()

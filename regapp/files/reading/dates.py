@@ -50,6 +50,7 @@ _RESPELLINGS = (
     (r"^(Q[1-4])[- /]?([0-9]{4})$", "${2}-${1}"),
     (r"^([0-9]{4})[- ]?(Q[1-4])$", "${1}-${2}"),
     (r"^([0-9]{4})([0-9]{2})([0-9]{2})([T ][0-9]{2}):?([0-9]{2}):?([0-9]{2})", "${1}-${2}-${3}${4}:${5}:${6}"),
+    (r"^([0-9]{4})([0-9]{2})([0-9]{2})([0-9]{2}:[0-9]{2})$", "${1}-${2}-${3} ${4}"),
     (r"^([0-9]+:[0-9:.]+(?: [AP]M)?),? (.+)", "${2} ${1}"),
     (r"([ T][0-9]{1,2})( ?[AaPp][Mm])$", "${1}:00${2}"),
     (r"[0-9]T[0-9]{2}$", "${0}:00"),
@@ -62,7 +63,7 @@ _SUFFIXES = {zone: f"{hours:+03}:00" for zone, hours in _ZONES.items()} | _QUART
 _DATE_LIKE = (
     r"^(?:[A-Za-z]{3,9}\.?,? |[0-9]+:[0-9:.]+(?: [AP]M)?,? )?"
     rf"(?:[0-9]{{1,4}}(?:st|nd|rd|th)?[-/. ]{{0,2}}{MONTH}|{MONTH}[-/. ]+[0-9]|"
-    r"[0-9]{1,4}(?:[-/年]|\. ?[0-9]+\. ?|[- ]?[QMW])[0-9]|Q[1-4][- /]?[0-9]{4}|[0-9]{8}[T ][0-9]{2})"
+    r"[0-9]{1,4}(?:[-/年]|\. ?[0-9]+\. ?|[- ]?[QMW])[0-9]|Q[1-4][- /]?[0-9]{4}|[0-9]{8}[T ][0-9]{2}|[0-9]{10}:)"
 )
 _TIME = re.compile(
     r"(?P<date>.+?)(?P<gap>T|,? |[-_:]| - )\d\d?:\d\d(?P<seconds>:\d\d(?P<fraction>\.\d+)?)?"
@@ -89,7 +90,7 @@ _FORMS = (
     (rf"\d{{4}}{_GAP}{_NAME}", {"": "Yb"}),
 )
 _CLOCK = (
-    r"^(?P<sign>-)?(?:(?P<days>[0-9]+) days?,? )?(?P<first>[0-9]+):(?P<second>[0-5][0-9])"
+    r"^(?P<sign>-)?(?:(?P<days>[0-9]+) days?,? )?(?P<first>[0-9]{1,6}):(?P<second>[0-5][0-9])"
     r"(?::(?P<third>[0-5][0-9]))?"
     r"(?:[.,](?P<fraction>[0-9]+))?(?:\s?(?P<half>[AaPp])\.?[Mm]\.?)?$"
 )
@@ -197,19 +198,6 @@ def parse_year_spans(cells: pl.Series) -> Floats | None:
     first, second = cells.str.extract_groups(_YEAR_SPAN).struct.unnest().cast(pl.Float64)
     are_spans = ((first + 1) % 100 == second).all() and first.drop_nulls().n_unique() > 1
     return first.to_numpy() if are_spans else None
-
-
-def join_centuries(micros: Floats) -> None:
-    """Moves late two-digit years back a century, where a series such as 49, 50, 51 would be torn apart."""
-    if not np.fmax.reduce(micros) - np.fmin.reduce(micros) > 89 * 365 * MICROSECONDS_PER_DAY:
-        return
-    dates = pl.Series(micros, nan_to_null=True).cast(pl.Int64).cast(pl.Datetime("us"))
-    years = dates.dt.year()
-    seen = years.drop_nulls().unique().sort().to_numpy()
-    gaps = np.diff(seen)
-    if gaps.max() > seen[0] + 100 - seen[-1]:
-        late = (years > seen[gaps.argmax()]).fill_null(False)
-        micros[late.to_numpy()] = dates.filter(late).dt.offset_by("-100y").to_physical().to_numpy()
 
 
 def _respell(cells: pl.Series) -> pl.Series:

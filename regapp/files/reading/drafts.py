@@ -8,7 +8,8 @@ import numpy as np
 
 from regapp.arrays import Floats, Ints, chunks
 from regapp.data.column import MICROSECONDS_PER_DAY, Column
-from regapp.files.reading.dates import join_centuries, parse_compact_dates
+from regapp.files.reading.dates import parse_compact_dates
+from regapp.files.reading.sequences import count_on, join_centuries, settle_short_times, swap_back_days
 from regapp.files.reading.shapes import CLOCK, DATE, NUMBER
 from regapp.files.reading.table import MAX_LISTED
 from regapp.files.reading.tally import Reading, Tally
@@ -32,10 +33,15 @@ class Draft:
 
     def fill(self, tally: Tally, reading: Reading, missing_codes: Sequence[float]) -> None:
         self.values = values = tally.values(reading)
+        title = f"{self.name} ({self.unit})"
         self.unit = "s" if self.kind == CLOCK else self.unit or reading.unit or tally.symbol
         self.utc = any("z" in each for each in tally.date_formats)
         if self.kind == DATE and all("%y" in each for each in tally.date_formats):
             join_centuries(values)
+        if self.kind == DATE and len({each.startswith("%Y") for each in tally.date_formats}) == 2:
+            swap_back_days(values)
+        if self.kind == CLOCK:
+            settle_short_times(values, np.concatenate(tally.short_times), title)
         for row, cell in tally.unread_cells(reading).items():
             if cell is None:
                 self.faults[row] = "is empty"
@@ -71,23 +77,8 @@ class Draft:
         return True
 
     def count_on(self) -> None:
-        """Lets the times of a log run on where its clock starts again, at midnight or, for 59:59.9, on the hour."""
-        if self.kind != CLOCK or self.values is None or _DURATION_NAME.search(self.name):
-            return
-        known = ~np.isnan(self.values)
-        times = self.values[known]
-        if len(times) < 3 or times.min() < 0 or times.max() > 86_400:
-            return
-        period = 3600 if times.max() < 3600 else 86_400
-        unwrapped = np.unwrap(times, period=period)
-        turns = np.rint((unwrapped - times) / period)
-        steps, restarts = np.diff(unwrapped), np.diff(turns) != 0
-        if restarts.all() or not ((steps >= 0).all() or (steps <= 0).all()):
-            return
-        # Repeated runs also start again, but after a leap, or from where the first began.
-        is_smooth = np.abs(steps[restarts]).max(initial=0) <= 3 * np.abs(steps[~restarts]).max()
-        if is_smooth and times[0] not in times[1:][restarts]:
-            self.values[known] = times + period * (turns - turns.min())
+        if self.kind == CLOCK and self.values is not None and not _DURATION_NAME.search(self.name):
+            count_on(self.values)
 
     def finish(self, rows: int) -> Column:
         values = self.values

@@ -43,7 +43,7 @@ class HeaderFinder:
 
     def at(self, line: int) -> Header:
         """The header on a line that the user named."""
-        names = self._names(line) or trimmed(self._split(self._uncommented(line)))
+        names = self._with_groups(line, self._names(line) or trimmed(self._split(self._uncommented(line))))
         below = self._above(self.start, line + 1)[::-1]
         units_line = next((each for each in below if self._is_units(each)), None)
         last = max([line, *(each for each in below if self._is_heading(each))])
@@ -69,6 +69,17 @@ class HeaderFinder:
     @property
     def _core(self) -> list[int]:
         return [index for index, kind in enumerate(self.kinds) if kind in VALUES]
+
+    def _with_groups(self, line: int, names: list[str]) -> list[str]:
+        """Completes blank or repeated names from a row of merged cells above them."""
+        shape = self.shapes[line - 1] if line and self.separator != BLANKS else ""
+        if count(shape, VALUES) or EMPTY not in shape.strip() or len(shape.rstrip()) > len(names):
+            return names
+        completed, group = [], ""
+        for name, cell in zip(names, self._split(self.lines[line - 1]) + [""] * len(names), strict=False):
+            group = cell or group
+            completed.append(f"{group} {name}".strip() if name and name in completed else name or cell)
+        return completed
 
     def _above(self, end: int, start: int) -> list[int]:
         """The lines with something to say, nearest first."""
@@ -175,6 +186,11 @@ class HeaderFinder:
             return [name.rstrip(",") for name in self._names_among_blanks(line, text, names)]
         if len(names) > len(self.kinds) == len(filled) and names[0]:
             return filled
+        used = [any(row[index : index + 1] != [""] for row in self.cells if row[index:]) for index in range(self.width)]
+        if self.separator == "\t" and names[0] and len(names) != self.width > len(filled) == sum(used) > 1:
+            # Tabs were doubled to line the rows up under their names.
+            remaining = iter(filled)
+            return [next(remaining) if each else "" for each in used]
         if self.shapes[line] == COMMENT and text != self.lines[line] and len(names) < self.width:
             return []
         if len(names) == self.width - 1 and self._has_row_names(line, names):

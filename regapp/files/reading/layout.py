@@ -17,7 +17,7 @@ from regapp.files.reading.vocabulary import CURRENCY
 
 _SAMPLE_ROWS = 100
 _SEPARATOR_LINE = re.compile(r'(?i)"?sep=([^\d"])"?[,;\t]*')
-# Numbers that were cut at their commas, with tabs in place of those.
+# Numbers that were cut at their commas or blanks, with tabs in place of those.
 _CUT_GROUPS, _CUT_DECIMAL = r"[1-9]\d{0,2}(?:\t\d{3})+(?:\.\d+)?", r"\d+\t\d+(?:[eE][-+]?\d+)?"
 
 
@@ -36,6 +36,8 @@ class Layout:
     spans: tuple[Span, ...] = ()
     # Rows such as 1,5 under a single name: two columns, or one with a decimal comma?
     comma_in_doubt: bool = False
+    # A row in which the separator may also stand inside numbers.
+    cut_row: tuple[str, ...] = ()
 
     @property
     def core(self) -> list[int]:
@@ -51,6 +53,11 @@ def find_layout(lines: pl.Series, options: ReadOptions) -> Layout:
     layout = _layout(lines, options, _given_separator(lines, options))
     if layout.separator == "," and options.separator is None and options.decimal != ".":
         return _reconsider_commas(layout, lines, options)
+    if layout.separator == BLANKS and options.separator is None and (first_row := layout.header.first_row):
+        words = lines[first_row - 1].split()
+        has_groups = lines.slice(first_row, _SAMPLE_ROWS).str.contains(r"\d \d{3}").any()
+        if has_groups and len(words) > 1 and not any(map(is_number, words)):
+            return replace(layout, cut_row=_row_with_cut_numbers(layout.sample, len(words), decimals=False))
     return layout
 
 
@@ -99,13 +106,7 @@ def _reconsider_commas(layout: Layout, lines: pl.Series, options: ReadOptions) -
     rows = [trimmed(row) for row in layout.sample]
     first_row, names = layout.header.first_row, layout.header.names
     if len(names) > 1:
-        if row := _row_with_cut_numbers(rows, len(names)):
-            raise UnreadableError(
-                f"rows such as '{','.join(row)[:60]}' have more cells than line {(layout.header.line or 0) + 1} has "
-                "names, as if commas stood both between columns and inside numbers; save it with semicolons or, "
-                "if every comma starts a column, name the comma as its separator (--separator ,)"
-            )
-        return layout
+        return replace(layout, cut_row=_row_with_cut_numbers(rows, len(names), decimals=True))
     text = "\n".join(lines.slice(first_row, len(rows)))
     if not re.fullmatch(r"(?:-?\d+(?:,\d+)?(?:\n+|$))+", text):
         return layout
@@ -122,14 +123,14 @@ def _reconsider_commas(layout: Layout, lines: pl.Series, options: ReadOptions) -
     return layout if counts_up and is_title else replace(lone, comma_in_doubt=counts_up or is_title)
 
 
-def _row_with_cut_numbers(rows: list[list[str]], width: int) -> list[str] | None:
+def _row_with_cut_numbers(rows: list[list[str]], width: int, *, decimals: bool) -> tuple[str, ...]:
     """An example, if many rows are wider than the header and each would fit once its numbers were joined up."""
     wide = [row for row in rows if len(row) > width]
     ends_in_flag = len(rows) > 2 and len({tuple(row[width:]) for row in rows}) == 1 and len(rows[0]) == width + 1
     ends_in_remark = (width == 2 or wide != rows) and not all(is_number(row[-1]) for row in wide)
     if len(wide) * 3 <= len(rows) or ends_in_flag or ends_in_remark:
-        return None
+        return ()
     has_points = any(re.fullmatch(r"-?\d*\.\d+(?:[eE].*)?", cell) for row in rows for cell in row)
-    number = _CUT_GROUPS if has_points else f"{_CUT_GROUPS}|{_CUT_DECIMAL}"
+    number = f"{_CUT_GROUPS}|{_CUT_DECIMAL}" if decimals and not has_points else _CUT_GROUPS
     cut = re.compile(rf"(?<![^\t])[-−]?{CURRENCY}?(?:{number}) ?(?:%|{CURRENCY})?(?![^\t])")
-    return wide[0] if all(cut.sub("0", "\t".join(row)).count("\t") < width for row in wide) else None
+    return tuple(wide[0]) if all(cut.sub("0", "\t".join(row)).count("\t") < width for row in wide) else ()

@@ -16,6 +16,9 @@ _RESPELLED = {
 _RESPELL = str.maketrans(_RESPELLED)
 # How agencies mark a value as estimated, provisional or revised.
 _FLAG = r"[*#†‡]{1,3}| [bdepru]{1,3}| ?[(\[][a-zA-Z][)\]]|\[[0-9]+\]"
+# 1.2 ± 0.1 and 5.4301(2) give their value.
+_UNCERTAINTY = r" ?(?:±|\+/?-) ?[0-9.,]+|\([0-9]{1,2}\)"
+_TIMES_TEN = r"[eEdD]| ?[×x*·] ?10(?:\^|\*\*)"
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -29,7 +32,7 @@ def _digits(mark: str) -> str:
 def _pattern(mark: str) -> str:
     return (
         rf"^(?P<open>\()?(?P<sign>[-+])? ?(?:{CURRENCY} ?)?(?P<inner>[-(])?(?P<digits>{_digits(mark)})"
-        rf"(?:[eEdD](?P<exponent>[-+]?[0-9]+))?(?P<after>-)? ?"
+        rf"(?:{_UNCERTAINTY})?(?:(?:{_TIMES_TEN})(?P<exponent>[-+]?[0-9]+)|(?P<kilo>k\b))?(?P<after>-)? ?"
         rf"(?:[%‰]|{CURRENCY}|(?P<unit>{UNIT}))?(?P<close>\))?(?:{_FLAG})?$"
     )
 
@@ -78,7 +81,8 @@ def _parse_decorated(cells: pl.Series, rows: pl.Series, mark: str) -> pl.DataFra
     """Numbers with groups, symbols or unusual signs are respelled plainly, so they too round correctly."""
     cell = pl.col("cell")
     digits = pl.col("digits").str.replace_all(f"[^0-9{mark}]", "").str.replace(",", ".", literal=True)
-    size = (digits + "e" + pl.col("exponent").fill_null("0")).cast(pl.Float64, strict=False)
+    exponent = pl.coalesce("exponent", pl.col("kilo").replace("k", "3"), pl.lit("0"))
+    size = (digits + "e" + exponent).cast(pl.Float64, strict=False)
     bracketed = pl.col("open").is_not_null() | pl.col("inner").eq_missing("(")
     negative = bracketed | pl.any_horizontal(pl.col("sign", "inner", "after").eq_missing("-"))
     return (

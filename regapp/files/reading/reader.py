@@ -12,6 +12,7 @@ import polars as pl
 from regapp.files.reading.assembling import assemble
 from regapp.files.reading.body import Body
 from regapp.files.reading.layout import find_layout, find_separator
+from regapp.files.reading.mending import mender_for
 from regapp.files.reading.options import ReadOptions, check_options
 from regapp.files.reading.refusals import NoTableError, UnreadableError, check_size, refusing
 from regapp.files.reading.source import detect_encoding, text_blocks
@@ -65,13 +66,17 @@ def _read_workbook(workbook: Workbook, source: str, options: ReadOptions, *, pre
             continue
         tables.append(table)
         # A cover sheet with a date or a version on it is a table only for want of a better one.
-        if len(table.columns[0].values) > 2 and table.default_xy()[0] < table.default_xy()[1]:
+        if (
+            sheet not in workbook.hidden
+            and len(table.columns[0].values) > 2
+            and table.default_xy()[0] < table.default_xy()[1]
+        ):
             break
     else:
         if not tables:
             where = "none of its sheets holds" if options.sheet is None else f"its sheet {sheets[0]!r} holds no"
             raise NoTableError(f"{where} rows of numbers or dates")
-        table = max(tables, key=lambda each: len(each.columns[0].values))
+        table = max(tables, key=lambda each: (each.options.sheet not in workbook.hidden, len(each.columns[0].values)))
     return replace(table, sheets=workbook.sheets, options=replace(table.options, separator=None))
 
 
@@ -80,6 +85,8 @@ def _read_blocks(blocks: Iterator[bytes], source: str, options: ReadOptions, sep
     head = next(blocks, b"")
     if not head.strip():
         raise NoTableError("it is empty")
+    mend = mender_for(head)
+    head, blocks = mend(head), map(mend, blocks)
     lines = lines_in(head)
     cutting = replace(options, separator=separator or options.separator)
     if options.transpose:

@@ -24,6 +24,7 @@ _ENCODING_SAMPLE_BYTES = 1024**2
 _MAX_LINES_IN_CELL = 50
 _CONTROL_CODES = bytes([*range(1, 9), *range(14, 26), *range(28, 32)])
 _QUOTED_CELL = re.compile(rb'(?<![^,;|\t\n ])"(?!\r?\n)(?:[^"]++|"")*+"(?![^,;|\t\r\n ])')
+_ROW_START = re.compile(rb'[^,;|\t"]*\d[,;|\t] ?-?\d|\s*$')
 _NOT_TEXT = "it is not a workbook, nor text in UTF-8, UTF-16 or Windows-1252 (name any other encoding)"
 
 
@@ -124,7 +125,9 @@ def _join_quoted_lines(block: bytes) -> bytes:
         if starts[first] < done or last - first > _MAX_LINES_IN_CELL:
             continue
         record = block[starts[first] : ends[last]]
-        if b"\n" not in _QUOTED_CELL.sub(b"", record):
+        # Two stray quotes in a column of notes must not swallow the rows between them.
+        are_rows = all(map(_ROW_START.match, record.splitlines()))
+        if b"\n" not in _QUOTED_CELL.sub(b"", record) and not are_rows:
             pieces += [block[done : starts[first]], b" ".join(record.splitlines()), b"\n" * (last - first)]
             done = ends[last]
     return b"".join([*pieces, block[done:]]) if pieces else block

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 
@@ -67,7 +68,8 @@ class Table:
             listed = ", ".join(names) + (", …" if len(names) < len(self.columns) else "")
             raise FileError(f"There is no column '{name}' in {self.source}; its columns are {listed}.")
         if index not in self.usable:
-            raise FileError(f"Column '{self.columns[index].name}' of {self.source} holds no numbers or dates.")
+            example = "".join(f"; its first cell {fault}" for fault in islice(self._bad_cells[index].values(), 1))
+            raise FileError(f"Column '{self.columns[index].name}' of {self.source} holds no numbers or dates{example}.")
         return index
 
     def doubt(self, indices: Iterable[int]) -> Doubt | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from regapp.arrays import Floats, Mask
+from regapp.arrays import Floats, Ints, Mask
 from regapp.files.reading.dates import parse_clocks, parse_dates, parse_year_spans
 from regapp.files.reading.numbers import parse_numbers, symbol_of
 from regapp.files.reading.options import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
@@ -54,6 +54,8 @@ class Tally:
     junk: int = 0
     date_formats: set[str] = field(default_factory=set)
     symbol: str = ""
+    # The rows, block by block, of times such as 12:30, which could be hours or minutes.
+    short_times: list[Ints] = field(default_factory=list)
     _whole: bool = True
     _was_plain: bool = True
     _blocks: list[tuple[slice, dict[Reading, Floats]]] = field(default_factory=list)
@@ -106,7 +108,7 @@ class Tally:
             joined[rows] = values.get(reading, np.nan)
         return joined
 
-    def unread_cells(self, reading: Reading) -> dict[int, str | None]:
+    def unread_cells(self, reading: Reading | None) -> dict[int, str | None]:
         """The first cells, by row, to which this reading gives no value."""
         return self._suspects.get(None, {}) | self._suspects.get(reading, {})
 
@@ -192,6 +194,10 @@ class Tally:
                     self.examples[pair] = (self.rows + row, block.cells[row])
                 elif np.array_equal(values[one], values[other], equal_nan=True):
                     values[one] = values[other]
+        if Reading(CLOCK) in values:
+            self.short_times.append(
+                self.rows + block.cells.str.contains(r"^-?\d+:\d\d$").arg_true().to_numpy().astype(int)
+            )
         if any(reading.kind == NUMBER for reading in readings):
             first = block.cells[int(block.read.argmax())]
             self.symbol = self.symbol or symbol_of(first)

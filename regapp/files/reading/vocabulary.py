@@ -26,18 +26,21 @@ _TOTAL = re.compile(
     r"(?i)(?:(?:grand|sub)[ -]?)?(?:totals?|totale|totaal|sum|summe|suma|somme|gesamt|insgesamt|"
     r"mean|average|avg|mittelwert|moyenne)\b.{0,20}|.{0,30} total"
 )
-_STATISTIC = re.compile(r"(?i)(?:min|max)(?:imum)?|median|st(?:d|andard)?[. ]*(?:dev\w*)?\.?|sd|count")
+_STATISTIC = re.compile(
+    r"(?i)(?:min|max)(?:imum)?|median|st(?:d|andard)?[. ]*(?:dev\w*|err\w*)?\.?|stabw|s\.?[de]\.?(?:m\.?)?|"
+    r"%? ?(?:cv|rsd) ?\(?%?\)?|var(?:iance)?|range|count|n"
+)
 _COUNTER = re.compile(r"(?i)#|[in]|n[or]\.?|id|index|row|rec(?:ord)?|obs|step|trial|run|sample")
 _QUANTITY = re.compile(r"(?i)[xyt]|(?:time|second|minute|hour|day|week|month|year|age)s?|.*[\])]")
 
 _SPEAKS_OF_MISSING = re.compile(
-    r"(?i)missing|no[ _-]?data|fill[ _]?value|\bnull\b|not available|invalid|fehl(?:wert|end)|manquant"
+    r"(?i)missing|no[ _-]?data|fill[ _]?value|\bnull\b|not available|invalid|fehl(?:wert|end)|manquant|bad_flag"
 )
 _NINES = re.compile(r"(?<![\w.,-])(?:-9{2,}|-9(?=[.,]9)|9{3,}|99(?=\.9))(?:[.,]\d+)?(?![\w%]|\.\d)")
 _NINES_AFTER_SEPARATOR = re.compile(r",(?=-9)")
 _NAMED_CODE = re.compile(
     # After a bare colon, a small positive number is more likely a count of the missing values.
-    r"(?i)(?:missing|no[ _-]?data|fill)[ _a-z]{0,30}?"
+    r"(?i)(?:missing|no[ _-]?data|fill|bad_flag)[ _a-z]{0,30}?"
     r"(?:(?:code|flag|(?:denot|mark|cod|flagg|indicat|represent)ed (?:by|as|with))[\s:=,;\"']*"
     r"|[:=,;\t][\s\"']*(?=-|[\d.]+e))(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)"
 )

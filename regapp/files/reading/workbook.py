@@ -37,6 +37,8 @@ class Workbook:
             # From bytes, the library goes by content rather than by the file's extension.
             self._reader = fastexcel.read_excel(path.read_bytes())
         self.sheets = tuple(self._reader.sheet_names)
+        # Known of a sheet only once it has been loaded.
+        self.hidden: set[str] = set()
 
     def blocks(self, sheet: str, decimal: str | None, *, preview: bool) -> Iterator[bytes]:
         texts, first_column = self._load(sheet, "string", preview)
@@ -55,6 +57,8 @@ class Workbook:
         rows = _PREVIEW_ROWS if preview else None
         with _library_errors():
             loaded = self._reader.load_sheet(sheet, header_row=None, skip_rows=0, n_rows=rows, dtypes=dtype)
+            if loaded.visible != "visible":
+                self.hidden.add(sheet)
             return loaded.to_polars(), min((each.absolute_index for each in loaded.selected_columns), default=0)
 
 

@@ -184,3 +184,15 @@ def test_the_parsing_libraries_load_only_with_the_first_file():
     code = "import sys, regapp.files.reading; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"polars", "fastexcel", "charset_normalizer", "PySide6"} & set(loaded.split())
+
+
+def test_a_hidden_sheet_is_read_only_when_named(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "hidden.xlsx") as book:
+        old, new = book.add_worksheet("old"), book.add_worksheet("new")
+        for sheet, y in ((old, 5), (new, 7)):
+            sheet.write_column("A1", [1, 2, 4])
+            sheet.write_column("B1", [y] * 3)
+        new.activate()
+        old.hide()
+    assert read_table(path).columns[1].values[0] == 7
+    assert read_table(path, ReadOptions(sheet="old")).columns[1].values[0] == 5

@@ -55,6 +55,20 @@ LAYOUTS = {
     "interruptions": ("a,b\n0.5,10\n\n# 1,2\n#1,2\n2,20.25\n\na,b\n3.5,30\n", "a", "b"),
     "totals": ("a,b\n" + ROWS + "Total,60.25\nMean,20\n\nSource: survey, 2020\n", "a", "b"),
     "totals among labels": ("who,a,b\n" + rows(",", "Max,") + "Total,6,60.25\n", "a", "b"),
+    "statistics among labels": ("who,a,b\n" + rows(",", "S,") + "\nMean,2,20\nSD,1.5,10\nCV %,75,50\n", "a", "b"),
+    "extremes among labels": ("who,a,b\n" + rows(",", "S,") + "Min,0.5,10\nMax,3.5,30\n", "a", "b"),
+    "statistic labelled on its right": ("a,b\n" + ROWS + "2,20,average\n", "a", "b"),
+    "subtotals": (
+        "who,a,b\nA,0.5,10\nA Total,0.5,10\nB,2,20.25\nB,3.5,30\nB Total,5.5,50.25\nGrand Total,6,60.25\n",
+        "a",
+        "b",
+    ),
+    "names in another order": ("a,b\n" + ROWS + "b,a\n40,5\n", "a", "b"),
+    "lines in quotes": ('"a,b"\n' + rows(",", '"', '"'), "a", "b"),
+    "pairs in brackets": (rows(", ", "(", "),"), "col1", "col2"),
+    "doubled tabs": ("a\tb\n" + rows("\t\t"), "a", "b"),
+    "two stray quotes": ('a,b,c\n0.5,10,"big one\n2,20.25,\n3.5,30,2" tube\n', "a", "b"),
+    "results beside": ("slope,2.1,,a,b\nr2,0.9,,0.5,10\n,,,2,20.25\n,,,3.5,30\n", "a", "b"),
     "settings below": ("a,b\n" + ROWS + "\nGain,5\nPoints,3\n", "a", "b"),
     "second table": ("a,b\n" + ROWS + "\nc,d\n7,8\n9,10\n", "a", "b"),
     "labels with blanks": (
@@ -162,11 +176,58 @@ def test_a_number_cut_in_two_by_its_comma_is_skipped():
         "0.5,950 1.5,1,200 2.5,$1,234,567.5",
     ],
 )
-def test_rows_that_outgrow_the_header_by_commas_in_numbers_are_refused(body):
+def test_rows_that_outgrow_the_header_by_commas_in_numbers_are_in_doubt(body):
     text = "a,b\n" + body.replace(" ", "\n")
-    with pytest.raises(FileError, match=r"inside numbers.*--separator ,"):
-        read_text(text)
-    assert len(read_text(text, ReadOptions(separator=",")).columns) > 2
+    doubt = read_text(text).doubt([1])
+    assert "inside numbers" in doubt.message and doubt.message.endswith("--separator ,")
+    settled = read_text(text, doubt.choices[0][1])
+    assert len(settled.columns) > 2 and not settled.doubt(settled.usable)
+
+
+def test_blanks_that_may_group_thousands_are_in_doubt():
+    assert "'1990 8 558 835'" in read_text("Year People\n1990 8 558 835\n2000 8 872 109\n").doubt([1]).question
+    assert not read_text("My data\n1990   8   558\n2000   8   872\n").doubt([1])
+
+
+def test_a_few_decimals_cut_by_their_commas_are_skipped():
+    table = read_text("t,v\n" + "1,21\n" * 150 + "2,21,5\n3,22\n4,22,5\n")
+    assert [line for line, _ in table.skipped([1])] == [152, 154]
+
+
+def test_named_rows_without_a_header_may_be_series():
+    text = "time,0,1,2,3,4\nconc,10,8.1,6.6,5.4,4.4\n"
+    table = read_text(text)
+    assert read_text(text, table.options).doubt([1])
+    (_, series), (_, points) = table.doubt(table.default_xy()).choices
+    assert read_text(text, series).columns[1].values.tolist() == [10, 8.1, 6.6, 5.4, 4.4]
+    assert read_text(text, points).columns[1].values.tolist() == [0, 10]
+
+
+@pytest.mark.parametrize("last", ["Max", "SD", "SD SE", "Total Total"])
+def test_a_name_that_is_also_a_statistic_stays(last):
+    labels = ["A", "B", *last.split()]
+    table = read_text("who,a,b\n" + "".join(f"{label},{n},2.5\n" for n, label in enumerate(labels)))
+    assert table.columns[1].values.tolist() == list(range(len(labels)))
+
+
+def test_a_row_with_another_separator_is_skipped():
+    assert [line for line, _ in read_text("x,y\n1,2.1\n2;4.2\n3,6.1\n4,8.3\n").skipped([0, 1])] == [3]
+
+
+def test_a_column_of_text_shows_why_it_is_one():
+    with pytest.raises(FileError, match="its first cell is '1/2'"):
+        read_text("share,v\n1/2,1\n1/4,3\n").find("share")
+
+
+def test_touching_numbers_are_parted_but_ranges_are_not():
+    table = read_text("t  a  b\n1  23.4-0.4\n2  25.1 1.2\n3  24.2-0.3\n4  25.5 1.0\n")
+    assert table.columns[2].values.tolist() == [-0.4, 1.2, -0.3, 1]
+    assert len(read_text("bin a b\n0.5-1.0 1 5\n1.0-1.5 2 6\n1.5-2.0 3 8\n").usable) == 2
+
+
+def test_a_row_of_merged_cells_completes_the_names():
+    table = read_text("t,Control,,Treated,\n,mean,sd,mean,sd\n0,1,2,3,4\n1,5,6,7,8\n")
+    assert [column.name for column in table.columns] == ["t", "mean", "sd", "Treated mean", "Treated sd"]
 
 
 @pytest.mark.parametrize(

@@ -33,6 +33,9 @@ def dates_of(column):
         ("0.1|2.2250738585072011e-308|9007199254740993", [0.1, 2.2250738585072011e-308, 9007199254740992], ""),
         ("NA|***|---|#N/A|inf|1e999|#DIV/0!|<0.5|1|2", [np.nan] * 8 + [1, 2], ""),
         ("7.7*|114.4#|3.5 bp|2019 (p)|12[3]", [7.7, 114.4, 3.5, 2019, 12], ""),
+        ("1.2 ± 0.1|2+/-1|5.4301(2)", [1.2, 2, 5.4301], ""),
+        ("1.2×10^-3|2 x 10^4|500|2.2k", [0.0012, 20_000, 500, 2200], ""),
+        ("59:00|59:30|1:00:00|1:00:30", [3540, 3570, 3600, 3630], "s"),
         ("MM|MM|: c|: c|ERR|ERR|1", [np.nan] * 6 + [1], ""),
         ("2009/10|2010/11|2011-12", [2009, 2010, 2011], ""),
         ("1999–00|2000–2001", [1999, 2000], ""),
@@ -51,6 +54,7 @@ def test_numbers(cells, values, unit):
     [
         ("# Missing months are denoted by -99.99; -1 means no data for the day count", [2]),
         ("Missing value code: -1", [3]),
+        ("# bad_flag = -9.999e1", [2]),
         ("NODATA_value,-99.99", [2]),
         ("Missing values: 2", []),
         ("The range is -99.99 to 5", []),
@@ -205,6 +209,7 @@ def test_a_time_joins_its_date_from_either_side_but_a_duration_does_not():
         ("1:00 AM|12:00 AM|11:00 PM", [25, 24, 23]),
         ("18:00|0:00|6:00|12:00|18:00|0:00", [18, 24, 30, 36, 42, 48]),
         ("59:24.0|59:42.0|00:00.0|00:18.0", [0.99, 0.995, 1, 1.005]),
+        ("12:00|12:30|1:00|1:30", [12, 12.5, 13, 13.5]),
         ("0:00|8:00|16:00|0:00|8:00", [0, 8, 16, 0, 8]),
         ("20:00|21:00|22:00|6:00|7:00", [20, 21, 22, 6, 7]),
         ("23:00|1:00|22:00|2:00", [23, 1, 22, 2]),
@@ -212,3 +217,22 @@ def test_a_time_joins_its_date_from_either_side_but_a_duration_does_not():
 )
 def test_only_a_log_counts_on_when_its_clock_starts_again(cells, hours):
     np.testing.assert_allclose(table_of(cells).columns[0].values / 3600, hours)
+
+
+@pytest.mark.parametrize(
+    ("name", "seconds"), [("t (mm:ss)", 90), ("t [min]", 90), ("t (hh:mm)", 5400), ("t of min", 5400)]
+)
+def test_the_name_says_whether_a_short_time_is_minutes(name, seconds):
+    assert read_text(f"{name},v\n1:30,5\n2:00,6\n").columns[0].values[0] == seconds
+
+
+@pytest.mark.parametrize(
+    ("cells", "days"),
+    [
+        ("2024-11-03|2024-12-03|13/03/2024|14/03/2024", ["2024-03-11", "2024-03-12", "2024-03-13", "2024-03-14"]),
+        ("2024-03-11|2024-03-12|13/03/2024|14/03/2024", ["2024-03-11", "2024-03-12", "2024-03-13", "2024-03-14"]),
+        ("2025100100:56|2025100201:56", ["2025-10-01", "2025-10-02"]),
+    ],
+)
+def test_dates_that_a_spreadsheet_or_an_agency_ran_together(cells, days):
+    assert [date[:10] for date in dates_of(table_of(cells).columns[0])] == days

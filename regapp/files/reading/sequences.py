@@ -1,0 +1,66 @@
+"""Settles, in place, what a date or time leaves open and only its whole column shows."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from regapp.arrays import Floats, Ints
+from regapp.data.column import MICROSECONDS_PER_DAY
+
+HOUR, DAY = 3600, 86_400
+_MINUTES_FIRST = re.compile(r"(?i)(?<![a-z:])(?:mm?|min) ?[:.] ?(?:ss?|se[ck])\b|[(\[]min(?:ute[sn]?)?\b")
+
+
+def join_centuries(micros: Floats) -> None:
+    """Moves late two-digit years back a century, where a series such as 49, 50, 51 would be torn apart."""
+    if not np.fmax.reduce(micros) - np.fmin.reduce(micros) > 89 * 365 * MICROSECONDS_PER_DAY:
+        return
+    dates = pl.Series(micros, nan_to_null=True).cast(pl.Int64).cast(pl.Datetime("us"))
+    years = dates.dt.year()
+    seen = years.drop_nulls().unique().sort().to_numpy()
+    gaps = np.diff(seen)
+    if gaps.max() > seen[0] + 100 - seen[-1]:
+        late = (years > seen[gaps.argmax()]).fill_null(False)
+        micros[late.to_numpy()] = dates.filter(late).dt.offset_by("-100y").to_physical().to_numpy()
+
+
+def swap_back_days(micros: Floats) -> None:
+    """A spreadsheet set to another country turns 10/03 into 3 October, and leaves 13/03 as text."""
+    if _is_ordered(micros):
+        return
+    dates = pl.Series(micros, nan_to_null=True).cast(pl.Int64).cast(pl.Datetime("us"))
+    swapped = dates.dt.to_string("%Y-%d-%m %T%.f").str.to_datetime("%F %T%.f", time_unit="us", strict=False)
+    mended = swapped.fill_null(dates).to_physical().to_numpy().astype(float)
+    if _is_ordered(mended):
+        micros[:] = mended
+
+
+def settle_short_times(seconds: Floats, rows: Ints, title: str) -> None:
+    """Makes minutes of these rows' hours, if the title says mm:ss, or if 59:30 runs on into 1:00:00."""
+    as_minutes = seconds.copy()
+    as_minutes[rows] /= 60
+    if _MINUTES_FIRST.search(title) or (_is_ordered(as_minutes) and not _is_ordered(seconds)):
+        seconds[:] = as_minutes
+
+
+def count_on(seconds: Floats) -> None:
+    """Lets a log's times run on where its clock starts again: at midnight, after 12:59, or after 59:59.9."""
+    known = ~np.isnan(seconds)
+    times = seconds[known]
+    if len(times) < 3 or times.min() < 0 or times.max() > DAY or _is_ordered(times):
+        return
+    period = HOUR if times.max() < HOUR else DAY // 2 if HOUR <= times.min() <= times.max() < 13 * HOUR else DAY
+    unwrapped = np.unwrap(times, period=period)
+    turns = np.rint((unwrapped - times) / period)
+    steps, restarts = np.abs(np.diff(unwrapped)), np.diff(turns) != 0
+    if restarts.all() or not _is_ordered(unwrapped):
+        return
+    # Repeated runs also start again, but after a leap, or from where the first began.
+    if steps[restarts].max(initial=0) <= 3 * steps[~restarts].max() and times[0] not in times[1:][restarts]:
+        seconds[known] = times + period * (turns - turns.min())
+
+
+def _is_ordered(values: Floats) -> bool:
+    steps = np.diff(values[~np.isnan(values)])
+    return bool((steps >= 0).all() or (steps <= 0).all())
