@@ -146,6 +146,8 @@ def test_undefined_figures_are_null(fit, folder):
         ("wave.csv --out no/such/folder.csv", "Cannot write"),
         ("wave.csv --out curve.docx", "must end in"),
         ("wave.csv --out c.csv --grid 0,1,1e-12", "10,000,000"),
+        ("dated.csv --out c.csv --grid wave.csv", "There is no column"),
+        ("wave.csv --terms sin(2*x", "A bracket is missing"),
         ("wave.csv --frobnicate", "frobnicate"),
     ],
 )

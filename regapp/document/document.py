@@ -85,14 +85,9 @@ class Document(QObject):
         return self._state.is_unsaved
 
     @property
-    def is_unsaved(self) -> bool:
-        """As has_own_work, or work that an Open or Clear has left in the undo history."""
-        return self.has_own_work or bool(self.covered_work)
-
-    @property
-    def covered_work(self) -> list[str]:
-        """The names of the unsaved projects that only Undo can bring back."""
-        return [state.name for state in self.history.states() if state.is_unsaved]
+    def unsaved_states(self) -> list[State]:
+        """As has_own_work, with those that an Open or Clear has left for Undo to bring back."""
+        return [state for state in (*self.history.states(), self._state) if state.is_unsaved]
 
     def edit(self, edit: Edit, in_gesture: bool = False) -> None:
         """The edits of a gesture are undone together; `end_gesture` closes it."""
@@ -121,7 +116,7 @@ class Document(QObject):
 
     def would_forget_work(self) -> bool:
         """Whether opening something else now would put unsaved work beyond undo."""
-        return self.is_unsaved and self._cells_kept() > MOST_CELLS_IN_HISTORY
+        return bool(self.unsaved_states) and self._cells_kept() > MOST_CELLS_IN_HISTORY
 
     def open(self, name: str, state: State) -> None:
         """Replaces everything. It can be undone unless the tables that this would keep are too large."""

@@ -10,9 +10,10 @@ from regapp.data.sheet import NOTHING, Edit, Sheet
 from regapp.files.origin import Origin
 from regapp.files.project import Project
 from regapp.files.reading import Table
+from regapp.fitting.terms import Terms
 
 
-@dataclass
+@dataclass(eq=False)
 class Saved:
     """What is on disk of one opened thing. `project` is None for data that exists nowhere else."""
 
@@ -33,11 +34,12 @@ class State:
 
     @property
     def is_unsaved(self) -> bool:
-        """Settings count as work only in a project file: no one wants a question for moving a slider."""
+        """Settings count as work only if typed as terms, or in a project file: no one wants a question for a slider."""
         now, saved = self.project, self.saved.project
         if saved is None or now.pins != saved.pins or not _same_edits(now.sheet, saved.sheet):
             return True
-        return bool(self.saved.path) and (now.model, now.roles) != (saved.model, saved.roles)
+        has_terms = isinstance(now.model, Terms) and now.model.terms != Terms.terms and now.sheet.size > 0
+        return (has_terms or bool(self.saved.path)) and (now.model, now.roles) != (saved.model, saved.roles)
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """Keeps a copy of unsaved work, so that the next start can offer it back after a crash."""
 
+import os
 import shutil
 import uuid
 from contextlib import suppress
@@ -8,10 +9,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer, Signal
 
-from regapp.data.column import Column
 from regapp.document.document import Document
+from regapp.document.history import Saved, State
 from regapp.document.tasks import Tasks
 from regapp.errors import FileError
+from regapp.files.atomic import write_bytes
 from regapp.files.project import Project
 from regapp.files.project_file import load_project, save_project, source_name
 
@@ -23,9 +25,10 @@ def _root() -> Path:
 
 
 class Shelter:
-    """One window's folder, locked for as long as its process lives.
+    """One unsaved project's folder, locked for as long as its process lives.
 
-    The table is written once, as table-N, and the far smaller rest each time, as work-N.
+    The table is written once, as table-N, and the far smaller rest each time, as work-N. A file called
+    path holds the project file's place, if it has one.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -33,7 +36,7 @@ class Shelter:
         self._lock = QLockFile(str(folder.with_suffix(".lock")))
         # However long a window stays open, its lock goes stale only when its process ends.
         self._lock.setStaleLockTime(0)
-        self._columns: tuple[Column, ...] | None = None
+        self._held: Project | None = None
 
     @classmethod
     def claim_abandoned(cls) -> "Shelter | None":
@@ -48,9 +51,12 @@ class Shelter:
     @property
     def description(self) -> str:
         work = self._file("work", max(self._numbers()))
-        return f"{source_name(work) or 'Untitled'} ({datetime.fromtimestamp(work.stat().st_mtime):%Y-%m-%d %H:%M})"
+        name = path.name if (path := self._project_path()) else source_name(work) or "Untitled"
+        return f"{name} ({datetime.fromtimestamp(work.stat().st_mtime):%Y-%m-%d %H:%M})"
 
-    def write(self, project: Project) -> None:
+    def write(self, project: Project, path: Path | None) -> None:
+        if project is self._held:
+            return
         try:
             self.folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             if not self._lock.isLocked():
@@ -59,28 +65,35 @@ class Shelter:
         except OSError as error:
             raise FileError(f"Cannot write {self.folder}: {str(error.strerror).lower()}.") from None
         number = max(self._numbers(), default=0)
-        if project.sheet.columns is not self._columns:
+        if not self._held or project.sheet.columns is not self._held.sheet.columns:
             number += 1
             save_project(self._file("table", number), Project(project.sheet.reverted(), project.roles))
+        if path:
+            write_bytes(self.folder / "path", os.fsencode(path.absolute()))
         save_project(self._file("work", number), project, with_table=False)
-        self._columns = project.sheet.columns
-        for older in set(self.folder.iterdir()) - {self._file("table", number), self._file("work", number)}:
+        self._held = project
+        for older in set(self.folder.glob("*-*")) - {self._file("table", number), self._file("work", number)}:
             with suppress(OSError):
                 older.unlink()
 
-    def read(self) -> Project:
+    def read(self) -> State:
         number = max(self._numbers())
         project = load_project(self._file("work", number), load_project(self._file("table", number)).sheet)
-        self._columns = project.sheet.columns
-        return project
+        self._held = project
+        return State(project, saved=Saved(None, self._project_path()))
 
     def discard(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
-        self._columns = None
+        self._held = None
         self.release()
 
     def release(self) -> None:
         self._lock.unlock()
+
+    def _project_path(self) -> Path | None:
+        with suppress(OSError):
+            return Path(os.fsdecode((self.folder / "path").read_bytes()))
+        return None
 
     def _file(self, kind: str, number: int) -> Path:
         return self.folder / f"{kind}-{number}.regapp"
@@ -90,35 +103,44 @@ class Shelter:
 
 
 class Recovery(QObject):
+    """Shelters the work on screen, and any that an Open or Clear has left in the undo history."""
+
     failed = Signal(str)
 
     def __init__(self, document: Document, tasks: Tasks) -> None:
         super().__init__(document)
         self._document, self._lane = document, tasks.lane("", patience=60)
-        self.shelter = Shelter(_root() / uuid.uuid4().hex)
-        self._kept: Project | None = None
+        self.shelters: dict[Saved, Shelter] = {}
+        # A job may be replaced before it runs, so each is told of all that may still be on disk.
+        self._spent: set[Shelter] = set()
         self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
         self._timer.timeout.connect(self.keep)
         document.changed.connect(self._schedule)
 
     def keep(self) -> None:
-        project, shelter = self._document.project, self.shelter
-        if self._document.has_own_work and project is not self._kept:
-            self._kept = project
-            self._lane.run(lambda: shelter.write(project), lambda _: None, self._report)
-        elif self._kept and not self._document.is_unsaved:
-            self._kept = None
-            self._lane.run(shelter.discard, lambda _: None)
+        states, before = self._document.unsaved_states, self.shelters
+        self.shelters = {each.saved: before.get(each.saved) or Shelter(_root() / uuid.uuid4().hex) for each in states}
+        self._spent |= {*before.values()} - {*self.shelters.values()}
+        kept, spent = [(self.shelters[each.saved], each) for each in states], set(self._spent)
 
-    def adopt(self, shelter: Shelter) -> None:
+        def write() -> None:
+            for shelter in spent:
+                shelter.discard()
+            for shelter, state in kept:
+                shelter.write(state.project, state.saved.path)
+
+        if kept or spent:
+            self._lane.run(write, lambda _: self._spent.difference_update(spent), self._report)
+
+    def adopt(self, shelter: Shelter, state: State) -> None:
         """Carries on in the folder that the work was recovered from."""
-        self._lane.run(self.shelter.discard, lambda _: None)
-        self.shelter, self._kept = shelter, self._document.project
+        self.shelters[state.saved] = shelter
 
     def close(self) -> None:
         """Once the threads have ended."""
         self._timer.stop()
-        self.shelter.discard()
+        for shelter in (*self.shelters.values(), *self._spent):
+            shelter.discard()
 
     def _schedule(self) -> None:
         if not self._timer.isActive():

@@ -37,16 +37,17 @@ def grid(start: float, stop: float, *, count: int | None = None, step: float | N
 
 
 def inputs_from(path: Path, project: Project) -> list[Floats]:
-    """The values in another table's columns of the inputs' names or, failing those, its first columns."""
+    """The values in another table's columns of the inputs' names or, for one input, in its obvious x."""
     table, wanted = read_table(path), project.input_columns
     try:
         indices = [table.find(column.name) for column in wanted]
     except FileError:
-        if len(wanted) > 1:
-            raise
         # A lone column comes with a row counter that the reader has made up.
         default_x = table.default_xy()[0]
-        indices = [table.usable[0] if default_x == table.usable[-1] else default_x]
+        is_lone = default_x == table.usable[-1]
+        if len(wanted) > 1 or not (is_lone or table.columns[default_x].name.lower() in ("x", "col1")):
+            raise
+        indices = [table.usable[0] if is_lone else default_x]
     if doubt := table.doubt(indices):
         raise FileError(f"{doubt.question} Save {path.name} with ISO dates and plain numbers.")
     inputs = []

@@ -94,7 +94,8 @@ def canonical(term: str, names: Sequence[str]) -> str:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source, mode="eval")
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        raise FitError(f"“{term}” is incomplete or mistyped. Write products with *, as in 2*x.") from None
+        hint = "Write products with *, as in 2*x" if source.count("(") == source.count(")") else "A bracket is missing"
+        raise FitError(f"“{term}” is incomplete or mistyped. {hint}.") from None
     return ast.unparse(checked(tree.body, 0))
 
 

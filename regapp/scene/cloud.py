@@ -16,6 +16,8 @@ REACH = 8
 
 Hit = tuple[float, int]
 """A distance in pixels, and a row."""
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, in pixels."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,10 @@ class Markers:
         distance = np.hypot(frame.x.to_pixels(self.x) - x, frame.y.to_pixels(self.y) - y)
         near = np.flatnonzero(distance <= REACH)
         return min(zip(distance[near].tolist(), self.rows[near].tolist(), strict=True), default=None)
+
+    def count_in(self, frame: Frame, box: Box) -> int:
+        across, down = frame.x.to_pixels(self.x), frame.y.to_pixels(self.y)
+        return int(np.count_nonzero((across >= box[0]) & (down >= box[1]) & (across <= box[2]) & (down <= box[3])))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +59,11 @@ class Density:
         distance = np.hypot(left + column + 0.5 - across, top + line + 0.5 - down) / ratio
         nearest = distance.argmin()
         return (distance[nearest], int(patch[line[nearest], column[nearest]])) if distance[nearest] <= REACH else None
+
+    def count_in(self, frame: Frame, box: Box) -> int:
+        """Of pixels with points, as they were when drawn."""
+        left, top, right, bottom = (max(0, round(each * self.rows.shape[1] / self.frame.x.pixels)) for each in box)
+        return int(np.count_nonzero(self.opacity[top:bottom, left:right]))
 
 
 def render(

@@ -52,7 +52,7 @@ def ticks_for(scale: Scale, column: Column | None = None, whole: bool = False) -
 
 
 def _even(scale: Scale, spacing: float, whole: bool) -> Ticks:
-    least = (scale.high - scale.low) / max(scale.pixels / spacing, 4.6)
+    least = (scale.high - scale.low) / max(scale.pixels / spacing, 5.1)
     decade = 10.0 ** math.floor(math.log10(least))
     step = next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= least * 0.999)
     step = max(step, 1.0) if whole else step

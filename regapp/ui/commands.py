@@ -65,6 +65,7 @@ class Commands(QObject):
         action.setShortcuts([QKeySequence(each) for each in keys.split()])
         key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip((tip or action.iconText()) + f" ({key})" * bool(key))
+        action.triggered.connect(self._window.finish_typing)
         action.triggered.connect(lambda: act())
         if when:
             self._conditions.append((action, when))

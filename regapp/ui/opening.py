@@ -110,12 +110,12 @@ class Opener(QObject):
         self._show("Clear", State(project))
 
     def offer_recovery(self, recovery: Recovery, open_window: Callable[[], object]) -> None:
-        """Offers the work of one window that crashed; `open_window` opens another for the next."""
+        """Offers one project that a crash left unsaved; `open_window` opens another for the next."""
         if not (shelter := Shelter.claim_abandoned()):
             return
 
-        def show(project: Project) -> None:
-            self._show("Recover", State(project, saved=Saved(None)), partial(recovery.adopt, shelter))
+        def show(state: State) -> None:
+            self._show("Recover", state, partial(recovery.adopt, shelter, state))
             if other := Shelter.claim_abandoned():
                 other.release()
                 open_window()

@@ -34,8 +34,8 @@ class Saver(QObject):
         if document.has_own_work:
             answers: Answers = {"Save": partial(self.save, partial(self.after_asking, then)), "Discard": then}
             ask(self._window, f"Save your work on {document.name}?", answers)
-        elif document.is_unsaved:
-            names = ", ".join(dict.fromkeys(document.covered_work))
+        elif document.unsaved_states:
+            names = ", ".join(dict.fromkeys(state.name for state in document.unsaved_states))
             text = f"Your earlier work on {names} is not saved. Undo would bring it back."
             ask(self._window, text, {"Discard": then}, default=False)
         else:

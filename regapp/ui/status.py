@@ -116,6 +116,7 @@ class StatusBar(QStatusBar):
     def _show_reading(self) -> None:
         reading, project = self._canvas.hover.reading, self._document.project
         if reading:
+            self._message.stop()
             x = notation.reading(project.x_column, reading.x, self._canvas.frame.x.resolution(reading.x))
             texts = [text for text in reading_texts(project, reading, 4) if "% prediction " not in text]
             self.readout.setText("    ".join([f"{project.x_column.name} = {x}", *texts]).replace("\n", " "))

@@ -110,7 +110,16 @@ def explain(widget: QWidget, at: QPoint, reason: str) -> None:
     )
 
 
-class Field(QLineEdit):
+class Entry(QLineEdit):
+    def event(self, event: QEvent) -> bool:
+        """On X11 a line of text would take Ctrl+E, which exports, for End."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            is_export = event.modifiers() & Qt.KeyboardModifier.ControlModifier and event.key() == Qt.Key.Key_E
+            return not is_export and super().event(event)
+        return super().event(event)
+
+
+class Field(Entry):
     """Hands typed text to `apply`. If that raises UserError, it says why and keeps the old value."""
 
     def __init__(

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMargins, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QSplitter, QWidget
 
 from regapp.assets import resource
 from regapp.document.document import Document
@@ -97,12 +97,20 @@ class Window(QMainWindow):
             event.accept()
             self.opener.open(Path(url.toLocalFile()))
 
+    def finish_typing(self) -> None:
+        """Takes up a value that is still in its field, so that a command acts on what the window shows."""
+        if isinstance(field := self.focusWidget(), QLineEdit) and field.isModified():
+            field.clearFocus()
+            if field.isVisible():
+                field.setFocus()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.finish_typing()
         if not (self.saver.lane.is_idle and self.exporter.lane.is_idle):
             event.ignore()
             self.status.say("Closing once the file is written…")
             QTimer.singleShot(50, self, self.close)
-        elif self.document.is_unsaved and not self._may_close:
+        elif self.document.unsaved_states and not self._may_close:
             event.ignore()
             self.saver.after_asking(lambda: QTimer.singleShot(0, self, self.close_without_asking))
         elif self in Window.opened:

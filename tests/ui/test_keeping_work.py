@@ -1,22 +1,28 @@
+import gc
 import os
 import signal
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from regapp import app
+from regapp.data.sheet import Roles
 from regapp.document import document
 from regapp.document.recovery import Shelter
+from regapp.files.project_file import load_project
 from regapp.ui.window import Window
-from tests.driver import Driver, wait_until
+from tests.driver import LEFT_BUTTON, Driver, pump, wait_until
 
 CRASHING = """
-import sys
+import os, sys
+from pathlib import Path
 from PySide6.QtWidgets import QApplication
 from regapp.app import configure
 from tests.driver import Driver, wait_until
@@ -24,9 +30,12 @@ from tests.driver import Driver, wait_until
 application = QApplication([])
 configure(application)
 for y in (3, 7):
-    ui = Driver()
+    if y == 3 or sys.argv[1] == "windows":
+        ui = Driver()
+    else:
+        ui.menu("Clear")
     ui.click(5, y)
-    wait_until(lambda: list(ui.window.recovery.shelter.folder.glob("work-*")))
+wait_until(lambda: len(list(Path(os.environ["XDG_DATA_HOME"]).rglob("work-*"))) == 2)
 print("kept", flush=True)
 application.exec()
 """
@@ -81,10 +90,12 @@ def test_opening_asks_first_when_undo_could_not_keep_the_work(ui, opened, monkey
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the data folder is moved through XDG_DATA_HOME")
-def test_the_work_of_two_killed_windows_is_offered_back(ui, tmp_path):
+@pytest.mark.parametrize("two", ["windows", "projects in one window"])
+def test_all_unsaved_work_is_offered_back_after_a_kill(ui, tmp_path, two):
     environment = os.environ | {"XDG_DATA_HOME": str(tmp_path / "home"), "XDG_CONFIG_HOME": str(tmp_path / "config")}
     root = Path(__file__).parents[2]
-    with subprocess.Popen([sys.executable, "-c", CRASHING], env=environment, cwd=root, stdout=subprocess.PIPE) as child:
+    command = [sys.executable, "-c", CRASHING, two]
+    with subprocess.Popen(command, env=environment, cwd=root, stdout=subprocess.PIPE) as child:
         try:
             assert child.stdout.readline() == b"kept\n"
             assert Shelter.claim_abandoned() is None
@@ -102,10 +113,60 @@ def test_the_work_of_two_killed_windows_is_offered_back(ui, tmp_path):
     assert Shelter.claim_abandoned() is None
 
 
-def test_an_unexpected_error_is_shown_with_its_details_and_the_work_stays(ui):
+def test_an_unexpected_error_is_shown_with_its_details_and_the_work_stays(ui, tmp_path):
     ui.click(5, 5)
     app.report_fault(KeyError, KeyError("surprise"), None)
     assert isinstance(ui.dialog, QMessageBox)
     ui.push("Copy Details")
     assert "KeyError: 'surprise'" in QGuiApplication.clipboard().text()
-    assert ui.fit.n == 1 and list(ui.window.recovery.shelter.folder.glob("work-*"))
+    assert ui.fit.n == 1 and list((tmp_path / "home").rglob("work-*"))
+
+
+def test_recovered_work_knows_its_project_file_and_saving_ends_its_copy(ui, tmp_path):
+    ui.click(5, 5)
+    ui.keys("Ctrl+S")
+    ui.give_path(tmp_path / "work.regapp")
+    ui.click(6, 6)
+    wait_until(lambda: ui.window.recovery.shelters and ui.window.tasks.is_idle)
+    (shelter,) = ui.window.recovery.shelters.values()
+    assert shelter.description.startswith("work.regapp")
+    assert shelter.read().saved.path == tmp_path / "work.regapp"
+    ui.keys("Ctrl+S")
+    wait_until(lambda: not shelter.folder.exists())
+
+
+def test_typed_terms_are_work(ui, opened):
+    ui.push("Basis")
+    ui.pick("Basis functions", "My own")
+    assert not ui.document.has_own_work
+    ui.type("Terms", "x, sin(x)")
+    ui.keys("Ctrl+E")
+    ui.push("Cancel")
+    assert not ui.window.close()
+
+
+def test_saving_takes_the_cell_that_is_being_typed(ui, opened, tmp_path):
+    table = ui.tab("Table")
+    QTest.mouseClick(table.viewport(), LEFT_BUTTON, pos=table.visualRect(table.model().index(0, 1)).center())
+    QTest.keyClicks(table, "5")
+    QTest.keyClicks(ui.window.focusWidget(), "5")
+    ui.keys("Ctrl+S")
+    ui.give_path(tmp_path / "work.regapp")
+    assert load_project(tmp_path / "work.regapp").sheet.values(1)[0] == 55
+
+
+def test_a_closed_window_lets_go_of_its_data(wave):
+    ui = Driver()
+    ui.open(wave)
+    ui.document.set_roles(Roles((0, 3), 1))
+    for tab in ("Validation", "Descent", "Table"):
+        ui.tab(tab)
+    for command in ("Curve…", "Figure…", "Formula…", "Reading Options", "Lines Left", "Points…"):
+        ui.menu(command)
+        ui.dialog.reject()
+    values = weakref.ref(ui.document.project.sheet.columns[0].values)
+    ui.close()
+    del ui
+    pump(200)
+    gc.collect()
+    assert values() is None

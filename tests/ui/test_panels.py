@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QScrollBar
@@ -140,6 +140,10 @@ def test_several_inputs_in_each_picture(ui, opened):
     inputs = ui.find("Inputs")
     inputs.setCurrentRow(2)
     QTest.keyClick(inputs, Qt.Key.Key_Space)
+    line = inputs.visualItemRect(inputs.item(1))
+    for place, count in ((line.center(), 3), (QPoint(10, line.center().y()), 2)):
+        QTest.mouseClick(inputs.viewport(), Qt.MouseButton.LeftButton, pos=place)
+        assert len(ui.document.project.roles.inputs) == count
     inputs.parent().close()
     ui.type("Degree", "1")
     theta = np.linalg.lstsq(np.column_stack([np.ones(60), t, z]), level)[0]

@@ -103,7 +103,10 @@ def test_the_table_edits_deletes_and_shares_its_selection(ui, opened):
     click_cell(table, 1, 1)
     type_in_cell(ui, "7.25")
     assert ui.points()[1][1] == 7.25
-    assert table.currentIndex().row() == 2
+    assert table.currentIndex().row() == 2 and ui.document.selection.tolist() == [2]
+    ui.keys("X")
+    assert ui.fit.n == 59
+    ui.keys("Ctrl+Z")
     click_cell(table, 2, 0)
     click_cell(table, 4, 0, Qt.KeyboardModifier.ShiftModifier)
     assert_array_equal(ui.canvas.layers.shown[-1].points.x, t[2:5])

@@ -31,6 +31,8 @@ class DataPanel(QWidget):
         self.y_choice = Choice("y column", self._choose_y)
         self.inputs = named(QListWidget(), "Inputs")
         self.inputs.itemChanged.connect(self._tick)
+        # Qt reports a press only beside the box.
+        self.inputs.itemPressed.connect(_toggle)
         self.several = button("Several…", self._drop_inputs, "Tick several x columns to fit y on all of them.")
         self.several.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._menu = menu = QMenu(self)
@@ -139,3 +141,8 @@ class DataPanel(QWidget):
             self._apply(replace(roles, inputs=inputs))
         else:
             item.setCheckState(Qt.CheckState.Checked)
+
+
+def _toggle(item: QListWidgetItem) -> None:
+    is_ticked = item.checkState() == Qt.CheckState.Checked
+    item.setCheckState(Qt.CheckState.Unchecked if is_ticked else Qt.CheckState.Checked)

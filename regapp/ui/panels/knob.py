@@ -50,8 +50,9 @@ class Knob(QWidget):
         self.auto = check("Auto", AUTO_TIP, self._switched)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        for each in (self.title, self.slider, self.field, self.auto)[: 3 + auto]:
+        for each in (self.title, self.slider, self.field, self.auto):
             layout.addWidget(each)
+        self.auto.setVisible(auto)
         self._has_auto = auto
 
     def set_range(self, low: float, high: float, *, whole: bool = False, log: bool = False) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, ClassVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QLineEdit, QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QPushButton, QStackedWidget, QWidget
 
 from regapp.data import notation
 from regapp.document.live_fit import LiveFit
@@ -16,7 +16,7 @@ from regapp.fitting.model import Model
 from regapp.fitting.polynomial import HIGHEST_DEGREE, Polynomial
 from regapp.fitting.terms import Terms
 from regapp.ui.panels.knob import Knob
-from regapp.ui.widgets import Choice, Field, check, column, label, literal_tip, named, on_theme_change, row
+from regapp.ui.widgets import Choice, Entry, Field, check, column, label, literal_tip, named, on_theme_change, row
 
 SEGMENTS = """
 QPushButton { border: 1px solid palette(mid); background: palette(button); padding: 5px 0; margin-left: -1px }
@@ -103,7 +103,7 @@ class BasisPanel(FamilyPanel):
         self.knob = Knob("Size", "How many functions there are.", lambda value: self.change(size=value), width=40)
         tip = "The distance along x after which the waves repeat. Empty means a little more than the data's range."
         self.period = Field("Period", self._set_period, "automatic", tip=tip)
-        self.terms = named(QLineEdit(), "Terms", placeholderText="x, log(x), sin(2*pi*x/12)")
+        self.terms = named(Entry(), "Terms", placeholderText="x, log(x), sin(2*pi*x/12)")
         self.terms.setToolTip(
             literal_tip("Terms separated by commas, in x or the columns' names. F1 lists the functions.")
         )

@@ -163,11 +163,10 @@ class Canvas(Plot):
             easel.line([easel.frame.x.low, x, x], [y, y, easel.frame.y.low], colours.ink, 1, dashed=True)
             easel.dots([x], [y], Symbol("o", 8, colours.paper, colours.ink, 1.5))
         top = 8 + self.banner.height() * self.banner.isVisible()
-        keys, trace = picture.keys(colours), picture.trace
-        if project.pins or picture.surface or any(layer.style not in ("point", "selected") for layer in picture.layers):
-            falls = bool(trace and trace.supported.any() and trace.y[trace.supported][0] > trace.y[trace.supported][-1])
-            if keys and not (reading and reading.lens):
-                easel.legend(keys, falls, top)
+        is_marked = any(layer.style not in ("point", "selected") for layer in picture.layers)
+        needs_legend = (project.pins or picture.surface or is_marked) and not (reading and reading.lens)
+        if needs_legend and (keys := picture.keys(colours)):
+            easel.legend(keys, partial(picture.hidden_by, easel.frame), top)
         if reading and reading.lens:
             draw_lens(easel, reading.lens, project.x_column, top)
         elif reading and self.hover.reading:

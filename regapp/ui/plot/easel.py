@@ -1,6 +1,7 @@
 """Paints lines, bands, points and text, given in the data's units, on a screen or a page."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QPixmap
 
 from regapp.arrays import Floats, Mask
-from regapp.scene.cloud import Density
+from regapp.scene.cloud import Box, Density
 from regapp.scene.frame import Frame
 from regapp.ui.theme import Colours, faded
 
@@ -167,11 +168,14 @@ class Easel:
         metrics = self.painter.fontMetrics()
         self.painter.drawText(QPointF(left + 26, middle + metrics.capHeight() / 2), key.label)
 
-    def legend(self, keys: Sequence[Key], on_right: bool, top: float = 8) -> None:
+    def legend(self, keys: Sequence[Key], hidden_by: Callable[[Box], float], top: float = 8) -> None:
+        """In the corner where it hides least."""
         metrics = self.painter.fontMetrics()
         width, pitch = 42 + max(metrics.horizontalAdvance(key.label) for key in keys), metrics.height() + 3
-        left = self.width - width - 8 if on_right else 8
-        self.plate(QRectF(left, top, width, pitch * len(keys) + 8))
+        height = pitch * len(keys) + 8
+        corners = itertools.product((top, self.height - height - 8), (8, self.width - width - 8))
+        left, top, *_ = min(((left, top, left + width, top + height) for top, left in corners), key=hidden_by)
+        self.plate(QRectF(left, top, width, height))
         for index, key in enumerate(keys):
             self.key(key, left + 8, top + 4 + pitch * (index + 0.5))
 

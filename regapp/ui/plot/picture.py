@@ -8,10 +8,11 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QColor, QImage
 
-from regapp.arrays import Floats
+from regapp.arrays import NO_ROWS, Floats
 from regapp.files.project import Pin, Project
 from regapp.fitting.statistics import Noise, band_of
-from regapp.scene.cloud import Density, Markers
+from regapp.scene.cloud import Box, Density, Markers
+from regapp.scene.frame import Frame
 from regapp.scene.groups import Layer
 from regapp.scene.placement import plot_of
 from regapp.scene.surface import Surface
@@ -119,6 +120,8 @@ class Picture:
         keys = [Key(label, symbol_for(style, 0, colours)) for style, label in STYLE_LABELS.items() if style in styles]
         if self.surface:
             keys = [key for key in keys if key.label != STYLE_LABELS["point"]]
+            fill = QColor(_shade_table()[128]).name()
+            keys.insert(0, Key("Data, coloured like the surface", Symbol("o", 9, fill, "#ffffff", 1.3)))
             keys.append(Key(f"Contours of {self.project.y_column.title}: {self.label}", colours.ink))
         elif self.label:
             keys.append(Key(self.label, colours.curve))
@@ -132,6 +135,11 @@ class Picture:
                 keys.append(Key(f"{100 * view.level:g} % {name} band", faded(colours.curve, opacity), shaded=True))
         keys += [Key(f"Pinned: {pin.label}", colour) for pin, colour in self._pins(colours)]
         return [key._replace(label=_short(key.label)) for key in keys]
+
+    def hidden_by(self, frame: Frame, box: Box) -> float:
+        """How much a box would cover. One point counts for more than any stretch of the curve."""
+        on_curve = Markers(self.trace.x, self.trace.y, NO_ROWS).count_in(frame, box) > 0 if self.trace else 0
+        return sum(layer.points.count_in(frame, box) for layer in self.layers) + on_curve / 2
 
     def _pins(self, colours: Colours) -> list[tuple[Pin, str]]:
         project = self.project
@@ -156,6 +164,12 @@ class Picture:
         easel.image(_shaded(surface), surface.frame, smooth=True)
         for contour in surface.contours:
             easel.line(contour.x, contour.y, faded("#000000", 0.45), 1)
+        for contour in surface.contours:
+            across, down = easel.pixels(contour.x, contour.y)
+            if len(across) > 12 and np.isfinite(across + down).all():
+                easel.text(
+                    contour.label, across[len(across) // 2], down[len(down) // 2] - 7, easel.colours.ink, 0.5, True
+                )
         for layer in self.layers:
             if layer.style == "point" and isinstance(layer.points, Markers):
                 # A point that the fit gets right has the colour of the surface around it.
@@ -168,12 +182,6 @@ class Picture:
                     easel.dots(layer.points.x[shades == shade], layer.points.y[shades == shade], symbol)
             else:
                 draw_layers(easel, [layer])
-        for contour in surface.contours:
-            across, down = easel.pixels(contour.x, contour.y)
-            if len(across) > 12 and np.isfinite(across + down).all():
-                easel.text(
-                    contour.label, across[len(across) // 2], down[len(down) // 2] - 7, easel.colours.ink, 0.5, True
-                )
 
 
 def _short(label: str) -> str:

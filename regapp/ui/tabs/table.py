@@ -68,6 +68,8 @@ class TableTab(QTableView):
         super().closeEditor(editor, hint)
         if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and index.sibling(line + 1, column).isValid():
             self.setCurrentIndex(index.sibling(line + 1, column))
+        if len(self._document.selection) and self.currentIndex().row() != index.row():
+            self._select(self.currentIndex().row(), Modifier.NoModifier)
 
     def _select(self, line: int, modifiers: Modifier) -> None:
         if line < 0:

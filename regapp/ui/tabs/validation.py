@@ -88,14 +88,14 @@ class ValidationTab(QWidget):
             )
             return
         values, best = validation.values, validation.best
+        for errors, colour in ((validation.rmse, palette.point), (validation.loo_rmse, palette.curve)):
+            easel.line(values, np.maximum(errors, easel.frame.y.low / 10), colour)
+            easel.dots(values, errors, Symbol("o", 3 if self._is_bandwidth else 6, colour))
         if fit.model.kind == self._live.document.project.model.kind:
             across = float(easel.frame.x.to_pixels(fit.model.complexity))
             easel.line([fit.model.complexity] * 2, easel.frame.y.range, palette.ink, 1.2, dashed=True)
             error = self._live.statistics.loo_rmse if self._live.statistics else None
             text, on_left = f"current: LOO {notation.number(error, 3)}", across > easel.width - 130
-            easel.text(text, across + (-6 if on_left else 6), easel.height, palette.ink, anchor=on_left)
-        for errors, colour in ((validation.rmse, palette.point), (validation.loo_rmse, palette.curve)):
-            easel.line(values, np.maximum(errors, easel.frame.y.low / 10), colour)
-            easel.dots(values, errors, Symbol("o", 3 if self._is_bandwidth else 6, colour))
+            easel.text(text, across + (-12 if on_left else 12), easel.height - 22, palette.ink, on_left, boxed=True)
         star = Symbol("star", 17, palette.edited, palette.paper)
         easel.dots(values[values == best], validation.loo_rmse[values == best], star)
