@@ -29,6 +29,8 @@ STYLE_LABELS = {
 }
 CONFIDENCE_OPACITY, PREDICTION_OPACITY = 0.2, 0.09
 LONGEST_LABEL = 60
+# Where along a contour its label may stand, in order of preference.
+LABEL_SHARES = 0.5 + np.array([0, -1, 1, -2, 2, -3, 3, -4, 4]) / 14
 
 
 def axes_of(project: Project) -> tuple[Axis, Axis]:
@@ -167,9 +169,11 @@ class Picture:
         for contour in surface.contours:
             across, down = easel.pixels(contour.x, contour.y)
             if len(across) > 12 and np.isfinite(across + down).all():
-                easel.text(
-                    contour.label, across[len(across) // 2], down[len(down) // 2] - 7, easel.colours.ink, 0.5, True
+                places = [(across[at], down[at]) for at in (len(across) * LABEL_SHARES).astype(int)]
+                x, y = min(
+                    places, key=lambda at: self.hidden_by(easel.frame, (at[0] - 24, at[1] - 16, at[0] + 24, at[1] + 16))
                 )
+                easel.text(contour.label, x, y - 7, easel.colours.ink, 0.5, True)
         for layer in self.layers:
             if layer.style == "point" and isinstance(layer.points, Markers):
                 # A point that the fit gets right has the colour of the surface around it.
