@@ -123,7 +123,8 @@ class HeaderFinder:
         set_apart = self.shapes[line] == COMMENT != self.shapes[below] or (
             self.separator != BLANKS and spaced in text and spaced not in self.lines[below]
         )
-        return set_apart and '"' not in text and any(len(name.split()) > 2 for name in self._names(line))
+        is_remark = (set_apart and '"' not in text) or text.startswith('"# ')
+        return is_remark and any(len(name.split()) > 2 for name in self._names(line))
 
     def _is_setting(self, line: int) -> bool:
         """A label with its value, as opposed to a header such as "nm,254"."""

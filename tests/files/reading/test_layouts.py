@@ -64,6 +64,7 @@ LAYOUTS = {
         "b",
     ),
     "names in another order": ("a,b\n" + ROWS + "b,a\n40,5\n", "a", "b"),
+    "comment in quotes": ('"# Weights of boys"," in 2000"\n"month","kg"\n' + ROWS, "month", "kg"),
     "lines in quotes": ('"a,b"\n' + rows(",", '"', '"'), "a", "b"),
     "pairs in brackets": (rows(", ", "(", "),"), "col1", "col2"),
     "doubled tabs": ("a\tb\n" + rows("\t\t"), "a", "b"),
