@@ -153,7 +153,8 @@ class User:
         if shown.trace and not shown.fitted.run:
             near = shown.trace.supported
             expected = fresh.values(project.along(shown.trace.x[near]))
-            assert_allclose(shown.trace.y[near], expected, rtol=1e-4, atol=1e-4 * np.ptp(y) + 1e-12)
+            slack = 1e-4 * np.ptp(y) + 1e-12
+            assert_allclose(shown.trace.y[near], expected, rtol=1e-4, atol=slack, err_msg=str(fresh.model))
 
     def act(self):
         odds = {

@@ -118,7 +118,7 @@ class Body:
         suspect[foot:] |= has_words[foot:]
         if last and len(columns) > 2:
             suspect[keyed[-1:]] = True
-        totals = closing_totals([column.cells for column in columns], key.read, self.layout) if last else set()
+        totals = closing_totals(columns, key.read, self.layout) if last else set()
         suspect[list(totals)] = True
         if suspect.any():
             self._set_aside(lines_in(block), np.flatnonzero(suspect), is_data, key.read, foot, totals)

@@ -54,7 +54,7 @@ class HeaderFinder:
         stack = self._stack()
         for lower, upper in reversed(list(pairwise(stack))):
             could_name = self._coverage(upper) >= 0.5 and not self._is_units(upper) and not self._is_prose(upper, lower)
-            if could_name and self._is_units(lower):
+            if could_name and self._is_units(lower) and not self._is_setting(upper):
                 return self.at(upper)
         # Of equals, the nearest line wins.
         best = max((line for line in stack if not self._is_setting(line)), key=self._merit, default=None)

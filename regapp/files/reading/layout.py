@@ -133,4 +133,6 @@ def _row_with_cut_numbers(rows: list[list[str]], width: int, *, decimals: bool) 
     has_points = any(re.fullmatch(r"-?\d*\.\d+(?:[eE].*)?", cell) for row in rows for cell in row)
     number = f"{_CUT_GROUPS}|{_CUT_DECIMAL}" if decimals and not has_points else _CUT_GROUPS
     cut = re.compile(rf"(?<![^\t])[-−]?{CURRENCY}?(?:{number}) ?(?:%|{CURRENCY})?(?![^\t])")
-    return tuple(wide[0]) if all(cut.sub("0", "\t".join(row)).count("\t") < width for row in wide) else ()
+    widths = {cut.sub("0", "\t".join(row)).count("\t") + 1 for row in wide}
+    # Above blank-parted rows, a title is as likely as a header, so the fit has to be exact.
+    return tuple(wide[0]) if widths == {width} or (decimals and max(widths) <= width) else ()

@@ -28,8 +28,10 @@ def _were_pasted_into_one_column(lines: list[bytes]) -> bool:
 
 
 def _minus_takes_the_blank(lines: list[bytes]) -> bool:
-    """As in 23.4-0.4. That is a range, unless parting it gives rows of different lengths the same length."""
+    """As in 23.4-0.4. Parting such numbers must give rows of different lengths the same length."""
     rows = lines[len(lines) // 2 :] if any(map(_TOUCHING.search, lines)) else []
     lengths = {len(row.split()) for row in rows}
     parted = {len(_TOUCHING.sub(rb"\1 ", row).split()) for row in rows}
-    return len(lengths) > 1 == len(parted) and not re.search(rb"[,;|\t]", b"".join(rows))
+    pairs = re.findall(rb"(\d+\.\d+)-(\d+\.\d+)", b" ".join(rows))
+    are_ranges = all(float(low) < float(high) for low, high in pairs)
+    return len(lengths) > 1 == len(parted) and not are_ranges and not re.search(rb"[,;|\t]", b"".join(rows))

@@ -1,6 +1,7 @@
 """Reads cells as numbers, once with each decimal mark."""
 
 import re
+from functools import reduce
 
 import numpy as np
 import polars as pl
@@ -8,6 +9,7 @@ import polars as pl
 from regapp.arrays import Floats
 from regapp.files.reading.vocabulary import CURRENCY, UNIT
 
+_RAISED = dict(zip("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789", strict=True))
 _RESPELLED = {
     **dict.fromkeys("−–‐‑－", "-"),
     **dict.fromkeys("\u00a0\u2009\u202f", " "),
@@ -16,8 +18,9 @@ _RESPELLED = {
 _RESPELL = str.maketrans(_RESPELLED)
 # How agencies mark a value as estimated, provisional or revised.
 _FLAG = r"[*#†‡]{1,3}| [bdepru]{1,3}| ?[(\[][a-zA-Z][)\]]|\[[0-9]+\]"
-# 1.2 ± 0.1 and 5.4301(2) give their value.
-_UNCERTAINTY = r" ?(?:±|\+/?-) ?[0-9.,]+|\([0-9]{1,2}\)"
+_PLUS_MINUS = r" ?(?:±|\+/?-) ?[0-9.,]+(?:[eE][-+]?[0-9]+)?(?: ?%)?"
+# Each is replaced by its group, which drops the uncertainty from (1.2 ± 0.1), 1.2 ± 0.1 and 5.4301(2).
+_UNCERTAIN = (rf"^\(([^()]+?){_PLUS_MINUS}\)", rf"([0-9]){_PLUS_MINUS}", r"(\.[0-9]+) ?\([0-9]{1,3}\)")
 _TIMES_TEN = r"[eEdD]| ?[×x*·] ?10(?:\^|\*\*)"
 _OTHER_MARK = {".": ",", ",": "."}
 
@@ -32,7 +35,8 @@ def _digits(mark: str) -> str:
 def _pattern(mark: str) -> str:
     return (
         rf"^(?P<open>\()?(?P<sign>[-+])? ?(?:{CURRENCY} ?)?(?P<inner>[-(])?(?P<digits>{_digits(mark)})"
-        rf"(?:{_UNCERTAINTY})?(?:(?:{_TIMES_TEN})(?P<exponent>[-+]?[0-9]+)|(?P<kilo>k\b))?(?P<after>-)? ?"
+        rf"(?:(?:{_TIMES_TEN})(?P<exponent>[-+]?[0-9]+)| ?[×x*·] ?10(?P<raised>⁻?[⁰¹²³⁴-⁹]+)|"
+        rf"(?P<kilo>k\b))?(?P<after>-)? ?"
         rf"(?:[%‰]|{CURRENCY}|(?P<unit>{UNIT}))?(?P<close>\))?(?:{_FLAG})?$"
     )
 
@@ -47,14 +51,18 @@ _SYMBOL = re.compile(rf"[%‰]|{CURRENCY}")
 
 
 def is_number(cell: str) -> bool:
-    cell = cell.translate(_RESPELL)
+    cell = _certain(cell).translate(_RESPELL)
     return any(pattern.match(cell) for pattern in _COMPILED)
 
 
 def symbol_of(cell: str) -> str:
     """The percent or currency sign on a number."""
-    match = _SYMBOL.search(cell)
+    match = _SYMBOL.search(_certain(cell))
     return match[0] if match else ""
+
+
+def _certain(cell: str) -> str:
+    return reduce(lambda text, pattern: re.sub(pattern, r"\1", text), _UNCERTAIN, cell)
 
 
 def parse_numbers(cells: pl.Series, mark: str) -> dict[str, Floats]:
@@ -80,14 +88,17 @@ def parse_numbers(cells: pl.Series, mark: str) -> dict[str, Floats]:
 def _parse_decorated(cells: pl.Series, rows: pl.Series, mark: str) -> pl.DataFrame:
     """Numbers with groups, symbols or unusual signs are respelled plainly, so they too round correctly."""
     cell = pl.col("cell")
+    certain = reduce(lambda text, pattern: text.str.replace(pattern, "${1}"), _UNCERTAIN, cell)
     digits = pl.col("digits").str.replace_all(f"[^0-9{mark}]", "").str.replace(",", ".", literal=True)
-    exponent = pl.coalesce("exponent", pl.col("kilo").replace("k", "3"), pl.lit("0"))
+    exponent = pl.coalesce(
+        "exponent", pl.col("raised").str.replace_many(_RAISED), pl.col("kilo").replace("k", "3"), pl.lit("0")
+    )
     size = (digits + "e" + exponent).cast(pl.Float64, strict=False)
     bracketed = pl.col("open").is_not_null() | pl.col("inner").eq_missing("(")
     negative = bracketed | pl.any_horizontal(pl.col("sign", "inner", "after").eq_missing("-"))
     return (
         pl.LazyFrame({"cell": cells, "row": rows})
-        .with_columns(cell.str.replace_many(_RESPELLED))
+        .with_columns(certain.str.replace_many(_RESPELLED))
         .filter(cell.str.contains(_PATTERNS[mark]))
         .select("row", cell.str.extract_groups(_PATTERNS[mark]))
         .unnest("cell")

@@ -37,11 +37,12 @@ def swap_back_days(micros: Floats) -> None:
 
 
 def settle_short_times(seconds: Floats, rows: Ints, title: str) -> None:
-    """Makes minutes of these rows' hours, if the title says mm:ss, or if 59:30 runs on into 1:00:00."""
-    as_minutes = seconds.copy()
-    as_minutes[rows] /= 60
-    if _MINUTES_FIRST.search(title) or (_is_ordered(as_minutes) and not _is_ordered(seconds)):
-        seconds[:] = as_minutes
+    """Makes minutes of these rows' hours, if the title says mm:ss, or if they are 59:30 beside 1:00:00."""
+    longest = np.fmax.reduce(seconds[rows], initial=0)
+    shortest_other = np.fmin.reduce(np.delete(seconds, rows), initial=np.inf)
+    # Read as minutes, the longest must come nearer to the other times than it does as hours.
+    if _MINUTES_FIRST.search(title) or HOUR <= shortest_other < longest / 60**0.5 < 60**0.5 * HOUR:
+        seconds[rows] /= 60
 
 
 def count_on(seconds: Floats) -> None:
@@ -56,8 +57,9 @@ def count_on(seconds: Floats) -> None:
     steps, restarts = np.abs(np.diff(unwrapped)), np.diff(turns) != 0
     if restarts.all() or not _is_ordered(unwrapped):
         return
-    # Repeated runs also start again, but after a leap, or from where the first began.
-    if steps[restarts].max(initial=0) <= 3 * steps[~restarts].max() and times[0] not in times[1:][restarts]:
+    # Repeated runs also start again, but after a leap, or near where the first began.
+    step = steps[~restarts].max()
+    if steps[restarts].max(initial=0) <= 3 * step and (np.abs(times[1:][restarts] - times[0]) > step).all():
         seconds[known] = times + period * (turns - turns.min())
 
 

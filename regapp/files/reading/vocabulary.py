@@ -63,6 +63,11 @@ def is_total(label: str) -> bool:
     return _TOTAL.fullmatch(label) is not None
 
 
+def is_bare_total(label: str) -> bool:
+    """As opposed to Total protein, which may be a thing that was measured."""
+    return is_total(label) and re.fullmatch(r"(?i)(?:grand )?\w+\W*(?:\(.*\))?", label) is not None
+
+
 def is_statistic(label: str) -> bool:
     """Such a word may also be a name, so it counts only where a number or date should be."""
     return _STATISTIC.fullmatch(label.rstrip(":")) is not None

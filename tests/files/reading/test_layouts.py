@@ -56,6 +56,9 @@ LAYOUTS = {
     "totals": ("a,b\n" + ROWS + "Total,60.25\nMean,20\n\nSource: survey, 2020\n", "a", "b"),
     "totals among labels": ("who,a,b\n" + rows(",", "Max,") + "Total,6,60.25\n", "a", "b"),
     "statistics among labels": ("who,a,b\n" + rows(",", "S,") + "\nMean,2,20\nSD,1.5,10\nCV %,75,50\n", "a", "b"),
+    "a true mean and its like": ("who,a,b\n" + rows(",", "S,") + "Mean,2,20.1\nSpread,1.5,10\n95% CI,3,25\n", "a", "b"),
+    "a true sum by a longer name": ("who,a,b\n" + rows(",", "S,") + "Total sales,6,60.25\n", "a", "b"),
+    "settings that name a unit": ("Start,0.0\nEnd,15.0\nUnits,mV\nFactor,0.001\na,b\n" + ROWS, "a", "b"),
     "extremes among labels": ("who,a,b\n" + rows(",", "S,") + "Min,0.5,10\nMax,3.5,30\n", "a", "b"),
     "statistic labelled on its right": ("a,b\n" + ROWS + "2,20,average\n", "a", "b"),
     "subtotals": (
@@ -204,7 +207,7 @@ def test_named_rows_without_a_header_may_be_series():
     assert read_text(text, points).columns[1].values.tolist() == [0, 10]
 
 
-@pytest.mark.parametrize("last", ["Max", "SD", "SD SE", "Total Total"])
+@pytest.mark.parametrize("last", ["Max", "SD", "SD SE", "Total Total", "Total-N C Total-P"])
 def test_a_name_that_is_also_a_statistic_stays(last):
     labels = ["A", "B", *last.split()]
     table = read_text("who,a,b\n" + "".join(f"{label},{n},2.5\n" for n, label in enumerate(labels)))
@@ -223,6 +226,7 @@ def test_a_column_of_text_shows_why_it_is_one():
 def test_touching_numbers_are_parted_but_ranges_are_not():
     table = read_text("t  a  b\n1  23.4-0.4\n2  25.1 1.2\n3  24.2-0.3\n4  25.5 1.0\n")
     assert table.columns[2].values.tolist() == [-0.4, 1.2, -0.3, 1]
+    assert read_text("bin a\n0.5-1.0 1\n1.0-1.5 2\n1.5-2.0 3\nover 2.0 4\n").columns[1].values[0] == 1
     assert len(read_text("bin a b\n0.5-1.0 1 5\n1.0-1.5 2 6\n1.5-2.0 3 8\n").usable) == 2
 
 
