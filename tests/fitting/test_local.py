@@ -176,3 +176,15 @@ def test_auto_finds_the_narrow_dips_that_a_stray_x_makes(stray, seed):
     data = Dataset(np.append(stray, x[1:]), y)
     least = min(LocalRegression(tau).fit(data).statistics.loo_rmse for tau in np.geomspace(0.004, 40, 100))
     assert LocalRegression().fit(data).statistics.loo_rmse <= 1.01 * least
+
+
+def test_a_parabola_feels_a_point_just_beyond_the_reach_of_a_line():
+    x, y = np.array([-0.56, 2.93, 3.0, 5.75, -7.67]), np.array([1.0, -1, 1, 0, 1])
+    assert LocalRegression(1, 2).fit(Dataset(x, y)).predict(0) == pytest.approx(exact_lwr(x, y, 0, 1, 2), abs=2e-8)
+
+
+@pytest.mark.parametrize("degree", [0, 1, 2])
+def test_a_robust_curve_that_joins_the_dots_does_not_hang_on_rounding(degree):
+    x, y = noisy_wave("even", 500)
+    model = LocalRegression(0.002, degree, robust=True)
+    assert_allclose(model.fit(Dataset(x, y)).predict(x), model.fit(Dataset(x, y + 7)).predict(x) - 7, atol=1e-6)

@@ -9,8 +9,9 @@ from regapp.fitting.local.stand_ins import StandIns, stand_ins
 from regapp.fitting.local.tree import Tree
 from regapp.progress import checkpoint
 
-# In units of τ: the reach of the sums, and how far to look for weight that they would miss.
-REACH = 7.6
+# In units of τ: the reach of the sums by degree, and how far to look for weight that they would miss.
+# A far point has more leverage on a parabola.
+REACHES = (7.6, 7.6, 8.6)
 LOOKOUT = 10.5
 ELEMENTS_AT_ONCE = 24_000
 
@@ -26,7 +27,7 @@ def fit_dense(
         near = stand_ins(tree, queries, tau, LOOKOUT * tau)
         if len(near.position):
             _add_moments(near, queries, tau, unit, degree, moments)
-            risk += _risk(near, queries, tau)
+            risk += _risk(near, queries, tau, REACHES[degree])
     with np.errstate(all="ignore"):
         # The sums came in units of τ√2.
         orders = [*range(2 * degree + 1), *range(degree + 1), *range(2 * degree + 1)][: len(moments)]
@@ -60,9 +61,9 @@ def _inverse_first_row(m: Floats) -> tuple[list[Floats], Floats]:
     return [each / determinant for each in cofactors], np.maximum(amplification, curvature)
 
 
-def _risk(near: StandIns, queries: Floats, tau: float) -> Floats:
+def _risk(near: StandIns, queries: Floats, tau: float, reach: float) -> Floats:
     """The weight that may be in error by about 1e-10: wide cells, and what lies just out of reach."""
-    edges = np.searchsorted(near.row_ends, queries + tau * np.array([[-LOOKOUT], [-REACH], [REACH], [LOOKOUT]]))
+    edges = np.searchsorted(near.row_ends, queries + tau * np.array([[-LOOKOUT], [-reach], [reach], [LOOKOUT]]))
     edges[3] = np.minimum(edges[3] + 1, len(near.row_ends))
     weight, rough = near.running.take(edges, axis=1)
     missed = weight[3] - weight[2] + weight[1] - weight[0]
@@ -73,8 +74,8 @@ def _risk(near: StandIns, queries: Floats, tau: float) -> Floats:
 def _add_moments(near: StandIns, queries: Floats, tau: float, unit: float, degree: int, moments: Floats) -> None:
     """Adds Σ K·w·dᵏ, Σ K·w·y·dᵏ and, if there are rows for them, Σ K²·w·dᵏ."""
     position, residue, w, wy = near[:4]
-    first = np.searchsorted(position, queries - REACH * tau)
-    lengths = np.searchsorted(position, queries + REACH * tau, side="right") - first
+    first = np.searchsorted(position, queries - REACHES[degree] * tau)
+    lengths = np.searchsorted(position, queries + REACHES[degree] * tau, side="right") - first
     scale = 1 / (tau * 2**0.5)
     # Far from 0, positions round by a noticeable share of τ, and their residue has to come along.
     coarse = max(-position[0], position[-1]) > 2e3 * unit
