@@ -29,6 +29,13 @@ class Fitted:
     seconds: float = 0.0
 
     def answers(self, project: Project, model: Model[Any]) -> bool:
+        # Under Auto another value may have stood in without a note, which a value set by hand must get.
+        if (
+            self.project.model.is_auto != project.model.is_auto
+            and self.exact
+            and self.exact.model != closed_form(model)
+        ):
+            return False
         return self.project.sheet is project.sheet and self.project.roles == project.roles and self.model == model
 
     def is_final(self, step: int | None) -> bool:

@@ -1,0 +1,20 @@
+from dataclasses import replace
+
+import numpy as np
+
+from regapp import Polynomial
+from regapp.data.assembler import Assembler
+from regapp.data.column import Column
+from regapp.data.sheet import Roles, Sheet
+from regapp.files.project import Project
+from regapp.scene.fitted import fit_project
+
+
+def test_a_stand_in_for_autos_choice_does_not_pass_for_a_degree_set_by_hand():
+    sheet = Sheet.of((Column("x", np.array([1.0, 2, 4])), Column("y", np.array([2.0, 3, 7]))))
+    project = Project(sheet, Roles((0,), 1), Polynomial())
+    for degree, is_reused in ((1, True), (5, False)):
+        model = Polynomial(degree)
+        fitted = fit_project(Assembler(), project, model)
+        assert fitted.answers(project, model) and not fitted.note
+        assert fitted.answers(replace(project, model=model), model) == is_reused
