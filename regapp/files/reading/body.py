@@ -172,7 +172,7 @@ class Body:
         for index, label in enumerate(cells[: len(self.tallies)]):
             if any(cells[:index]) and is_keyed:
                 break
-            if is_total(label) if index in self._core else is_total(label) and label.lower().startswith("sub"):
+            if is_total(label) and (index in self._core or label.lower().startswith("sub")):
                 return True
             if index in self._core and is_statistic(label):
                 return True

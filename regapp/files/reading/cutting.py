@@ -1,6 +1,5 @@
 """Cuts a block of lines into a table's columns, with one row for each line."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +7,7 @@ import polars as pl
 
 from regapp.arrays import Mask
 from regapp.files.reading.layout import Layout
+from regapp.files.reading.numbers import has_decimal_point
 from regapp.files.reading.options import BLANKS
 from regapp.files.reading.source import count_lines
 from regapp.files.reading.splitting import lines_in, place, split_lines, tidy
@@ -85,8 +85,7 @@ def _split_numbers(frame: pl.DataFrame, layout: Layout) -> Mask:
         return np.zeros(frame.height, bool)
     signs = [pl.lit(False)]
     # One extra cell among whole numbers may be a stray; several are more likely decimals.
-    has_points = any(re.fullmatch(r"-?\d*\.\d+", cell) for row in layout.sample for cell in row)
-    recurs = surplus.sum() > 1 and not has_points
+    recurs = surplus.sum() > 1 and not has_decimal_point(layout.sample)
     for index in layout.core:
         fractional = sum("." in "".join(row[index : index + 1]) for row in layout.sample) * 2 > len(layout.sample)
         pattern = r"^-?(?:\d{1,3},\d{3}(?:\.\d+)?" + (r"|\d+,\d+)$" if fractional or recurs else ")$")

@@ -8,7 +8,7 @@ import polars as pl
 
 from regapp.files.reading.finding import Run, find_run
 from regapp.files.reading.header import Header, HeaderFinder
-from regapp.files.reading.numbers import is_number
+from regapp.files.reading.numbers import has_decimal_point, is_number
 from regapp.files.reading.options import BLANKS, ReadOptions
 from regapp.files.reading.refusals import UnreadableError, check_size
 from regapp.files.reading.shapes import TEXT, VALUES, shapes_of
@@ -130,8 +130,7 @@ def _row_with_cut_numbers(rows: list[list[str]], width: int, *, decimals: bool) 
     ends_in_remark = (width == 2 or wide != rows) and not all(is_number(row[-1]) for row in wide)
     if len(wide) * 3 <= len(rows) or ends_in_flag or ends_in_remark:
         return ()
-    has_points = any(re.fullmatch(r"-?\d*\.\d+(?:[eE].*)?", cell) for row in rows for cell in row)
-    number = f"{_CUT_GROUPS}|{_CUT_DECIMAL}" if decimals and not has_points else _CUT_GROUPS
+    number = f"{_CUT_GROUPS}|{_CUT_DECIMAL}" if decimals and not has_decimal_point(rows) else _CUT_GROUPS
     cut = re.compile(rf"(?<![^\t])[-−]?{CURRENCY}?(?:{number}) ?(?:%|{CURRENCY})?(?![^\t])")
     widths = {cut.sub("0", "\t".join(row)).count("\t") + 1 for row in wide}
     # Above blank-parted rows, a title is as likely as a header, so the fit has to be exact.

@@ -55,6 +55,10 @@ def is_number(cell: str) -> bool:
     return any(pattern.match(cell) for pattern in _COMPILED)
 
 
+def has_decimal_point(rows: list[list[str]]) -> bool:
+    return any(re.fullmatch(r"-?\d*\.\d+(?:[eE].*)?", cell) for row in rows for cell in row)
+
+
 def symbol_of(cell: str) -> str:
     """The percent or currency sign on a number."""
     match = _SYMBOL.search(_certain(cell))
