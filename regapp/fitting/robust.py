@@ -62,10 +62,11 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset) -> tuple[Dataset, Rob
     # When most points lie exactly on the curve, the median residual is rounding noise.
     deviations = np.abs(data.sample(1000).y - data.parts[0].whole.typical_y)
     spread = float(np.median(deviations[deviations > 0])) if deviations.any() else data.y_span or 1.0
-    least_scale = 1e-10 * spread * math.sqrt(data.weight / data.n)
+    spread *= math.sqrt(data.weight / data.n)
+    least_scale = 1e-10 * spread
     # A curve that is free to pass through half the points makes their median residual no measure of the noise.
     if plain.statistics.effective_df > data.n / 2:
-        least_scale = max(least_scale, plain.statistics.residual_sd or 1e10 * least_scale)
+        least_scale = max(least_scale, plain.statistics.residual_sd or spread)
     # Far inside the standard error, which shrinks with n, further rounds change nothing that counts.
     tolerance = 1e-9 if data.n <= 20_000 else 0.1 / math.sqrt(data.n)
 

@@ -127,7 +127,7 @@ class Body:
     def _set_aside(
         self, lines: pl.Series, suspects: Ints, is_data: Mask, key: Mask, foot: int, totals: set[int]
     ) -> None:
-        separator = self.layout.separator
+        separator, names = self.layout.separator, sorted(self.layout.header.names)
         last_keyed = len(key) - 1 - int(key[::-1].argmax()) if key.any() else -1
         for start in range(0, len(suspects), _BATCH):
             checkpoint()
@@ -142,7 +142,7 @@ class Body:
                 cells = trimmed(cells)
                 if not cells:
                     continue
-                reorders = len(cells) > 1 and sorted(cells) == sorted(self.layout.header.names)
+                reorders = len(cells) > 1 and sorted(cells) == names
                 if tuple(cells) in self._headings and not key[row]:
                     what = "a repeated header"
                 elif cells[0] in self._settings and self._core[0] == 0 and not (key[row] or reorders):

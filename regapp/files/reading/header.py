@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
 import polars as pl
@@ -66,7 +67,12 @@ class HeaderFinder:
         is_size = len(trimmed(self.cells[0])) * 2 < self.width and len(self.cells) > 1
         return Header(self.start + is_size)
 
-    @property
+    @cached_property
+    def _used(self) -> list[bool]:
+        """For each column, whether any of the first rows fills it."""
+        return [any(index < len(row) and row[index] for row in self.cells) for index in range(self.width)]
+
+    @cached_property
     def _core(self) -> list[int]:
         return [index for index, kind in enumerate(self.kinds) if kind in VALUES]
 
@@ -187,11 +193,10 @@ class HeaderFinder:
             return [name.rstrip(",") for name in self._names_among_blanks(line, text, names)]
         if len(names) > len(self.kinds) == len(filled) and names[0]:
             return filled
-        used = [any(row[index : index + 1] != [""] for row in self.cells if row[index:]) for index in range(self.width)]
-        if self.separator == "\t" and names[0] and len(names) != self.width > len(filled) == sum(used) > 1:
+        if self.separator == "\t" and names[0] and len(names) != self.width > len(filled) == sum(self._used) > 1:
             # Tabs were doubled to line the rows up under their names.
             remaining = iter(filled)
-            return [next(remaining) if each else "" for each in used]
+            return [next(remaining) if each else "" for each in self._used]
         if self.shapes[line] == COMMENT and text != self.lines[line] and len(names) < self.width:
             return []
         if len(names) == self.width - 1 and self._has_row_names(line, names):

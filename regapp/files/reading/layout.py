@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import polars as pl
 
@@ -39,7 +40,7 @@ class Layout:
     # A row in which the separator may also stand inside numbers.
     cut_row: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def core(self) -> list[int]:
         """The columns in which a data row is expected to have values."""
         return [index for index, kind in enumerate(self.kinds) if kind in VALUES]

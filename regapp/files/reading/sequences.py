@@ -16,7 +16,7 @@ def join_centuries(micros: Floats) -> None:
     """Moves late two-digit years back a century, where a series such as 49, 50, 51 would be torn apart."""
     if not np.fmax.reduce(micros) - np.fmin.reduce(micros) > 89 * 365 * MICROSECONDS_PER_DAY:
         return
-    dates = pl.Series(micros, nan_to_null=True).cast(pl.Int64).cast(pl.Datetime("us"))
+    dates = _as_dates(micros)
     years = dates.dt.year()
     seen = years.drop_nulls().unique().sort().to_numpy()
     gaps = np.diff(seen)
@@ -29,7 +29,7 @@ def swap_back_days(micros: Floats) -> None:
     """A spreadsheet set to another country turns 10/03 into 3 October, and leaves 13/03 as text."""
     if _is_ordered(micros):
         return
-    dates = pl.Series(micros, nan_to_null=True).cast(pl.Int64).cast(pl.Datetime("us"))
+    dates = _as_dates(micros)
     swapped = dates.dt.to_string("%Y-%d-%m %T%.f").str.to_datetime("%F %T%.f", time_unit="us", strict=False)
     mended = swapped.fill_null(dates).to_physical().to_numpy().astype(float)
     if _is_ordered(mended):
@@ -61,6 +61,10 @@ def count_on(seconds: Floats) -> None:
     step = steps[~restarts].max()
     if steps[restarts].max(initial=0) <= 3 * step and (np.abs(times[1:][restarts] - times[0]) > step).all():
         seconds[known] = times + period * (turns - turns.min())
+
+
+def _as_dates(micros: Floats) -> pl.Series:
+    return pl.Series(micros, nan_to_null=True).cast(pl.Int64).cast(pl.Datetime("us"))
 
 
 def _is_ordered(values: Floats) -> bool:

@@ -53,7 +53,6 @@ class Knob(QWidget):
         for each in (self.title, self.slider, self.field, self.auto):
             layout.addWidget(each)
         self.auto.setVisible(auto)
-        self._has_auto = auto
 
     def set_range(self, low: float, high: float, *, whole: bool = False, log: bool = False) -> None:
         if high > low and not self.slider.isSliderDown():
@@ -79,7 +78,7 @@ class Knob(QWidget):
         self._chosen(round(value) if self._whole else self.parse(self.format(value)) if self._scale.log else value)
 
     def _typed(self, text: str) -> None:
-        if self._has_auto and text.lower() == AUTO:
+        if not self.auto.isHidden() and text.lower() == AUTO:
             self._chosen(AUTO)
             return
         value = self.parse(text)

@@ -186,7 +186,7 @@ def test_the_parsing_libraries_load_only_with_the_first_file():
     assert not {"polars", "fastexcel", "charset_normalizer", "PySide6"} & set(loaded.split())
 
 
-def test_a_hidden_sheet_is_read_only_when_named(tmp_path):
+def test_a_hidden_sheet_gives_way_to_a_visible_one_unless_named(tmp_path):
     with xlsxwriter.Workbook(path := tmp_path / "hidden.xlsx") as book:
         old, new = book.add_worksheet("old"), book.add_worksheet("new")
         for sheet, y in ((old, 5), (new, 7)):
