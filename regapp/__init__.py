@@ -2,11 +2,11 @@
 
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
-from regapp.fitting.basis import Fourier, Gaussians, Sigmoids, Spline
-from regapp.fitting.descent import Descent
+from regapp.fitting.linear.basis import Fourier, Gaussians, Sigmoids, Spline
+from regapp.fitting.linear.polynomial import Polynomial
+from regapp.fitting.linear.terms import Terms
 from regapp.fitting.local import LocalRegression
-from regapp.fitting.polynomial import Polynomial
-from regapp.fitting.terms import Terms
+from regapp.learn.descent import Descent
 
 __version__ = "0.1.0"
 __all__ = [

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit, QMenu, QWidget
 
-from regapp.data.assembler import Assembler
+from regapp.data.dataset_cache import Assembler
 from regapp.ui.plot.plot import LEFT, TOP
 from regapp.ui.window import Window
 

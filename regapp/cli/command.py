@@ -12,13 +12,13 @@ from regapp.arrays import Floats
 from regapp.cli.options import Parser, project_from
 from regapp.cli.report import readable, summary_of
 from regapp.data import notation
-from regapp.data.assembler import Assembler
+from regapp.data.dataset_cache import Assembler
 from regapp.errors import UserError
 from regapp.files import results, tables
-from regapp.files.formulas import formula_of
-from regapp.files.project import Project
 from regapp.files.project_file import SUFFIX, save_project
 from regapp.fitting.fit import Fit
+from regapp.formulas import formula_of
+from regapp.project.project import Project
 
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 

@@ -9,14 +9,14 @@ from typing import Any, NoReturn
 from regapp.data import notation
 from regapp.data.sheet import Roles, Sheet
 from regapp.errors import FileError, UserError
-from regapp.files.formulas import LANGUAGES
-from regapp.files.project import Project, Source, View, roles_in
 from regapp.files.project_file import SUFFIX, load_project
 from regapp.files.reading import ReadOptions, Table, read_table
-from regapp.fitting.basis import Basis
 from regapp.fitting.catalogue import MODELS
-from regapp.fitting.descent import METHODS, Descent
+from regapp.fitting.linear.basis import Basis
 from regapp.fitting.model import AUTO, Model
+from regapp.formulas import LANGUAGES
+from regapp.learn.descent import METHODS, Descent
+from regapp.project.project import Project, Source, View, roles_in
 
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 

@@ -9,12 +9,12 @@ import numpy as np
 from regapp.data import notation
 from regapp.data.column import Column
 from regapp.data.sheet import EXCLUDED
-from regapp.files.formulas import equation_of
-from regapp.files.formulas.equation import describe
-from regapp.files.project import Project
 from regapp.files.reading import Table
 from regapp.fitting.fit import Fit
-from regapp.fitting.linear import LinearFit
+from regapp.fitting.linear.model import LinearFit
+from regapp.formulas import equation_of
+from regapp.formulas.equation import describe
+from regapp.project.project import Project
 
 FIGURES = ("r2", "rmse", "loo_rmse", "adjusted_r2", "residual_sd", "press", "effective_df", "cost", "aic", "bic")
 SKIPS_LISTED = 5

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regapp.arrays import Floats, Ints
-from regapp.data.part import Part, Points
+from regapp.data.block import Part, Points
 from regapp.errors import FitError
 
 # Squares and products of values within these bounds neither overflow nor vanish.

@@ -11,10 +11,10 @@ from regapp.arrays import NO_ROWS, Ints
 from regapp.data.sheet import DELETED, Edit, Roles
 from regapp.document.history import History, State, Step
 from regapp.files.origin import Origin
-from regapp.files.project import Pin, Project, View
 from regapp.files.reading import Table
+from regapp.fitting.linear.polynomial import Polynomial
 from regapp.fitting.model import Model
-from regapp.fitting.polynomial import Polynomial
+from regapp.project.project import Pin, Project, View
 
 # Tables that are only there to undo an Open are given up beyond this many cells.
 MOST_CELLS_IN_HISTORY = 12_000_000

@@ -8,9 +8,9 @@ import numpy as np
 
 from regapp.data.sheet import NOTHING, Edit, Sheet
 from regapp.files.origin import Origin
-from regapp.files.project import Project
 from regapp.files.reading import Table
-from regapp.fitting.terms import Terms
+from regapp.fitting.linear.terms import Terms
+from regapp.project.project import Project
 
 
 @dataclass(eq=False)

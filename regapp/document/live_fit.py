@@ -7,21 +7,21 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from regapp.data.assembler import Assembler
+from regapp.analysis.outcome import Fitted, closed_form, fit_project
+from regapp.analysis.summary import Figures, equation_for, figures_of, pin_of
+from regapp.data.dataset_cache import Assembler
 from regapp.document.document import Document
 from regapp.document.tasks import Tasks
 from regapp.errors import FitError
-from regapp.files.formulas import Equation
-from regapp.files.project import Pin, Project
 from regapp.fitting.fit import Fit
 from regapp.fitting.model import AUTO, Model
 from regapp.fitting.statistics import Noise, Statistics
 from regapp.fitting.validation import Validation
+from regapp.formulas import Equation
 from regapp.progress import linger
-from regapp.scene.fitted import Fitted, closed_form, fit_project
+from regapp.project.project import Pin, Project
 from regapp.scene.frame import Frame
 from regapp.scene.placement import plot_of
-from regapp.scene.readings import Figures, equation_for, figures_of, pin_of
 from regapp.scene.surface import Surface, surface_of
 from regapp.scene.trace import Trace, trace_of
 

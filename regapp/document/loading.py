@@ -9,10 +9,10 @@ from regapp.data.column import Column
 from regapp.data.sheet import Roles, Sheet
 from regapp.document.history import Saved, State
 from regapp.files.origin import Origin
-from regapp.files.project import Project, Source
 from regapp.files.reading import ReadOptions
+from regapp.fitting.linear.polynomial import Polynomial
 from regapp.fitting.model import Model
-from regapp.fitting.polynomial import Polynomial
+from regapp.project.project import Project, Source
 
 
 def table_state(origin: Origin, model: Model[Any], options: ReadOptions) -> State:

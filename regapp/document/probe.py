@@ -4,9 +4,9 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from regapp.analysis.summary import Reading, reading_at
 from regapp.document.live_fit import LiveFit
 from regapp.scene.placement import plot_of
-from regapp.scene.readings import Reading, reading_at
 
 
 class Probe(QObject):

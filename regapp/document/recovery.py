@@ -14,8 +14,8 @@ from regapp.document.history import Saved, State
 from regapp.document.tasks import Tasks
 from regapp.errors import FileError
 from regapp.files.atomic import write_bytes
-from regapp.files.project import Project
 from regapp.files.project_file import load_project, save_project, source_name
+from regapp.project.project import Project
 
 DELAY_MS = 700
 

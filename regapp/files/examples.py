@@ -8,11 +8,11 @@ import numpy as np
 from regapp.assets import resource
 from regapp.data.column import Column
 from regapp.data.sheet import Roles, Sheet
-from regapp.files.project import Project, Source
+from regapp.expression.parsing import canonical, evaluate, parsed
 from regapp.files.reading import read_table
 from regapp.fitting.catalogue import MODELS
-from regapp.fitting.expression import canonical, evaluate, parsed
 from regapp.fitting.model import AUTO
+from regapp.project.project import Project, Source
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,8 @@ from regapp.data.column import Column
 from regapp.data.sheet import DELETED, EXCLUDED, STATUS, Roles, Sheet, Sparse
 from regapp.errors import FileError, UserError
 from regapp.files.atomic import replacing
-from regapp.files.project import PLOTS, Pin, Project, Source, View
 from regapp.fitting.catalogue import MODELS
+from regapp.project.project import PLOTS, Pin, Project, Source, View
 
 SUFFIX = ".regapp"
 VERSION = 1

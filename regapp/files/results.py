@@ -10,9 +10,9 @@ from regapp.arrays import Floats, Ints, chunks, difference, locate
 from regapp.data.column import Column
 from regapp.data.sheet import DELETED, EXCLUDED, Sheet
 from regapp.errors import FileError, UserError
-from regapp.files.project import Project
 from regapp.files.reading import read_table
 from regapp.fitting.fit import Fit
+from regapp.project.project import Project
 
 MOST_GRID_POINTS = 10_000_000
 MARKS = ("", "edited", "added", "excluded", "skipped")

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from regapp.fitting.basis import Fourier, Gaussians, Sigmoids, Spline
+from regapp.fitting.linear.basis import Fourier, Gaussians, Sigmoids, Spline
+from regapp.fitting.linear.polynomial import Polynomial
+from regapp.fitting.linear.terms import Terms
 from regapp.fitting.local import LocalRegression
 from regapp.fitting.model import Model
-from regapp.fitting.polynomial import Polynomial
-from regapp.fitting.terms import Terms
 
 MODELS: dict[str, type[Model[Any]]] = {
     model.kind: model for model in (Polynomial, LocalRegression, Gaussians, Sigmoids, Fourier, Spline, Terms)

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regapp.arrays import Floats, Mask
+from regapp.data.block import Part
 from regapp.data.dataset import Dataset
-from regapp.data.part import Part
 from regapp.errors import FitError
 from regapp.fitting.roots import crossings
 from regapp.fitting.statistics import Band, Noise, Statistics, band_of

@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from regapp.arrays import Floats
+from regapp.data.block import Part, Points
 from regapp.data.dataset import Dataset
-from regapp.data.part import Part, Points
 from regapp.errors import FitError
 from regapp.fitting.fit import Fit
 from regapp.fitting.statistics import LEAST_FREEDOM, Noise

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from regapp.arrays import NO_ROWS, Floats, Ints, difference, union
-from regapp.data.assembler import weights_from
+from regapp.data.dataset_cache import weights_from
 from regapp.data.sheet import EXCLUDED
-from regapp.files.project import Project
 from regapp.fitting.fit import Fit
+from regapp.project.project import Project
 from regapp.scene.cloud import MOST_MARKERS, Density, Markers, render
 from regapp.scene.frame import Frame
 from regapp.scene.placement import Placement

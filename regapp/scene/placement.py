@@ -6,8 +6,8 @@ import numpy as np
 
 from regapp.arrays import Floats, Ints, chunks, difference, union
 from regapp.data.sheet import DELETED, Sheet
-from regapp.files.project import Project, View
 from regapp.fitting.fit import Fit
+from regapp.project.project import Project, View
 from regapp.scene.frame import Range, padded
 
 Places = tuple[Floats, Floats]

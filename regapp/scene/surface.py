@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from regapp.arrays import Floats
-from regapp.files.project import Project
 from regapp.fitting.fit import Fit
+from regapp.project.project import Project
 from regapp.scene.frame import Frame, Range, Scale
 from regapp.scene.ticks import ticks_for
 

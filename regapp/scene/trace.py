@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from regapp.arrays import Floats, Ints, Mask
-from regapp.files.project import Project
 from regapp.fitting.fit import Fit
-from regapp.fitting.linear import LinearFit
-from regapp.fitting.newton import NewtonFeatures
+from regapp.fitting.linear.model import LinearFit
+from regapp.fitting.linear.newton import NewtonFeatures
+from regapp.project.project import Project
 from regapp.scene.frame import Scale
 
 # The least and most pixels from one sample to the next.

@@ -13,8 +13,8 @@ from regapp.document.live_fit import LiveFit
 from regapp.document.tasks import Lane
 from regapp.files import results
 from regapp.files.atomic import write_bytes
-from regapp.files.formulas import Formula, formula_of
 from regapp.files.tables import as_cells, write_table
+from regapp.formulas import Formula, formula_of
 from regapp.ui.dialogs.curve import CurveDialog, Tabulate
 from regapp.ui.dialogs.dialog import uses_decimal_comma
 from regapp.ui.dialogs.figure import FigureDialog, remembered_style

@@ -9,19 +9,19 @@ from PySide6.QtGui import QColor, QFontMetrics, QImage, QPageSize, QPaintDevice,
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QGraphicsScene, QGraphicsView
 
+from regapp.analysis.summary import equation_for
 from regapp.errors import UserError
 from regapp.files.atomic import write_bytes
-from regapp.files.formulas.equation import describe
-from regapp.files.project import Project
 from regapp.fitting.fit import Fit
-from regapp.fitting.linear import LinearFit
+from regapp.fitting.linear.model import LinearFit
+from regapp.formulas.equation import describe
+from regapp.project.project import Project
 from regapp.scene.frame import Frame
 from regapp.scene.groups import groups_of
 from regapp.scene.placement import main_placement, plot_of, whole_view
-from regapp.scene.readings import equation_for
 from regapp.scene.surface import surface_of
 from regapp.scene.trace import trace_of
-from regapp.ui.plot.easel import Easel, Key
+from regapp.ui.plot.painter import Easel, Key
 from regapp.ui.plot.picture import Picture, axes_of
 from regapp.ui.plot.plot import BOTTOM, LEFT, RIGHT, Axes, plot_font
 from regapp.ui.theme import PRINT

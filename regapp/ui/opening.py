@@ -16,10 +16,10 @@ from regapp.document.loading import reread_state, table_state
 from regapp.document.recovery import Recovery, Shelter
 from regapp.files.examples import Example
 from regapp.files.origin import Origin
-from regapp.files.project import Project
 from regapp.files.project_file import SUFFIX, load_project
 from regapp.files.reading import Doubt, ReadOptions
 from regapp.fitting.model import AUTO
+from regapp.project.project import Project
 from regapp.ui.dialogs.messages import Answers, ask
 from regapp.ui.dialogs.paths import ask_to_open
 from regapp.ui.dialogs.reading import ImportDialog

@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar
 
+from regapp.analysis.summary import reading_texts
 from regapp.arrays import chunks, difference
 from regapp.data import notation
 from regapp.data.sheet import EXCLUDED
 from regapp.document.live_fit import LiveFit
 from regapp.files.reading import Table
-from regapp.scene.readings import reading_texts
 from regapp.ui.dialogs.reading import AccountDialog
 from regapp.ui.plot.canvas import Canvas
 from regapp.ui.widgets import button, label, named, on_theme_change, row

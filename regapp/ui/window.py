@@ -20,7 +20,7 @@ from regapp.ui.plot.canvas import Canvas
 from regapp.ui.plot.gestures import Gestures
 from regapp.ui.saving import Saver
 from regapp.ui.status import StatusBar
-from regapp.ui.tabs.deck import Deck
+from regapp.ui.tabs.diagnostics import Deck
 
 SIZE = 1240, 760
 # The Descent tab needs this much for its controls and plots.

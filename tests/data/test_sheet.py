@@ -3,8 +3,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from regapp import Dataset, FitError, Gaussians, LocalRegression, Polynomial
-from regapp.data.assembler import Assembler
 from regapp.data.column import Column
+from regapp.data.dataset_cache import Assembler
 from regapp.data.sheet import DELETED, EXCLUDED, Roles, Sheet
 from tests.reference import noisy_wave
 

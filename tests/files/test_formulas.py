@@ -9,7 +9,7 @@ import pytest
 
 from regapp import Dataset, FitError, Fourier, Gaussians, LocalRegression, Polynomial, Sigmoids, Spline, Terms
 from regapp.data.column import Column
-from regapp.files.formulas import equation_of, formula_of
+from regapp.formulas import equation_of, formula_of
 from tests.reference import noisy_wave
 
 NASTY = "=1+1 <b>50% a_b \"q\" \\ */ ??/ ''' °µΩé漢 $#&{}^~\nimport os"

@@ -10,13 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from regapp import Descent, Fourier, LocalRegression, Polynomial, Terms
-from regapp.data.assembler import Assembler
 from regapp.data.column import Column
+from regapp.data.dataset_cache import Assembler
 from regapp.data.sheet import DELETED, EXCLUDED, Roles, Sheet
 from regapp.errors import FileError, FitError
-from regapp.files.project import Pin, Project, Source, View
 from regapp.files.project_file import load_project, save_project
 from regapp.files.reading import ReadOptions
+from regapp.project.project import Pin, Project, Source, View
 
 FULLY_SET = Fourier(2, 0.1 + 0.2, ridge=1 / 3, solver=Descent("stochastic", 0.01, start=(1.0, 2.0)))
 

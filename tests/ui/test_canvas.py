@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor
 
-from regapp.fitting.polynomial import Polynomial
+from regapp.fitting.linear.polynomial import Polynomial
 from regapp.progress import checkpoint
 from regapp.scene.cloud import Density
 from regapp.ui.plot.plot import LEFT, TOP

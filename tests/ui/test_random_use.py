@@ -11,7 +11,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
 
 from regapp import Dataset, FitError
-from regapp.scene.fitted import closed_form
+from regapp.analysis.outcome import closed_form
 from regapp.ui.plot.plot import LEFT, TOP
 from tests.driver import LEFT_BUTTON, RIGHT_BUTTON, Driver, pump
 

@@ -12,7 +12,7 @@ from regapp.errors import FitError
 from regapp.fitting.fit import Fit, Inputs
 from regapp.fitting.local.bandwidth import search, tau_range, validate_one_input
 from regapp.fitting.local.freedom import FEW_POINTS, matched_freedom
-from regapp.fitting.local.several import MOST_PAIRS, MOST_ROBUST_POINTS, SeveralSmoother
+from regapp.fitting.local.multivariate import MOST_PAIRS, MOST_ROBUST_POINTS, SeveralSmoother
 from regapp.fitting.local.smoother import Smoother
 from regapp.fitting.local.sparse import nearest
 from regapp.fitting.model import AUTO, Model, require_positive, require_whole

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from regapp.arrays import Floats, Mask, chunks
+from regapp.data.block import Part, Points
 from regapp.data.dataset import Dataset
-from regapp.data.part import Part, Points
 from regapp.fitting.local.dense import fit_dense
-from regapp.fitting.local.shortcut import interpolated
+from regapp.fitting.local.interpolation import interpolated
 from regapp.fitting.local.sparse import fit_sparse, nearest
 from regapp.fitting.local.tree import Tree, tree_of
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regapp.arrays import NO_ROWS, Floats, Ints, Mask, chunks, locate, runs
-from regapp.data.part import Part, Points
+from regapp.data.block import Part, Points
 from regapp.fitting.local.chebyshev import NODES, ORDER, TO_POWERS, TO_SERIES, powers
 from regapp.progress import reusable
 

@@ -11,8 +11,8 @@ from regapp.data import notation
 from regapp.data.column import MICROSECONDS_PER_DAY
 from regapp.errors import UserError
 from regapp.files import results
-from regapp.files.project import Project
 from regapp.fitting.fit import Fit
+from regapp.project.project import Project
 from regapp.scene.frame import Range
 from regapp.ui.dialogs.dialog import Dialog, decimal_comma_switch
 from regapp.ui.dialogs.paths import ask_to_open

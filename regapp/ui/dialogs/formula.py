@@ -8,7 +8,7 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit, QTabBar, QWidget
 
 from regapp.document.tasks import Lane
-from regapp.files.formulas import LANGUAGES, Formula
+from regapp.formulas import LANGUAGES, Formula
 from regapp.ui.dialogs.dialog import Dialog, decimal_comma_switch, uses_decimal_comma
 from regapp.ui.widgets import named, row
 

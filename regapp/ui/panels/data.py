@@ -12,7 +12,7 @@ from regapp.data import notation
 from regapp.data.sheet import Roles
 from regapp.document.live_fit import LiveFit
 from regapp.scene.placement import plot_of
-from regapp.ui.panels.knob import Knob
+from regapp.ui.panels.slider import Knob
 from regapp.ui.plot.canvas import Canvas
 from regapp.ui.widgets import Choice, button, column, form, named, row
 

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QPushButton, QStackedWi
 
 from regapp.data import notation
 from regapp.document.live_fit import LiveFit
-from regapp.fitting.basis import LARGEST_SIZE, Basis, Fourier, Spline
 from regapp.fitting.catalogue import MODELS
+from regapp.fitting.linear.basis import LARGEST_SIZE, Basis, Fourier, Spline
+from regapp.fitting.linear.polynomial import HIGHEST_DEGREE, Polynomial
+from regapp.fitting.linear.terms import Terms
 from regapp.fitting.local import LocalRegression
 from regapp.fitting.model import Model
-from regapp.fitting.polynomial import HIGHEST_DEGREE, Polynomial
-from regapp.fitting.terms import Terms
-from regapp.ui.panels.knob import Knob
+from regapp.ui.panels.slider import Knob
 from regapp.ui.widgets import Choice, Entry, Field, check, column, label, literal_tip, named, on_theme_change, row
 
 SEGMENTS = """

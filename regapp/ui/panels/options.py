@@ -11,8 +11,8 @@ from regapp.data import notation
 from regapp.data.sheet import Roles
 from regapp.document.live_fit import LiveFit
 from regapp.errors import UserError
-from regapp.fitting.linear import LinearModel
-from regapp.ui.panels.knob import Knob
+from regapp.fitting.linear.model import LinearModel
+from regapp.ui.panels.slider import Knob
 from regapp.ui.widgets import Choice, Field, check, column, form, row
 
 FIRST_RIDGE = 0.1

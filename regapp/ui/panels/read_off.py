@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from regapp.analysis.summary import reading_texts, solutions_for
 from regapp.arrays import Floats
 from regapp.data import notation
 from regapp.document.live_fit import LiveFit
-from regapp.scene.readings import reading_texts, solutions_for
 from regapp.ui.plot.canvas import Canvas
 from regapp.ui.widgets import Field, Staleness, form, selectable
 

@@ -9,16 +9,16 @@ from PySide6.QtGui import QColor
 from regapp.arrays import Ints
 from regapp.document.live_fit import LiveFit
 from regapp.document.probe import Probe
-from regapp.files.formulas.equation import describe
-from regapp.files.project import View
+from regapp.formulas.equation import describe
+from regapp.project.project import View
 from regapp.scene.cloud import MOST_MARKERS
 from regapp.scene.frame import Range
 from regapp.scene.groups import groups_of
 from regapp.scene.placement import Placement, main_placement, needs_fit, plot_of, whole_view
 from regapp.ui.plot.banner import Banner
-from regapp.ui.plot.easel import Easel, Symbol
 from regapp.ui.plot.layers import Layers
 from regapp.ui.plot.lens import draw_lens, draw_veil
+from regapp.ui.plot.painter import Easel, Symbol
 from regapp.ui.plot.picture import Picture, axes_of
 from regapp.ui.plot.plot import Plot, plot_font
 from regapp.ui.theme import faded

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF
 from regapp.data import notation
 from regapp.data.column import Column
 from regapp.fitting.local.lens import Lens
-from regapp.ui.plot.easel import Easel, Symbol, indexed_image, opacities
+from regapp.ui.plot.painter import Easel, Symbol, indexed_image, opacities
 from regapp.ui.theme import faded
 
 BUMP_HEIGHT = 0.2

@@ -9,15 +9,15 @@ import pyqtgraph as pg
 from PySide6.QtGui import QColor, QImage
 
 from regapp.arrays import NO_ROWS, Floats
-from regapp.files.project import Pin, Project
 from regapp.fitting.statistics import Noise, band_of
+from regapp.project.project import Pin, Project
 from regapp.scene.cloud import Box, Density, Markers
 from regapp.scene.frame import Frame
 from regapp.scene.groups import Layer
 from regapp.scene.placement import plot_of
 from regapp.scene.surface import Surface
 from regapp.scene.trace import Trace, peaks
-from regapp.ui.plot.easel import Easel, Key, Symbol, indexed_image
+from regapp.ui.plot.painter import Easel, Key, Symbol, indexed_image
 from regapp.ui.plot.plot import Axis
 from regapp.ui.theme import Colours, faded
 

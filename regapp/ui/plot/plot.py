@@ -13,7 +13,7 @@ from regapp.data.column import Column
 from regapp.document.live_fit import LiveFit
 from regapp.scene.frame import Frame, Range
 from regapp.scene.ticks import Ticks, ticks_for
-from regapp.ui.plot.easel import Easel
+from regapp.ui.plot.painter import Easel
 from regapp.ui.theme import Colours, colours
 from regapp.ui.widgets import Staleness, on_theme_change
 

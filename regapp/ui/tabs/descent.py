@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from regapp.data import notation
 from regapp.document.live_fit import LiveFit
 from regapp.errors import UserError
-from regapp.fitting.descent import Descent
-from regapp.fitting.linear import LinearModel
+from regapp.fitting.linear.model import LinearModel
+from regapp.learn.descent import Descent
+from regapp.scene.cost_contours import Valley, valley_of
 from regapp.scene.frame import padded
-from regapp.scene.valley import Valley, valley_of
-from regapp.ui.plot.easel import FARTHEST_PIXEL, Easel, Symbol
+from regapp.ui.plot.painter import FARTHEST_PIXEL, Easel, Symbol
 from regapp.ui.plot.plot import Axis, Plot
 from regapp.ui.widgets import Choice, Field, IconButton, column, label, row
 

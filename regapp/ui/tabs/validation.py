@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 from regapp.data import notation
 from regapp.document.live_fit import LiveFit
 from regapp.scene.frame import padded
-from regapp.ui.plot.easel import Easel, Symbol
+from regapp.ui.plot.painter import Easel, Symbol
 from regapp.ui.plot.plot import Axis, FitPlot
 from regapp.ui.theme import colours
 from regapp.ui.widgets import column, literal_tip, named, on_theme_change

@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 
 from regapp.data.column import Column
 from regapp.errors import FitError
-from regapp.files.formulas.closed import Closed
-from regapp.files.formulas.dialects import Excel
-from regapp.files.formulas.pieces import Pieces
 from regapp.files.tables import inert
+from regapp.formulas.closed import Closed
+from regapp.formulas.dialects import Excel
+from regapp.formulas.pieces import Pieces
 
 LONGEST_FORMULA = 8192
 

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Sequence
 
-from regapp.files.formulas.closed import tree
-from regapp.fitting.newton import SUPERSCRIPTS
+from regapp.fitting.linear.newton import SUPERSCRIPTS
+from regapp.formulas.closed import tree
 
 SUM, NEGATIVE, PRODUCT, POWER, ATOM = range(5)
 

@@ -4,10 +4,10 @@ import unicodedata
 from collections.abc import Sequence
 
 from regapp.data.column import Column
-from regapp.files.formulas.closed import Closed
-from regapp.files.formulas.dialects import Latex
-from regapp.files.formulas.equation import meaning, scaled_symbols
-from regapp.files.formulas.pieces import Pieces
+from regapp.formulas.closed import Closed
+from regapp.formulas.dialects import Latex
+from regapp.formulas.equation import meaning, scaled_symbols
+from regapp.formulas.pieces import Pieces
 
 CHARACTERS_A_LINE = 110
 SPECIAL = {character: "\\" + character for character in "#$%&_{}"} | {

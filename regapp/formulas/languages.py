@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from regapp.data import notation
 from regapp.data.column import Column
-from regapp.files.formulas import dialects
-from regapp.files.formulas.closed import ALL_DIGITS, Check, Closed, closed_forms, has_closed_form
-from regapp.files.formulas.equation import meaning, scaled_symbols, shortest
-from regapp.files.formulas.latex import latex
-from regapp.files.formulas.pieces import Pieces, pieces_of
-from regapp.files.formulas.spreadsheet import spreadsheet
 from regapp.fitting.fit import Fit
+from regapp.formulas import dialects
+from regapp.formulas.closed import ALL_DIGITS, Check, Closed, closed_forms, has_closed_form
+from regapp.formulas.equation import meaning, scaled_symbols, shortest
+from regapp.formulas.latex import latex
+from regapp.formulas.pieces import Pieces, pieces_of
+from regapp.formulas.spreadsheet import spreadsheet
 
 LANGUAGES = {"python": "Python", "excel": "Excel", "c": "C", "latex": "LaTeX"}
 # A fifth of the promised 1e-9, since each language rounds powers in its own way.

@@ -9,7 +9,7 @@ import numpy as np
 from regapp.arrays import Floats
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
-from regapp.fitting.least_squares import Problem
+from regapp.fitting.linear.least_squares import Problem
 from regapp.fitting.model import require_positive, require_whole
 from regapp.progress import checkpoint
 

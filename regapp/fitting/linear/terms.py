@@ -8,10 +8,10 @@ import numpy as np
 from regapp.arrays import Floats
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
-from regapp.fitting.expression import canonical, evaluate, parsed, split_terms
-from regapp.fitting.features import MOST_FEATURES, Features
+from regapp.expression.parsing import canonical, evaluate, parsed, split_terms
 from regapp.fitting.fit import Inputs
-from regapp.fitting.linear import LinearModel
+from regapp.fitting.linear.features import MOST_FEATURES, Features
+from regapp.fitting.linear.model import LinearModel
 
 
 def shifted(variable: str, by: float) -> str:

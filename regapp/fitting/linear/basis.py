@@ -12,11 +12,11 @@ import numpy as np
 from regapp.arrays import Floats
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
-from regapp.fitting.features import Features
 from regapp.fitting.fit import Inputs
-from regapp.fitting.linear import LinearModel
+from regapp.fitting.linear.features import Features
+from regapp.fitting.linear.model import LinearModel
+from regapp.fitting.linear.terms import TermFeatures, shifted
 from regapp.fitting.model import AUTO, require_positive, require_whole
-from regapp.fitting.terms import TermFeatures, shifted
 
 LARGEST_SIZE = 60
 AUTO_SIZES = (*range(1, 13), 14, 16, 18, 20, 24, 28, 34, 40)

@@ -7,10 +7,10 @@ import numpy as np
 from regapp.arrays import Floats, Ints, chunks
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
-from regapp.fitting.factor import condition
-from regapp.fitting.features import MOST_FEATURES
 from regapp.fitting.fit import Inputs
-from regapp.fitting.newton import exponents
+from regapp.fitting.linear.factor import condition
+from regapp.fitting.linear.features import MOST_FEATURES
+from regapp.fitting.linear.newton import exponents
 from regapp.progress import checkpoint
 
 # Every query weighs every point. Past this many pairs, errors are estimated from a sample.

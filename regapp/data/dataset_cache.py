@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from regapp.arrays import NO_ROWS, Floats, Ints, Mask, difference, union
+from regapp.data.block import Part, Points
 from regapp.data.dataset import LARGEST, Dataset
-from regapp.data.part import Part, Points
 from regapp.data.sheet import Roles, Sheet
 from regapp.errors import FitError
 

@@ -7,12 +7,12 @@ from typing import ClassVar, Literal, Self
 
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
-from regapp.fitting.factor import condition, factor
-from regapp.fitting.features import MOST_FEATURES
-from regapp.fitting.least_squares import Problem
-from regapp.fitting.linear import LinearFit, LinearModel, leave_one_out
+from regapp.fitting.linear.factor import condition, factor
+from regapp.fitting.linear.features import MOST_FEATURES
+from regapp.fitting.linear.least_squares import Problem
+from regapp.fitting.linear.model import LinearFit, LinearModel, leave_one_out
+from regapp.fitting.linear.newton import NewtonFeatures, leja_chain
 from regapp.fitting.model import AUTO, require_whole
-from regapp.fitting.newton import NewtonFeatures, leja_chain
 from regapp.fitting.validation import Errors, Validation
 
 HIGHEST_DEGREE = 20

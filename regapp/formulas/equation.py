@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from regapp.data import notation
 from regapp.data.column import Column
-from regapp.files.formulas.closed import ALL_DIGITS, Check, Closed, closed_forms
-from regapp.files.formulas.dialects import Typeset
-from regapp.fitting.basis import SplineFeatures
-from regapp.fitting.expression import CONSTANTS, FUNCTIONS
+from regapp.expression.parsing import CONSTANTS, FUNCTIONS
 from regapp.fitting.fit import Fit
-from regapp.fitting.linear import LinearFit
+from regapp.fitting.linear.basis import SplineFeatures
+from regapp.fitting.linear.model import LinearFit
+from regapp.formulas.closed import ALL_DIGITS, Check, Closed, closed_forms
+from regapp.formulas.dialects import Typeset
 
 # A share of y's range: under half a pixel when the data fills the canvas.
 TOLERANCE = 5e-4

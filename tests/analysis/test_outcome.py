@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 
 from regapp import Polynomial
-from regapp.data.assembler import Assembler
+from regapp.analysis.outcome import fit_project
 from regapp.data.column import Column
+from regapp.data.dataset_cache import Assembler
 from regapp.data.sheet import Roles, Sheet
-from regapp.files.project import Project
-from regapp.scene.fitted import fit_project
+from regapp.project.project import Project
 
 
 def test_a_stand_in_for_autos_choice_does_not_pass_for_a_degree_set_by_hand():

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from regapp.data.assembler import Assembler
 from regapp.data.dataset import Dataset
+from regapp.data.dataset_cache import Assembler
 from regapp.errors import FitError
-from regapp.files.project import Project
-from regapp.fitting.descent import DescentRun
 from regapp.fitting.fit import Fit
-from regapp.fitting.linear import LinearFit, LinearModel
+from regapp.fitting.linear.model import LinearFit, LinearModel
 from regapp.fitting.model import AUTO, Model
+from regapp.learn.descent import DescentRun
+from regapp.project.project import Project
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,14 +9,14 @@ from regapp.arrays import Floats
 from regapp.data import notation
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
-from regapp.files.formulas import Equation, equation_of
-from regapp.files.formulas.equation import describe
-from regapp.files.project import Pin, Project
 from regapp.fitting.fit import Fit
-from regapp.fitting.linear import LinearFit
+from regapp.fitting.linear.model import LinearFit
 from regapp.fitting.local.lens import Lens, lens_at
 from regapp.fitting.local.model import LocalFit
 from regapp.fitting.statistics import Band, Noise, Statistics, band_of
+from regapp.formulas import Equation, equation_of
+from regapp.formulas.equation import describe
+from regapp.project.project import Pin, Project
 from regapp.scene.groups import weighted_residuals
 
 MOST_PINNED_SAMPLES = 20_000

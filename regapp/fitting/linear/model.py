@@ -12,15 +12,15 @@ import numpy as np
 from regapp.arrays import Floats, chunks
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
-from regapp.fitting.descent import Descent, DescentRun, descend
-from regapp.fitting.factor import factor
-from regapp.fitting.features import Features
 from regapp.fitting.fit import Fit, Inputs
-from regapp.fitting.least_squares import Problem, Solution
+from regapp.fitting.linear.factor import factor
+from regapp.fitting.linear.features import Features
+from regapp.fitting.linear.least_squares import Problem, Solution
 from regapp.fitting.model import Model, require_positive
 from regapp.fitting.robust import Robustness
 from regapp.fitting.statistics import Noise, Statistics, statistics_of
 from regapp.fitting.validation import Errors, Validation, validation_of
+from regapp.learn.descent import Descent, DescentRun, descend
 
 # Closer to 1 than this, a leverage leaves too few digits in 1 − h, and the point is refitted.
 LEVERAGE_MARGIN = 1e-7

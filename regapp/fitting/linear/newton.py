@@ -20,8 +20,8 @@ from numpy.typing import NDArray
 
 from regapp.arrays import Floats, chunks
 from regapp.errors import FitError
-from regapp.fitting.features import Features
 from regapp.fitting.fit import Inputs
+from regapp.fitting.linear.features import Features
 from regapp.progress import reusable
 
 SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")

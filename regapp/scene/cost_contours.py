@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regapp.analysis.outcome import Fitted
 from regapp.arrays import Floats
-from regapp.fitting.linear import LinearFit
-from regapp.scene.fitted import Fitted
+from regapp.fitting.linear.model import LinearFit
 from regapp.scene.frame import Range, padded
 
 CONTOURS = (0.08, 0.2, 0.4, 0.65, 1.0, 1.4, 1.9, 2.5)

@@ -10,8 +10,8 @@ from regapp.data.column import Column
 from regapp.data.sheet import Roles, Sheet
 from regapp.errors import FileError
 from regapp.files.reading import ReadOptions, Table
+from regapp.fitting.linear.polynomial import Polynomial
 from regapp.fitting.model import AUTO, Model
-from regapp.fitting.polynomial import Polynomial
 
 PLOTS = ("curve", "actual", "surface")
 

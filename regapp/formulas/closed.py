@@ -12,11 +12,11 @@ import numpy as np
 
 from regapp.arrays import Floats
 from regapp.errors import FitError
-from regapp.fitting.expression import evaluate
+from regapp.expression.parsing import evaluate
 from regapp.fitting.fit import Fit
-from regapp.fitting.linear import LinearFit
-from regapp.fitting.newton import NewtonFeatures
-from regapp.fitting.terms import TermFeatures, shifted
+from regapp.fitting.linear.model import LinearFit
+from regapp.fitting.linear.newton import NewtonFeatures
+from regapp.fitting.linear.terms import TermFeatures, shifted
 
 DECIMAL = re.compile(r"\d+\.\d*(?:e[+-]?\d+)?|\d+e[+-]?\d+")
 ALL_DIGITS = 17

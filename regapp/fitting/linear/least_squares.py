@@ -8,8 +8,8 @@ import numpy as np
 from regapp.arrays import Floats
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
-from regapp.fitting.factor import condition
-from regapp.fitting.features import Features
+from regapp.fitting.linear.factor import condition
+from regapp.fitting.linear.features import Features
 
 # Past this, rounding would decide the shape of the curve.
 WORST_CONDITION = 1e11

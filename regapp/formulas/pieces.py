@@ -6,10 +6,10 @@ import numpy as np
 
 from regapp.arrays import Floats, Ints
 from regapp.errors import FitError
-from regapp.files.formulas.closed import largest_share, y_scale
-from regapp.fitting.basis import SplineFeatures
 from regapp.fitting.fit import Fit
-from regapp.fitting.linear import LinearFit
+from regapp.fitting.linear.basis import SplineFeatures
+from regapp.fitting.linear.model import LinearFit
+from regapp.formulas.closed import largest_share, y_scale
 
 TOLERANCE = 1e-6
 MOST_PIECES = 20_000

@@ -7,9 +7,9 @@ problems sum the blocks' Gram matrices, which is several times faster than QR an
 import numpy as np
 
 from regapp.arrays import Floats
+from regapp.data.block import Part, Points
 from regapp.data.dataset import Dataset
-from regapp.data.part import Part, Points
-from regapp.fitting.features import Features
+from regapp.fitting.linear.features import Features
 from regapp.progress import checkpoint
 
 GRAM_FROM_ROWS = 20_000

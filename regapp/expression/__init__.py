@@ -1,0 +1,1 @@
+"""Arithmetic that users type: parsed, evaluated and printed by us, and never run as code."""

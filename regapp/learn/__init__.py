@@ -1,0 +1,1 @@
+"""The methods behind the teaching tools. Each works on a finished fit."""

@@ -1,0 +1,1 @@
+"""What a project holds, as frozen values."""
