@@ -21,7 +21,7 @@ configure(application)
 window = Window()
 window.show()
 window.opener.open_example(examples()[0])
-window.live.figures_changed.connect(lambda: application.exit() if window.live.figures else None)
+window.live.summary_changed.connect(lambda: application.exit() if window.live.summary else None)
 window.tasks.failed.connect(lambda _: application.exit(1))
 assert application.exec() == 0
 assert window.live.statistics.n == 14

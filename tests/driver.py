@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit, QMenu, QWidget
 
-from regapp.data.dataset_cache import Assembler
+from regapp.data.dataset_cache import DatasetCache
 from regapp.ui.plot.plot import LEFT, TOP
 from regapp.ui.window import Window
 
@@ -71,7 +71,7 @@ class Driver:
     def points(self):
         """The points in use, in order of x."""
         project = self.document.project
-        data = Assembler().dataset(project.sheet, project.roles)
+        data = DatasetCache().dataset(project.sheet, project.roles)
         order = np.lexsort((data.y, data.points.inputs[0]))
         return data.x[order], data.y[order]
 
@@ -145,11 +145,11 @@ class Driver:
         self.pause()
 
     def tab(self, title):
-        bar = self.window.deck.tabBar()
+        bar = self.window.tabs.tabBar()
         index = [bar.tabText(each) for each in range(bar.count())].index(title)
         QTest.mouseClick(bar, LEFT_BUTTON, pos=bar.tabRect(index).center())
         self.settle()
-        return self.window.deck.built[index]
+        return self.window.tabs.built[index]
 
     def pixel(self, x, y, plot=None):
         frame = (plot or self.canvas).frame

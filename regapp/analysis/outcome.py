@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from regapp.data.dataset import Dataset
-from regapp.data.dataset_cache import Assembler
+from regapp.data.dataset_cache import DatasetCache
 from regapp.errors import FitError
 from regapp.fitting.fit import Fit
 from regapp.fitting.linear.model import LinearFit, LinearModel
@@ -16,7 +16,7 @@ from regapp.project.project import Project
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class FitOutcome:
     """`exact` is None when nothing could be fitted; `note` then says why, or else why it differs from `model`."""
 
     project: Project
@@ -64,15 +64,15 @@ def closed_form(model: Model[Any]) -> Model[Any]:
     return replace(model, solver=None) if isinstance(model, LinearModel) else model
 
 
-def fit_project(assembler: Assembler, project: Project, model: Model[Any], guess: bool = False) -> Fitted:
+def fit_project(datasets: DatasetCache, project: Project, model: Model[Any], guess: bool = False) -> FitOutcome:
     """With `guess`, Auto takes a quick first value instead of the best one."""
     started = time.perf_counter()
     try:
-        data = assembler.dataset(project.sheet, project.roles)
+        data = datasets.dataset(project.sheet, project.roles)
     except FitError as error:
-        return Fitted(project, model, note=str(error))
+        return FitOutcome(project, model, note=str(error))
     if not data.n:
-        return Fitted(project, model, data)
+        return FitOutcome(project, model, data)
     reason = ""
     for attempt in _attempts(model, project.model.is_auto, data, guess):
         try:
@@ -81,13 +81,13 @@ def fit_project(assembler: Assembler, project: Project, model: Model[Any], guess
         except FitError as error:
             reason = reason or str(error)
     else:
-        return Fitted(project, model, data, note=reason)
+        return FitOutcome(project, model, data, note=reason)
     # Auto's last choice may outrun the data for a moment, which is no news to the user.
     quiet = project.model.is_auto and exact.model.knob != "tau" and (len(data.names) == 1 or exact.model.complexity)
     note = "" if quiet or not reason else f"{reason} Showing {exact.model.describe_setting()} instead."
     solver = model.solver if isinstance(model, LinearModel) else None
     run = exact.descend(solver) if solver and isinstance(exact, LinearFit) else None
-    return Fitted(project, model, data, exact, note, run, model.knob_range(data), time.perf_counter() - started)
+    return FitOutcome(project, model, data, exact, note, run, model.knob_range(data), time.perf_counter() - started)
 
 
 def _attempts(model: Model[Any], is_auto: bool, data: Dataset, guess: bool) -> Iterator[Model[Any]]:

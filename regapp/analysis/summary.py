@@ -14,7 +14,7 @@ from regapp.fitting.linear.model import LinearFit
 from regapp.fitting.local.lens import Lens, lens_at
 from regapp.fitting.local.model import LocalFit
 from regapp.fitting.statistics import Band, Noise, Statistics, band_of
-from regapp.formulas import Equation, equation_of
+from regapp.formulas import EquationText, equation_of
 from regapp.formulas.equation import describe
 from regapp.project.project import Pin, Project
 from regapp.scene.groups import weighted_residuals
@@ -24,7 +24,7 @@ MOST_QUANTILES = 600
 
 
 @dataclass(frozen=True, eq=False)
-class Figures:
+class FitSummary:
     fit: Fit
     statistics: Statistics
     noise: Noise | None
@@ -34,7 +34,7 @@ class Figures:
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class CurvePoint:
     """The curve at one x."""
 
     x: float
@@ -43,14 +43,14 @@ class Reading:
     lens: Lens | None
 
 
-def equation_for(project: Project, fit: Fit) -> Equation:
+def equation_for(project: Project, fit: Fit) -> EquationText:
     try:
         return equation_of(fit, project.input_columns, project.y_column)
     except FitError as error:
-        return Equation((describe(fit, project.input_columns),), (str(error),))
+        return EquationText((describe(fit, project.input_columns),), (str(error),))
 
 
-def figures_of(fit: Fit) -> Figures:
+def summary_of_fit(fit: Fit) -> FitSummary:
     coefficients = []
     if isinstance(fit, LinearFit):
         try:
@@ -60,17 +60,17 @@ def figures_of(fit: Fit) -> Figures:
     if fit.noise:
         # The first quantile imports SciPy, which the GUI thread must not have to do.
         fit.noise.quantile(0.95)
-    return Figures(fit, fit.statistics, fit.noise, _fingerprint(fit.data), coefficients)
+    return FitSummary(fit, fit.statistics, fit.noise, _fingerprint(fit.data), coefficients)
 
 
-def reading_at(project: Project, fit: Fit, x: float, noise: Noise | None, lens: bool = False) -> Reading:
+def reading_at(project: Project, fit: Fit, x: float, noise: Noise | None, lens: bool = False) -> CurvePoint:
     inputs = project.along(np.array([x]))
     band = band_of(*fit.values_and_variance(inputs), noise, project.view.level)
     slope = float(fit.slope(np.column_stack(inputs), project.view.along)[0])
-    return Reading(x, band, slope, lens_at(fit.smoother, x) if lens and isinstance(fit, LocalFit) else None)
+    return CurvePoint(x, band, slope, lens_at(fit.smoother, x) if lens and isinstance(fit, LocalFit) else None)
 
 
-def reading_texts(project: Project, reading: Reading, digits: int) -> list[str]:
+def reading_texts(project: Project, reading: CurvePoint, digits: int) -> list[str]:
     """The value, its intervals where it has them, and the slope."""
     y, ci_low, ci_high, pi_low, pi_high = (float(each[0]) for each in reading.band)
     column, percent = project.y_column, f"{100 * project.view.level:g} %"
@@ -100,7 +100,7 @@ def pin_of(project: Project, fit: Fit) -> Pin:
         x = np.append(x[:: len(x) // MOST_PINNED_SAMPLES + 1], x[-1])
     else:
         x = fit.across(int(min(1000, fit.quick_queries)), project.view.along)
-    figures = figures_of(fit)
+    figures = summary_of_fit(fit)
     held = [
         f", {column.name} at {notation.value(column, at)}"
         for column, at in zip(project.input_columns, project.held, strict=True)

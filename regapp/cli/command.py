@@ -12,7 +12,7 @@ from regapp.arrays import Floats
 from regapp.cli.options import Parser, project_from
 from regapp.cli.report import readable, summary_of
 from regapp.data import notation
-from regapp.data.dataset_cache import Assembler
+from regapp.data.dataset_cache import DatasetCache
 from regapp.errors import UserError
 from regapp.files import results, tables
 from regapp.files.project_file import SUFFIX, save_project
@@ -48,7 +48,7 @@ def _run(options: argparse.Namespace) -> str:
     _protect(options.out, project.source.path)
     at = [_point(project, text) for text in options.at]
     at_y = [notation.parse_value(project.y_column, text) for text in options.at_y]
-    fit = project.model.fit(Assembler().dataset(project.sheet, project.roles))
+    fit = project.model.fit(DatasetCache().dataset(project.sheet, project.roles))
     if options.formula:
         output = formula_of(fit, project.input_columns, project.y_column, options.formula, options.decimal_comma).text
     else:

@@ -31,28 +31,28 @@ class Points(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class PointBlock:
     """`points` without the rows in `removed` (ascending).
 
-    A part with removals shares its arrays with `parent` and patches the parent's summaries, so
+    A block with removals shares its arrays with `parent` and patches the parent's summaries, so
     removing a point costs far less than a pass over the data.
     """
 
     points: Points
     removed: Ints = field(default_factory=lambda: NO_ROWS)
-    parent: "Part | None" = None
+    parent: "PointBlock | None" = None
     summaries: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @property
-    def whole(self) -> "Part":
+    def whole(self) -> "PointBlock":
         return self.parent or self
 
     @property
     def n(self) -> int:
         return len(self.points.y) - len(self.removed)
 
-    def without(self, rows: Ints) -> "Part":
-        return Part(self.points, union(self.removed, rows), self.whole) if len(rows) else self
+    def without(self, rows: Ints) -> "PointBlock":
+        return PointBlock(self.points, union(self.removed, rows), self.whole) if len(rows) else self
 
     def summary(self, key: Hashable, build: Callable[[], T]) -> T:
         found = self.summaries.get(key)

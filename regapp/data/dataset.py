@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regapp.arrays import Floats, Ints
-from regapp.data.block import Part, Points
+from regapp.data.block import PointBlock, Points
 from regapp.errors import FitError
 
 # Squares and products of values within these bounds neither overflow nor vanish.
@@ -22,24 +22,24 @@ class Dataset:
     left out. `names` name the inputs, for terms and coefficient tables.
     """
 
-    parts: tuple[Part, ...]
+    blocks: tuple[PointBlock, ...]
     names: tuple[str, ...]
 
     def __init__(self, x: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None, names: Sequence[str] = ()) -> None:
-        self._hold((Part(_copied(x, y, weights)),), names)
+        self._hold((PointBlock(_copied(x, y, weights)),), names)
 
     @classmethod
-    def of(cls, *parts: Part, names: Sequence[str] = ()) -> "Dataset":
-        """A dataset that shares the arrays and summaries of these parts."""
+    def of(cls, *blocks: PointBlock, names: Sequence[str] = ()) -> "Dataset":
+        """A dataset that shares the arrays and summaries of these blocks."""
         dataset = cls.__new__(cls)
-        dataset._hold(parts, names)
+        dataset._hold(blocks, names)
         return dataset
 
-    def _hold(self, parts: Sequence[Part], names: Sequence[str]) -> None:
-        count = len(parts[0].points.inputs)
+    def _hold(self, blocks: Sequence[PointBlock], names: Sequence[str]) -> None:
+        count = len(blocks[0].points.inputs)
         if names and len(names) != count:
             raise FitError(f"There are {count} inputs but {len(names)} names.")
-        self.parts = tuple(part for part in parts if part.n) or (parts[0],)
+        self.blocks = tuple(block for block in blocks if block.n) or (blocks[0],)
         self.names = tuple(names) or (("x",) if count == 1 else tuple(f"x{i + 1}" for i in range(count)))
         for name, (low, high) in zip((*self.names, "y"), self.extents if self.n else (), strict=False):
             if not (np.isfinite(low) and np.isfinite(high)):
@@ -51,7 +51,7 @@ class Dataset:
 
     @property
     def n(self) -> int:
-        return sum(part.n for part in self.parts)
+        return sum(block.n for block in self.blocks)
 
     def __len__(self) -> int:
         return self.n
@@ -67,16 +67,16 @@ class Dataset:
 
     @property
     def weighted(self) -> bool:
-        return self.parts[0].points.weights is not None
+        return self.blocks[0].points.weights is not None
 
     @property
     def weight(self) -> float:
-        return sum(part.weight for part in self.parts)
+        return sum(block.weight for block in self.blocks)
 
     @cached_property
     def extents(self) -> Floats:
         """(inputs + 1, 2): the least and greatest value of each input, then of y."""
-        each = np.array([part.extents for part in self.parts])
+        each = np.array([block.extents for block in self.blocks])
         return np.column_stack([each[:, :, 0].min(axis=0), each[:, :, 1].max(axis=0)])
 
     @property
@@ -93,14 +93,14 @@ class Dataset:
 
     @property
     def is_compact(self) -> bool:
-        return len(self.parts) == 1 and self.parts[0].parent is None
+        return len(self.blocks) == 1 and self.blocks[0].parent is None
 
     @property
     def points(self) -> Points:
         """All the points in one set of arrays: a copy unless the dataset is compact."""
         if self.is_compact:
-            return self.parts[0].points
-        pieces = [part.piece(slice(0, len(part.points.y))) for part in self.parts]
+            return self.blocks[0].points
+        pieces = [block.piece(slice(0, len(block.points.y))) for block in self.blocks]
         return Points(
             tuple(np.concatenate(each) for each in zip(*(piece.inputs for piece in pieces), strict=True)),
             np.concatenate([piece.y for piece in pieces]),
@@ -108,22 +108,23 @@ class Dataset:
         )
 
     def compacted(self) -> "Dataset":
-        return self if self.is_compact else Dataset.of(Part(self.points), names=self.names)
+        return self if self.is_compact else Dataset.of(PointBlock(self.points), names=self.names)
 
     def pieces(self, size: int = 32_768) -> Iterator[Points]:
-        return (piece for part in self.parts for piece in part.pieces(size))
+        return (piece for block in self.blocks for piece in block.pieces(size))
 
-    def without(self, part: Part, rows: Ints) -> "Dataset":
-        parts = (each.without(rows) if each is part else each for each in self.parts)
-        return Dataset.of(*parts, names=self.names)
+    def without(self, block: PointBlock, rows: Ints) -> "Dataset":
+        blocks = (each.without(rows) if each is block else each for each in self.blocks)
+        return Dataset.of(*blocks, names=self.names)
 
     def sample(self, count: int) -> Points:
         """About `count` points at even steps through the rows."""
         step = max(1, self.n // count)
         taken = [
-            part.points.take(np.setdiff1d(np.arange(0, len(part.points.y), step), part.removed)) for part in self.parts
+            block.points.take(np.setdiff1d(np.arange(0, len(block.points.y), step), block.removed))
+            for block in self.blocks
         ]
-        return Dataset.of(*map(Part, taken)).points
+        return Dataset.of(*map(PointBlock, taken)).points
 
 
 def _read_only(values: Floats) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regapp.arrays import NO_ROWS, Floats, Ints, Mask, difference, union
-from regapp.data.block import Part, Points
+from regapp.data.block import PointBlock, Points
 from regapp.data.dataset import LARGEST, Dataset
 from regapp.data.sheet import Roles, Sheet
 from regapp.errors import FitError
@@ -21,28 +21,28 @@ class _Base:
 
     sheet: Sheet
     roles: Roles
-    part: Part
+    block: PointBlock
     omitted: Ints
     dropped: Ints
     invalid: Ints
 
 
-class Assembler:
+class DatasetCache:
     def __init__(self) -> None:
         self._base: _Base | None = None
-        self._reduced: tuple[Ints, Ints, Part] | None = None
+        self._reduced: tuple[Ints, Ints, PointBlock] | None = None
 
     def dataset(self, sheet: Sheet, roles: Roles) -> Dataset:
         changed = sheet.changed_rows(roles.used)
         names = [sheet.columns[column].name for column in roles.inputs]
         if not len(changed) or sheet.size > ALWAYS_AFRESH:
             rows = difference(changed, sheet.status.rows)
-            extra = Part(_checked(sheet, roles, rows))
-            return Dataset.of(self._file_part(sheet, roles, changed[changed < sheet.file_rows]), extra, names=names)
+            extra = PointBlock(_checked(sheet, roles, rows))
+            return Dataset.of(self._file_block(sheet, roles, changed[changed < sheet.file_rows]), extra, names=names)
         rows = difference(np.arange(sheet.size), sheet.status.rows)
-        return Dataset.of(Part(_checked(sheet, roles, rows)), names=names)
+        return Dataset.of(PointBlock(_checked(sheet, roles, rows)), names=names)
 
-    def _file_part(self, sheet: Sheet, roles: Roles, changed: Ints) -> Part:
+    def _file_block(self, sheet: Sheet, roles: Roles, changed: Ints) -> PointBlock:
         base, hidden = self._base, sheet.status.rows
         if base is None or base.sheet.columns is not sheet.columns or base.roles != roles:
             base = self._base = self._reduced = None
@@ -54,12 +54,12 @@ class Assembler:
             base = self._rebuild(sheet, roles, NO_ROWS if few else gone)
         removed = difference(gone, base.omitted)
         most = MOST_PATCHED_OUT if sheet.size > ALWAYS_AFRESH else 0
-        if len(removed) > most or (len(removed) and np.abs(base.part.extents).max() > LARGEST):
+        if len(removed) > most or (len(removed) and np.abs(base.block.extents).max() > LARGEST):
             base, removed = self._rebuild(sheet, roles, gone), NO_ROWS
         _checked(sheet, roles, difference(base.invalid, gone)[:1])
-        part = base.part.without(removed - np.searchsorted(base.omitted, removed))
-        self._reduced = hidden, changed, part
-        return part
+        block = base.block.without(removed - np.searchsorted(base.omitted, removed))
+        self._reduced = hidden, changed, block
+        return block
 
     def _rebuild(self, sheet: Sheet, roles: Roles, dropped: Ints) -> _Base:
         # Let go of the old summaries before making new ones.
@@ -67,8 +67,8 @@ class Assembler:
         points, usable, invalid = _points([sheet.columns[column].values for column in roles.used], roles)
         usable[dropped] = False
         omitted = np.flatnonzero(~usable)
-        part = Part(points.take(usable) if len(omitted) else points)
-        self._base = _Base(sheet.reverted(), roles, part, omitted, dropped, np.flatnonzero(invalid))
+        block = PointBlock(points.take(usable) if len(omitted) else points)
+        self._base = _Base(sheet.reverted(), roles, block, omitted, dropped, np.flatnonzero(invalid))
         return self._base
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from regapp.analysis.outcome import Fitted, closed_form, fit_project
-from regapp.analysis.summary import Figures, equation_for, figures_of, pin_of
-from regapp.data.dataset_cache import Assembler
+from regapp.analysis.outcome import FitOutcome, closed_form, fit_project
+from regapp.analysis.summary import FitSummary, equation_for, pin_of, summary_of_fit
+from regapp.data.dataset_cache import DatasetCache
 from regapp.document.document import Document
 from regapp.document.tasks import Tasks
 from regapp.errors import FitError
@@ -17,7 +17,7 @@ from regapp.fitting.fit import Fit
 from regapp.fitting.model import AUTO, Model
 from regapp.fitting.statistics import Noise, Statistics
 from regapp.fitting.validation import Validation
-from regapp.formulas import Equation
+from regapp.formulas import EquationText
 from regapp.progress import linger
 from regapp.project.project import Pin, Project
 from regapp.scene.frame import Frame
@@ -33,10 +33,10 @@ MOST_PINS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Shown:
+class DisplayedFit:
     """What is on screen. `fit` is the current iterate when gradient descent is the solver."""
 
-    fitted: Fitted
+    outcome: FitOutcome
     step: int | None = None
     fit: Fit | None = None
     trace: Trace | None = None
@@ -44,7 +44,7 @@ class Shown:
 
     @property
     def is_final(self) -> bool:
-        return self.fitted.is_final(self.step)
+        return self.outcome.is_final(self.step)
 
 
 class LiveFit(QObject):
@@ -53,7 +53,7 @@ class LiveFit(QObject):
     """As curve_changed, but not for a mere change of view."""
     requested = Signal()
     equation_changed = Signal()
-    figures_changed = Signal()
+    summary_changed = Signal()
     validation_changed = Signal()
 
     def __init__(self, document: Document, tasks: Tasks) -> None:
@@ -72,9 +72,9 @@ class LiveFit(QObject):
         self._validated: tuple[Any, ...] = ()
         self._has_quantiles = self._was_interrupted = False
         self.step: int | None = None
-        self.shown = Shown(Fitted(document.project, document.project.model))
-        self.equation: Equation | None = None
-        self.figures: Figures | None = None
+        self.shown = DisplayedFit(FitOutcome(document.project, document.project.model))
+        self.equation: EquationText | None = None
+        self.summary: FitSummary | None = None
         self.validation: Validation | None = None
         document.table_changed.connect(self._start_over)
         document.changed.connect(self._request)
@@ -90,15 +90,15 @@ class LiveFit(QObject):
         """Whether the curve on screen is that of the present data and settings, with Auto settled."""
         project, shown = self.document.project, self.shown
         settled = not project.model.is_auto or not shown.fit or self.validation_is_current
-        return settled and shown.step == self.step and shown.fitted.answers(project, self.model)
+        return settled and shown.step == self.step and shown.outcome.answers(project, self.model)
 
     @property
     def equation_is_current(self) -> bool:
         return self.is_current and self._equation_for is self.shown.fit
 
     @property
-    def figures_are_current(self) -> bool:
-        return self.is_current and (self.figures.fit if self.figures else None) is self.shown.fit
+    def summary_is_current(self) -> bool:
+        return self.is_current and (self.summary.fit if self.summary else None) is self.shown.fit
 
     @property
     def validation_is_current(self) -> bool:
@@ -107,7 +107,7 @@ class LiveFit(QObject):
 
     @property
     def statistics(self) -> Statistics | None:
-        return self.figures.statistics if self.figures else None
+        return self.summary.statistics if self.summary else None
 
     @property
     def noise(self) -> Noise | None:
@@ -115,7 +115,7 @@ class LiveFit(QObject):
         fit = self.shown.fit
         if fit and fit.instant_noise and not fit.robustness and self._has_quantiles:
             return fit.noise
-        return self.figures.noise if self.figures else None
+        return self.summary.noise if self.summary else None
 
     def set_frame(self, frame: Frame) -> None:
         self._frame = frame
@@ -133,10 +133,12 @@ class LiveFit(QObject):
 
     def result(self) -> Callable[[], Fit]:
         """A job that gives the finished fit of the data and settings as they are now, never an older one."""
-        project, fitted, is_current = self.document.project, self.shown.fitted, self.is_current
+        project, outcome, is_current = self.document.project, self.shown.outcome, self.is_current
         # What leaves the window must be what it shows, so gradient descent goes to its end.
         self.set_step(None)
-        return cache(fitted.final if is_current else lambda: fit_project(Assembler(), project, project.model).final())
+        return cache(
+            outcome.final if is_current else lambda: fit_project(DatasetCache(), project, project.model).final()
+        )
 
     def pin(self) -> None:
         project, fit = self.document.project, self.result()
@@ -158,7 +160,7 @@ class LiveFit(QObject):
         project = self.document.project
         self._choices.clear()
         self._asked, self.step = (), None
-        self._show(Shown(Fitted(Project(), project.model)))
+        self._show(DisplayedFit(FitOutcome(Project(), project.model)))
 
     def _request(self) -> None:
         project, model, frame, step = self.document.project, self.model, self._frame, self.step
@@ -179,25 +181,27 @@ class LiveFit(QObject):
         self.tasks.hurry(FRAME)
         self._refiner.abandon()
         job = partial(self._refitter.refit, project, model, step, frame)
-        self._fitter.run(job, self._show, lambda reason: self._show(Shown(Fitted(project, model, note=reason))))
+        self._fitter.run(
+            job, self._show, lambda reason: self._show(DisplayedFit(FitOutcome(project, model, note=reason)))
+        )
         if before[:5] != asked[:5]:
             self.requested.emit()
 
-    def _show(self, shown: Shown) -> None:
+    def _show(self, shown: DisplayedFit) -> None:
         before, self.shown = self.shown, shown
         self.tasks.hurry(FRAME / 3)
         if shown.fit is None:
-            self.equation = self.figures = self.validation = self._equation_for = None
+            self.equation = self.summary = self.validation = self._equation_for = None
             self._validated = ()
         self.curve_changed.emit()
         self._refine()
-        if shown.fit is not before.fit or shown.fitted is not before.fitted:
+        if shown.fit is not before.fit or shown.outcome is not before.outcome:
             self.fit_changed.emit()
             self._analyse()
         elif self._was_interrupted:
             self._analyse()
         if shown.fit is None:
-            for signal in (self.equation_changed, self.figures_changed, self.validation_changed):
+            for signal in (self.equation_changed, self.summary_changed, self.validation_changed):
                 signal.emit()
 
     def _refine(self) -> None:
@@ -218,7 +222,7 @@ class LiveFit(QObject):
 
     def _analyse(self) -> None:
         shown, auto = self.shown, self.document.project.model.is_auto
-        fit, project, data = shown.fit, shown.fitted.project, shown.fitted.data
+        fit, project, data = shown.fit, shown.outcome.project, shown.outcome.data
         self._was_interrupted = False
         if fit is None or data is None:
             return
@@ -241,23 +245,23 @@ class LiveFit(QObject):
             # The figures of a fit that Auto is about to replace are not worth a pass over large data.
             if early := validates and auto and data.n > MANY_POINTS:
                 yield validated()
-            yield partial(self._take_figures, figures_of(fit))
+            yield partial(self._take_summary, summary_of_fit(fit))
             if validates and not early:
                 yield validated()
             fit.model.prepare(data)
 
         self._analyst.run_steps(steps)
 
-    def _take_equation(self, fit: Fit, equation: Equation) -> None:
+    def _take_equation(self, fit: Fit, equation: EquationText) -> None:
         if self.shown.fit:
             self._equation_for, self.equation = fit, equation
             self.equation_changed.emit()
 
-    def _take_figures(self, figures: Figures) -> None:
-        self._has_quantiles |= figures.noise is not None
+    def _take_summary(self, summary: FitSummary) -> None:
+        self._has_quantiles |= summary.noise is not None
         if self.shown.fit:
-            self.figures = figures
-            self.figures_changed.emit()
+            self.summary = summary
+            self.summary_changed.emit()
 
     def _take_validation(self, question: tuple[Any, ...], validation: Validation | None) -> None:
         # A choice for slightly older points is still the best guess during a drag.
@@ -284,20 +288,22 @@ class _Refitter:
     """The fitting thread's memory, so that a change of view only resamples the last fit."""
 
     def __init__(self) -> None:
-        self._assembler = Assembler()
-        self._last: Shown | None = None
+        self._datasets = DatasetCache()
+        self._last: DisplayedFit | None = None
 
-    def refit(self, project: Project, model: Model[Any], step: int | None, frame: Frame) -> Shown:
+    def refit(self, project: Project, model: Model[Any], step: int | None, frame: Frame) -> DisplayedFit:
         last = self._last
-        if last is None or not last.fitted.answers(project, model):
+        if last is None or not last.outcome.answers(project, model):
             last = self._last = None
-            fitted = fit_project(self._assembler, project, model, guess=True)
+            outcome = fit_project(self._datasets, project, model, guess=True)
         else:
-            fitted = last.fitted
-        fit = last.fit if last and last.step == step else fitted.at(step)
-        self._last = shown = Shown(fitted, step, fit)
+            outcome = last.outcome
+        fit = last.fit if last and last.step == step else outcome.at(step)
+        self._last = shown = DisplayedFit(outcome, step, fit)
         if fit and plot_of(project) == "surface":
-            return Shown(fitted, step, fit, surface=surface_of(project, fit, frame))
+            return DisplayedFit(outcome, step, fit, surface=surface_of(project, fit, frame))
         if fit and plot_of(project) == "curve":
-            return Shown(fitted, step, fit, trace_of(project, fit, frame.x, None if shown.is_final else fitted.exact))
+            return DisplayedFit(
+                outcome, step, fit, trace_of(project, fit, frame.x, None if shown.is_final else outcome.exact)
+            )
         return shown

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from regapp.analysis.summary import Reading, reading_at
+from regapp.analysis.summary import CurvePoint, reading_at
 from regapp.document.live_fit import LiveFit
 from regapp.scene.placement import plot_of
 
@@ -16,8 +16,8 @@ class Probe(QObject):
         super().__init__(live)
         self._live, self._lane = live, live.tasks.lane("", patience=0.25, urgent=True)
         self._x: float | None = None
-        self.reading: Reading | None = None
-        for signal in (live.curve_changed, live.figures_changed):
+        self.reading: CurvePoint | None = None
+        for signal in (live.curve_changed, live.summary_changed):
             signal.connect(self._read)
         live.document.table_changed.connect(partial(self.point_at, None))
 
@@ -35,6 +35,6 @@ class Probe(QObject):
             noise = self._live.noise if self._live.shown.is_final else None
             self._lane.run(partial(reading_at, project, fit, self._x, noise, project.view.lens), self._take)
 
-    def _take(self, reading: Reading | None) -> None:
+    def _take(self, reading: CurvePoint | None) -> None:
         self.reading = reading
         self.changed.emit()

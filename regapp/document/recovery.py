@@ -24,7 +24,7 @@ def _root() -> Path:
     return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation), "recovery")
 
 
-class Shelter:
+class RecoveryFolder:
     """One unsaved project's folder, locked for as long as its process lives.
 
     The table is written once, as table-N, and the far smaller rest each time, as work-N. A file called
@@ -39,13 +39,13 @@ class Shelter:
         self._held: Project | None = None
 
     @classmethod
-    def claim_abandoned(cls) -> "Shelter | None":
+    def claim_abandoned(cls) -> "RecoveryFolder | None":
         """One whose process has ended, now locked by this one."""
-        for shelter in (cls(folder) for folder in sorted(_root().glob("*/")) if folder.is_dir()):
-            if shelter._lock.tryLock(0):
-                if shelter._numbers():
-                    return shelter
-                shelter.discard()
+        for copy in (cls(folder) for folder in sorted(_root().glob("*/")) if folder.is_dir()):
+            if copy._lock.tryLock(0):
+                if copy._numbers():
+                    return copy
+                copy.discard()
         return None
 
     @property
@@ -103,44 +103,46 @@ class Shelter:
 
 
 class Recovery(QObject):
-    """Shelters the work on screen, and any that an Open or Clear has left in the undo history."""
+    """Copies the work on screen, and any that an Open or Clear has left in the undo history."""
 
     failed = Signal(str)
 
     def __init__(self, document: Document, tasks: Tasks) -> None:
         super().__init__(document)
         self._document, self._lane = document, tasks.lane("", patience=60)
-        self.shelters: dict[Saved, Shelter] = {}
+        self.copies: dict[Saved, RecoveryFolder] = {}
         # A job may be replaced before it runs, so each is told of all that may still be on disk.
-        self._spent: set[Shelter] = set()
+        self._spent: set[RecoveryFolder] = set()
         self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
         self._timer.timeout.connect(self.keep)
         document.changed.connect(self._schedule)
 
     def keep(self) -> None:
-        states, before = self._document.unsaved_states, self.shelters
-        self.shelters = {each.saved: before.get(each.saved) or Shelter(_root() / uuid.uuid4().hex) for each in states}
-        self._spent |= {*before.values()} - {*self.shelters.values()}
-        kept, spent = [(self.shelters[each.saved], each) for each in states], set(self._spent)
+        states, before = self._document.unsaved_states, self.copies
+        self.copies = {
+            each.saved: before.get(each.saved) or RecoveryFolder(_root() / uuid.uuid4().hex) for each in states
+        }
+        self._spent |= {*before.values()} - {*self.copies.values()}
+        kept, spent = [(self.copies[each.saved], each) for each in states], set(self._spent)
 
         def write() -> None:
-            for shelter in spent:
-                shelter.discard()
-            for shelter, state in kept:
-                shelter.write(state.project, state.saved.path)
+            for copy in spent:
+                copy.discard()
+            for copy, state in kept:
+                copy.write(state.project, state.saved.path)
 
         if kept or spent:
             self._lane.run(write, lambda _: self._spent.difference_update(spent), self._report)
 
-    def adopt(self, shelter: Shelter, state: State) -> None:
+    def adopt(self, copy: RecoveryFolder, state: State) -> None:
         """Carries on in the folder that the work was recovered from."""
-        self.shelters[state.saved] = shelter
+        self.copies[state.saved] = copy
 
     def close(self) -> None:
         """Once the threads have ended."""
         self._timer.stop()
-        for shelter in (*self.shelters.values(), *self._spent):
-            shelter.discard()
+        for copy in (*self.copies.values(), *self._spent):
+            copy.discard()
 
     def _schedule(self) -> None:
         if not self._timer.isActive():

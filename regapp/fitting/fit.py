@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regapp.arrays import Floats, Mask
-from regapp.data.block import Part
+from regapp.data.block import PointBlock
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.roots import crossings
@@ -76,7 +76,7 @@ class Fit(ABC):
     def _noise(self) -> Noise | None:
         return Noise.of(2 * self.statistics.cost, self.statistics.residual_df, self.data)
 
-    def detail(self, axis: int = 0) -> float:
+    def length_scale(self, axis: int = 0) -> float:
         """The shortest distance along an input over which the curve is expected to bend."""
         return float(np.ptp(self.data.extents[axis])) / 20 or 1.0
 
@@ -119,7 +119,7 @@ class Fit(ABC):
             return np.reshape((8 * (right - left) - (far_right - far_left)) / (12 * step), shape)
 
     def _slope_step(self, x: Floats, axis: int) -> Floats | float:
-        return self.detail(axis) / 1000
+        return self.length_scale(axis) / 1000
 
     def solve(self, y: float) -> Floats:
         """Every x in the data's range at which the curve equals y, ascending."""
@@ -133,13 +133,13 @@ class Fit(ABC):
 
     def landmarks(self) -> Floats:
         """Values across the first input's range, close enough to show every turn of the curve."""
-        count = int(np.clip(4 * self.data.x_span / self.detail(), 2000, 200_000))
+        count = int(np.clip(4 * self.data.x_span / self.length_scale(), 2000, 200_000))
         return np.union1d(self.across(count), self.data.sample(2000).inputs[0])
 
     def supported(self, x: Floats, axis: int = 0) -> Mask:
         """Whether each value of one input lies within the data and near some of it."""
         low, high = self.data.extents[axis]
-        occupied = np.sort(np.concatenate([_occupied(part, axis) for part in self.data.parts]))
+        occupied = np.sort(np.concatenate([_occupied(block, axis) for block in self.data.blocks]))
         after = np.minimum(np.searchsorted(occupied, x), len(occupied) - 1)
         distance = np.minimum(np.abs(occupied[after] - x), np.abs(occupied[after - 1] - x))
         return np.asarray((x >= low) & (x <= high) & (distance <= (high - low) * max(0.12, 1.5 / self.data.n)))
@@ -153,15 +153,15 @@ class Fit(ABC):
         return list(values.reshape(-1, count).T), values.shape[:-1]
 
 
-def _occupied(part: Part, axis: int) -> Floats:
+def _occupied(block: PointBlock, axis: int) -> Floats:
     """The centres of the narrow bins along an input that hold points."""
-    low, high = part.whole.extents[axis]
+    low, high = block.whole.extents[axis]
     width = (high - low) / OCCUPANCY_BINS or 1.0
 
     def counted(x: Floats) -> Floats:
         return np.bincount(((x - low) / width + 0.5).astype(np.intp), minlength=OCCUPANCY_BINS + 1) * 1.0
 
-    counts = part.whole.summary(
-        ("occupancy", axis), lambda: np.sum([counted(each.inputs[axis]) for each in part.whole.pieces()], axis=0)
+    counts = block.whole.summary(
+        ("occupancy", axis), lambda: np.sum([counted(each.inputs[axis]) for each in block.whole.pieces()], axis=0)
     )
-    return np.asarray(low + width * np.flatnonzero(counts - counted(part.points.inputs[axis][part.removed])))
+    return np.asarray(low + width * np.flatnonzero(counts - counted(block.points.inputs[axis][block.removed])))

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from regapp.arrays import Floats
-from regapp.data.block import Part, Points
+from regapp.data.block import PointBlock, Points
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.fit import Fit
@@ -60,7 +60,7 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset) -> tuple[Dataset, Rob
         points = points.take(np.argsort(points.inputs[0]))
     root_weight = 1.0 if points.weights is None else np.sqrt(points.weights)
     # When most points lie exactly on the curve, the median residual is rounding noise.
-    deviations = np.abs(data.sample(1000).y - data.parts[0].whole.typical_y)
+    deviations = np.abs(data.sample(1000).y - data.blocks[0].whole.typical_y)
     spread = float(np.median(deviations[deviations > 0])) if deviations.any() else data.y_span or 1.0
     spread *= math.sqrt(data.weight / data.n)
     least_scale = 1e-10 * spread
@@ -112,4 +112,4 @@ def _closeness(residuals: Floats, scale: float) -> Floats:
 
 
 def _weighted(points: Points, factors: Floats, names: tuple[str, ...]) -> Dataset:
-    return Dataset.of(Part(points._replace(weights=factors * points.each_weight).take(factors > 0)), names=names)
+    return Dataset.of(PointBlock(points._replace(weights=factors * points.each_weight).take(factors > 0)), names=names)

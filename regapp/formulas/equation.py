@@ -19,7 +19,7 @@ COMFORTABLE_DIGITS = 6
 
 
 @dataclass(frozen=True)
-class Equation:
+class EquationText:
     """`terms` join to the equation, and a line may break between them. `notes` define its symbols."""
 
     terms: tuple[str, ...]
@@ -29,12 +29,14 @@ class Equation:
         return "\n".join(["".join(self.terms), *self.notes])
 
 
-def equation_of(fit: Fit, inputs: Sequence[Column], y: Column) -> Equation:
+def equation_of(fit: Fit, inputs: Sequence[Column], y: Column) -> EquationText:
     if not isinstance(fit, LinearFit):
-        return Equation((describe(fit, inputs),), ("Each x gets its own weighted fit, so there is no one equation.",))
+        return EquationText(
+            (describe(fit, inputs),), ("Each x gets its own weighted fit, so there is no one equation.",)
+        )
     if isinstance(fit.features, SplineFeatures):
         pieces = notation.count(len(fit.features.knots) - 1, "cubic piece")
-        return Equation((f"A spline of {pieces}",), ("Formula… gives the coefficients.",))
+        return EquationText((f"A spline of {pieces}",), ("Formula… gives the coefficients.",))
     form = shortest(fit, Check(fit, 150, for_show=True), TOLERANCE, COMFORTABLE_DIGITS)
     symbols = symbols_for([*inputs, y])
     scaled = scaled_symbols(len(form.definitions), "₀₁₂₃₄₅₆₇₈₉")
@@ -46,7 +48,7 @@ def equation_of(fit: Fit, inputs: Sequence[Column], y: Column) -> Equation:
         for symbol, column in zip(symbols, [*inputs, y], strict=True)
         if symbol != column.name
     ]
-    return Equation((f"{symbols[-1]} = {first}", *rest), tuple(notes))
+    return EquationText((f"{symbols[-1]} = {first}", *rest), tuple(notes))
 
 
 def shortest(fit: LinearFit, check: Check, tolerance: float, comfortable: int) -> Closed:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regapp.analysis.outcome import Fitted
+from regapp.analysis.outcome import FitOutcome
 from regapp.arrays import Floats
 from regapp.fitting.linear.model import LinearFit
 from regapp.scene.frame import Range, padded
@@ -22,9 +22,9 @@ class Valley:
     box: tuple[Range, Range]
 
 
-def valley_of(fitted: Fitted) -> Valley | None:
+def valley_of(outcome: FitOutcome) -> Valley | None:
     """None unless the fit has just an intercept and one feature."""
-    fit = fitted.exact
+    fit = outcome.exact
     if not (isinstance(fit, LinearFit) and fit.features.size == 2 and fit.features.intercept):
         return None
     problem, to_user = fit.problem, fit.features.user_matrix()
@@ -36,6 +36,6 @@ def valley_of(fitted: Fitted) -> Valley | None:
     ring = radius * inverse @ np.array([np.cos(angles), np.sin(angles)])
     centre = origin + inverse @ problem.z[:, None]
     low, high = (centre + 1.25 * ring).min(axis=1), (centre + 1.25 * ring).max(axis=1)
-    path = origin + to_user @ fitted.run.thetas.T if fitted.run else np.empty((2, 0))
+    path = origin + to_user @ outcome.run.thetas.T if outcome.run else np.empty((2, 0))
     box = padded((low[0], high[0]), False), padded((low[1], high[1]), False)
     return Valley(fit.coefficients, [centre + size * ring for size in CONTOURS], path, box)

@@ -34,7 +34,7 @@ class Trace:
 def trace_of(project: Project, fit: Fit, scale: Scale, goal: Fit | None = None, fine: bool = False) -> Trace:
     """Where the curve turns within a pixel, only a `fine` trace, which is slower, has its peaks."""
     view = project.view
-    step = fit.detail(view.along) / 1.5 * scale.pixels / (scale.high - scale.low)
+    step = fit.length_scale(view.along) / 1.5 * scale.pixels / (scale.high - scale.low)
     count = int(min(scale.pixels / np.clip(step, *SPACING) + 2, fit.quick_queries))
     is_sketch = step < SPACING[0] / 2 and count < fit.quick_queries
     each = int(np.clip(2 / step, 1, FINEST_SAMPLES / count)) if is_sketch and fine else 1

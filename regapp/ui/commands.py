@@ -174,8 +174,8 @@ class Commands(QObject):
         tip = "Keep this curve on the canvas, to compare it with the next"
         self.pin = add(menu, "&Pin Curve", window.live.pin, "Ctrl+P", self._has_fit, tip)
         menu.addSeparator()
-        for index in range(window.deck.count()):
-            add(menu, window.deck.tabText(index), partial(window.show_tab, index), f"Alt+{index + 1}")
+        for index in range(window.tabs.count()):
+            add(menu, window.tabs.tabText(index), partial(window.show_tab, index), f"Alt+{index + 1}")
         menu.addSeparator()
         themes, group = menu.addMenu("&Theme"), QActionGroup(self)
         for name, text in THEMES.items():

@@ -21,7 +21,7 @@ from regapp.scene.groups import groups_of
 from regapp.scene.placement import main_placement, plot_of, whole_view
 from regapp.scene.surface import surface_of
 from regapp.scene.trace import trace_of
-from regapp.ui.plot.painter import Easel, Key
+from regapp.ui.plot.painter import Key, PlotPainter
 from regapp.ui.plot.picture import Picture, axes_of
 from regapp.ui.plot.plot import BOTTOM, LEFT, RIGHT, Axes, plot_font
 from regapp.ui.theme import PRINT
@@ -87,8 +87,8 @@ class Figure:
         # pyqtgraph lays out ticks only in a scene that has a view.
         view, axes = QGraphicsView(scene), Axes(scene)
         axes.show(self._frame, *axes_of(self._project), PRINT)
-        with QPainter(self._axes) as painter:
-            scene.render(painter, page, page)
+        with QPainter(self._axes) as qt:
+            scene.render(qt, page, page)
         self._grid = axes.grid()
         scene.clear()
         view.setScene(None)
@@ -149,24 +149,24 @@ class Figure:
         return list(lines.values())
 
     def _paint(self, device: QPaintDevice, x_scale: float = 1, y_scale: float = 1) -> None:
-        with QPainter(device) as painter:
-            painter.scale(x_scale, y_scale)
-            painter.fillRect(QRectF(-1, -1, self._size.width() + 2, self._size.height() + 2), Qt.GlobalColor.white)
-            painter.translate(LEFT, self._top)
-            painter.setFont(plot_font())
-            easel = Easel(painter, self._frame, PRINT, exact=True)
-            painter.save()
-            painter.setClipRect(QRectF(0, 0, *self._frame.size))
-            easel.rules(PRINT.grid, *self._grid)
-            self._picture.draw_points(easel)
-            self._picture.draw_curves(easel)
-            painter.restore()
+        with QPainter(device) as qt:
+            qt.scale(x_scale, y_scale)
+            qt.fillRect(QRectF(-1, -1, self._size.width() + 2, self._size.height() + 2), Qt.GlobalColor.white)
+            qt.translate(LEFT, self._top)
+            qt.setFont(plot_font())
+            painter = PlotPainter(qt, self._frame, PRINT, exact=True)
+            qt.save()
+            qt.setClipRect(QRectF(0, 0, *self._frame.size))
+            painter.rules(PRINT.grid, *self._grid)
+            self._picture.draw_points(painter)
+            self._picture.draw_curves(painter)
+            qt.restore()
             for key, left, line in self._keys:
-                easel.key(key, left, 8 - self._top + PITCH * (line + 0.5))
-            painter.setPen(QColor(PRINT.ink))
+                painter.key(key, left, 8 - self._top + PITCH * (line + 0.5))
+            qt.setPen(QColor(PRINT.ink))
             for line, text in enumerate(reversed(self._equation)):
-                painter.drawText(QPointF(0, -11 - PITCH * line), text)
-            painter.drawPicture(0, 0, self._axes)
+                qt.drawText(QPointF(0, -11 - PITCH * line), text)
+            qt.drawPicture(0, 0, self._axes)
 
 
 def _text_width(text: str) -> int:

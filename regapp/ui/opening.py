@@ -13,7 +13,7 @@ from regapp.data.sheet import Roles
 from regapp.document.history import Saved, State
 from regapp.document.live_fit import LiveFit
 from regapp.document.loading import reread_state, table_state
-from regapp.document.recovery import Recovery, Shelter
+from regapp.document.recovery import Recovery, RecoveryFolder
 from regapp.files.examples import Example
 from regapp.files.origin import Origin
 from regapp.files.project_file import SUFFIX, load_project
@@ -111,27 +111,27 @@ class Opener(QObject):
 
     def offer_recovery(self, recovery: Recovery, open_window: Callable[[], object]) -> None:
         """Offers one project that a crash left unsaved; `open_window` opens another for the next."""
-        if not (shelter := Shelter.claim_abandoned()):
+        if not (copy := RecoveryFolder.claim_abandoned()):
             return
 
         def show(state: State) -> None:
-            self._show("Recover", state, partial(recovery.adopt, shelter, state))
-            if other := Shelter.claim_abandoned():
+            self._show("Recover", state, partial(recovery.adopt, copy, state))
+            if other := RecoveryFolder.claim_abandoned():
                 other.release()
                 open_window()
 
         def discard() -> None:
-            shelter.discard()
+            copy.discard()
             self.offer_recovery(recovery, open_window)
 
         answers: Answers = {
-            "Recover": partial(self._run, shelter.read, show),
+            "Recover": partial(self._run, copy.read, show),
             "Discard": discard,
-            "Later": shelter.release,
+            "Later": copy.release,
         }
         ask(
             self._window,
-            f"regapp closed without saving your work on {shelter.description}. Recover it?",
+            f"regapp closed without saving your work on {copy.description}. Recover it?",
             answers,
             cancel="Later",
         )

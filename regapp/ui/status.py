@@ -75,7 +75,7 @@ class StatusBar(QStatusBar):
             AccountDialog(self.window(), self._document.table, *self._skipped).open()
 
     def _count(self) -> None:
-        fitted, fit, sheet = self._live.shown.fitted, self._live.shown.fit, self._document.project.sheet
+        outcome, fit, sheet = self._live.shown.outcome, self._live.shown.fit, self._document.project.sheet
         if sheet.status is not self._marked[0]:
             self._marked = sheet.status, int(np.count_nonzero(sheet.status.values == EXCLUDED))
         used = self._document.project.roles.used
@@ -94,9 +94,9 @@ class StatusBar(QStatusBar):
             "selected": len(self._document.selection),
         }
         details = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
-        total = notation.count(fitted.data.n, "point") if fitted.data else "No points" if not sheet.size else ""
+        total = notation.count(outcome.data.n, "point") if outcome.data else "No points" if not sheet.size else ""
         self.points.setText(total + f" ({details})" * bool(details))
-        self.timing.setText(f"fit {1000 * fitted.seconds:,.1f} ms" if fit else "")
+        self.timing.setText(f"fit {1000 * outcome.seconds:,.1f} ms" if fit else "")
 
     def _audit(self) -> None:
         self.account.hide()

@@ -20,7 +20,7 @@ from regapp.ui.plot.canvas import Canvas
 from regapp.ui.plot.gestures import Gestures
 from regapp.ui.saving import Saver
 from regapp.ui.status import StatusBar
-from regapp.ui.tabs.diagnostics import Deck
+from regapp.ui.tabs.diagnostics import DiagnosticsTabs
 
 SIZE = 1240, 760
 # The Descent tab needs this much for its controls and plots.
@@ -41,16 +41,16 @@ class Window(QMainWindow):
         self.live = live = LiveFit(self.document, self.tasks)
         self.recovery = Recovery(self.document, self.tasks)
         self.canvas = Canvas(live)
-        self.gestures, self.deck, self.status = (
+        self.gestures, self.tabs, self.status = (
             Gestures(self.canvas, live),
-            Deck(live, self.canvas),
+            DiagnosticsTabs(live, self.canvas),
             StatusBar(live, self.canvas),
         )
         self.saver, self.exporter = Saver(self, live), Exporter(self, live)
         self.opener = Opener(self, live, self.saver)
         self.commands = Commands(self)
         self.sidebar = Sidebar(live, self.canvas, self.opener.choose, self.commands.formula, self.commands.pin)
-        self._plots = _splitter(Qt.Orientation.Vertical, self.canvas, self.deck, [455, 225])
+        self._plots = _splitter(Qt.Orientation.Vertical, self.canvas, self.tabs, [455, 225])
         self._columns = _splitter(Qt.Orientation.Horizontal, self._plots, self.sidebar, [880, 360])
         self.setCentralWidget(self._columns)
         self.setStatusBar(self.status)
@@ -63,7 +63,7 @@ class Window(QMainWindow):
         self.saver.saved.connect(lambda path: self.status.say(f"Saved {path.name}."))
         self.document.changed.connect(self._name)
         self.document.opened.connect(self.canvas.setFocus)
-        self.deck.tabBarClicked.connect(self.show_tab)
+        self.tabs.tabBarClicked.connect(self.show_tab)
         self._name()
         self._restore_layout()
         self.canvas.setFocus()
@@ -78,11 +78,11 @@ class Window(QMainWindow):
         self.opener.offer_recovery(self.recovery, self.open_another)
 
     def show_tab(self, index: int) -> None:
-        self.deck.setCurrentIndex(index)
+        self.tabs.setCurrentIndex(index)
         above, below = self._plots.sizes()
-        if self.deck.tabText(index) == "Descent" and below < USEFUL_TAB_HEIGHT:
+        if self.tabs.tabText(index) == "Descent" and below < USEFUL_TAB_HEIGHT:
             self._plots.setSizes([above + below - USEFUL_TAB_HEIGHT, USEFUL_TAB_HEIGHT])
-        if tab := self.deck.built.get(index):
+        if tab := self.tabs.built.get(index):
             tab.setFocus() if tab.focusPolicy() != Qt.FocusPolicy.NoFocus else None
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 from regapp import Polynomial
 from regapp.analysis.outcome import fit_project
 from regapp.data.column import Column
-from regapp.data.dataset_cache import Assembler
+from regapp.data.dataset_cache import DatasetCache
 from regapp.data.sheet import Roles, Sheet
 from regapp.project.project import Project
 
@@ -15,6 +15,6 @@ def test_a_stand_in_for_autos_choice_does_not_pass_for_a_degree_set_by_hand():
     project = Project(sheet, Roles((0,), 1), Polynomial())
     for degree, is_reused in ((1, True), (5, False)):
         model = Polynomial(degree)
-        fitted = fit_project(Assembler(), project, model)
-        assert fitted.answers(project, model) and not fitted.note
-        assert fitted.answers(replace(project, model=model), model) == is_reused
+        outcome = fit_project(DatasetCache(), project, model)
+        assert outcome.answers(project, model) and not outcome.note
+        assert outcome.answers(replace(project, model=model), model) == is_reused

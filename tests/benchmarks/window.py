@@ -31,7 +31,7 @@ class Stopwatch:
 
     def shows_present_fit(self):
         live = self.ui.live
-        return live.shown.fitted.answers(self.ui.document.project, live.model)
+        return live.shown.outcome.answers(self.ui.document.project, live.model)
 
     def time(self, act, is_answered):
         """Milliseconds from the event until the frame that answers it has been handed to the screen."""
@@ -81,7 +81,7 @@ def measure(table, sizes, spreads, folder):
 def _one_file(add, path, also_write):
     ui = Driver()
     watch, draw = Stopwatch(ui), Picture.draw_curves
-    Picture.draw_curves = lambda picture, easel: (draw(picture, easel), easel.exact or watch.painted())
+    Picture.draw_curves = lambda picture, painter: (draw(picture, painter), painter.exact or watch.painted())
     try:
         with longest_stall(lambda *figures: add("open with Auto degree; total / stall", *figures)):
             ui.open(path)

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from regapp import Dataset, FitError, Gaussians, LocalRegression, Polynomial
 from regapp.data.column import Column
-from regapp.data.dataset_cache import Assembler
+from regapp.data.dataset_cache import DatasetCache
 from regapp.data.sheet import DELETED, EXCLUDED, Roles, Sheet
 from tests.reference import noisy_wave
 
@@ -35,7 +35,7 @@ def test_edited_fits_equal_fresh_fits_and_undo_is_exact(kind, n, weighted):
     x, y = noisy_wave(kind, n)
     y[::100] = np.nan
     sheet, roles = sheet_of(x, y, random.uniform(1, 2, n)), Roles(weights=2 if weighted else None)
-    assembler, inverses, grid = Assembler(), [], np.linspace(0, 10, 30)
+    datasets, inverses, grid = DatasetCache(), [], np.linspace(0, 10, 30)
     for step in range(16):
         if step < 12:
             sheet, inverse = sheet.applying(random_edit(sheet, random))
@@ -43,7 +43,7 @@ def test_edited_fits_equal_fresh_fits_and_undo_is_exact(kind, n, weighted):
         else:
             sheet = sheet.applying(inverses.pop())[0]
         columns = np.delete([sheet.values(column) for column in roles.used], sheet.status.rows, axis=1)
-        fresh, data = Dataset(*columns[:, np.isfinite(columns).all(axis=0)]), assembler.dataset(sheet, roles)
+        fresh, data = Dataset(*columns[:, np.isfinite(columns).all(axis=0)]), datasets.dataset(sheet, roles)
         for model in (Polynomial(6), LocalRegression(0.2), Gaussians(1)):
             fit, expected = model.fit(data), model.fit(fresh)
             assert_allclose(fit.band(grid), expected.band(grid), rtol=1e-7, atol=1e-8)
@@ -58,19 +58,19 @@ def test_edited_fits_equal_fresh_fits_and_undo_is_exact(kind, n, weighted):
 
 def test_removing_a_huge_outlier_leaves_no_trace():
     x, y = noisy_wave("tied", 30_000)
-    sheet, assembler = sheet_of(np.append(x, x[0]), np.append(y, 1e30)), Assembler()
+    sheet, datasets = sheet_of(np.append(x, x[0]), np.append(y, 1e30)), DatasetCache()
     for model in (Polynomial(3), LocalRegression(0.3)):
-        model.fit(assembler.dataset(sheet, Roles()))
+        model.fit(datasets.dataset(sheet, Roles()))
         cleaned = sheet.applying(sheet.marking("", np.array([30_000]), DELETED))[0]
-        fit = model.fit(assembler.dataset(cleaned, Roles()))
+        fit = model.fit(datasets.dataset(cleaned, Roles()))
         assert_allclose(fit.predict(x[:9]), model.fit(Dataset(x, y)).predict(x[:9]), atol=1e-10)
 
 
 def test_weights_skip_zeros_and_refuse_negatives():
     sheet = sheet_of([1, 2, 3, 4], [1, 2, 3, 4], [2, 0, np.nan, -1])
     with pytest.raises(FitError, match="“w” is -1 in data row 4"):
-        Assembler().dataset(sheet, Roles(weights=2))
+        DatasetCache().dataset(sheet, Roles(weights=2))
     sheet = sheet.applying(sheet.marking("", np.array([3]), EXCLUDED))[0]
-    assert_array_equal(Assembler().dataset(sheet, Roles(weights=2)).x, [1])
+    assert_array_equal(DatasetCache().dataset(sheet, Roles(weights=2)).x, [1])
     with pytest.raises(FitError, match="cannot be a standard deviation"):
-        Assembler().dataset(sheet, Roles(weights=2, weights_are_sd=True))
+        DatasetCache().dataset(sheet, Roles(weights=2, weights_are_sd=True))

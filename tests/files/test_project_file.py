@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from regapp import Descent, Fourier, LocalRegression, Polynomial, Terms
 from regapp.data.column import Column
-from regapp.data.dataset_cache import Assembler
+from regapp.data.dataset_cache import DatasetCache
 from regapp.data.sheet import DELETED, EXCLUDED, Roles, Sheet
 from regapp.errors import FileError, FitError
 from regapp.files.project_file import load_project, save_project
@@ -118,7 +118,7 @@ def test_any_manifest_gives_a_usable_project_or_a_message(saved, random, value):
 
     try:
         project = load_project(rewritten(saved, saved.with_name("fuzzed.regapp"), change))
-        fit = project.model.fit(Assembler().dataset(project.sheet, project.roles))
+        fit = project.model.fit(DatasetCache().dataset(project.sheet, project.roles))
     except (FileError, FitError) as error:
         assert str(error).endswith(".")
     else:

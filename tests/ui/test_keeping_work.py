@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QMessageBox
 from regapp import app
 from regapp.data.sheet import Roles
 from regapp.document import document
-from regapp.document.recovery import Shelter
+from regapp.document.recovery import RecoveryFolder
 from regapp.files.project_file import load_project
 from regapp.ui.window import Window
 from tests.driver import LEFT_BUTTON, Driver, pump, wait_until
@@ -98,7 +98,7 @@ def test_all_unsaved_work_is_offered_back_after_a_kill(ui, tmp_path, two):
     with subprocess.Popen(command, env=environment, cwd=root, stdout=subprocess.PIPE) as child:
         try:
             assert child.stdout.readline() == b"kept\n"
-            assert Shelter.claim_abandoned() is None
+            assert RecoveryFolder.claim_abandoned() is None
         finally:
             child.send_signal(signal.SIGKILL)
     ui.window.offer_recovery()
@@ -110,7 +110,7 @@ def test_all_unsaved_work_is_offered_back_after_a_kill(ui, tmp_path, two):
     assert_allclose(sorted([*heights, ui.points()[1][0]]), [3, 7], atol=0.03)
     assert second.document.has_own_work
     first.close_without_asking()
-    assert Shelter.claim_abandoned() is None
+    assert RecoveryFolder.claim_abandoned() is None
 
 
 def test_an_unexpected_error_is_shown_with_its_details_and_the_work_stays(ui, tmp_path):
@@ -127,8 +127,8 @@ def test_recovered_work_knows_its_project_file_and_saving_ends_its_copy(ui, tmp_
     ui.keys("Ctrl+S")
     ui.give_path(tmp_path / "work.regapp")
     ui.click(6, 6)
-    wait_until(lambda: ui.window.recovery.shelters and ui.window.tasks.is_idle)
-    (shelter,) = ui.window.recovery.shelters.values()
+    wait_until(lambda: ui.window.recovery.copies and ui.window.tasks.is_idle)
+    (shelter,) = ui.window.recovery.copies.values()
     assert shelter.description.startswith("work.regapp")
     assert shelter.read().saved.path == tmp_path / "work.regapp"
     ui.keys("Ctrl+S")

@@ -140,17 +140,17 @@ class User:
             data = Dataset(x, y, weights, [each.name for each in project.input_columns])
             fresh = closed_form(project.model).fit(data)
         except FitError:
-            assert shown.fit is None or shown.fitted.note or project.model.is_auto
+            assert shown.fit is None or shown.outcome.note or project.model.is_auto
             return
-        assert shown.fit, (project.model, shown.fitted.note)
-        assert ui.live.figures_are_current and ui.live.equation_is_current
-        assert ui.live.figures.statistics.n == len(y)
+        assert shown.fit, (project.model, shown.outcome.note)
+        assert ui.live.summary_is_current and ui.live.equation_is_current
+        assert ui.live.summary.statistics.n == len(y)
         if shown.fit.model.complexity != pytest.approx(fresh.model.complexity):
             # On large data Auto scores τ from a sample, and edits change the sample.
             assert project.model.is_auto and len(y) > 2000
             best, fresh = fresh, fresh.model.with_complexity(shown.fit.model.complexity).fit(data)
             assert fresh.statistics.loo_rmse <= 1.01 * best.statistics.loo_rmse
-        if shown.trace and not shown.fitted.run:
+        if shown.trace and not shown.outcome.run:
             near = shown.trace.supported
             expected = fresh.values(project.along(shown.trace.x[near]))
             slack = 1e-4 * np.ptp(y) + 1e-12

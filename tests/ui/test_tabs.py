@@ -54,10 +54,10 @@ def test_descent_steps_plays_to_the_closed_form_and_says_when_it_is_not_there(ui
     assert "Not converged" in ui.text("Notes on the equation")
     assert_allclose(ui.live.shown.trace.goal, np.polyval(exact[::-1], ui.live.shown.trace.x))
     ui.click(4.0, 0.2, plot=tab.map)
-    assert_allclose(ui.live.shown.fitted.at(0).coefficients, [4, 0.2])
+    assert_allclose(ui.live.shown.outcome.at(0).coefficients, [4, 0.2])
     tab.map.setFocus()
     ui.keys("Right")
-    intercept, slope = ui.live.shown.fitted.at(0).coefficients
+    intercept, slope = ui.live.shown.outcome.at(0).coefficients
     assert intercept > 4 and slope == pytest.approx(0.2)
     ui.type("Learning rate", "0.9")
     wait_until(lambda: ui.live.step is None)

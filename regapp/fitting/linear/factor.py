@@ -1,13 +1,13 @@
 """Reduces any number of points to the triangle R of [Φ | y] = QR: the least-squares core.
 
-Each block of rows keeps its own share, so an edit recomputes one block. Large, well-conditioned
-problems sum the blocks' Gram matrices, which is several times faster than QR and there as accurate.
+Each slab of rows keeps its own share, so an edit recomputes one slab. Large, well-conditioned
+problems sum the slabs' Gram matrices, which is several times faster than QR and there as accurate.
 """
 
 import numpy as np
 
 from regapp.arrays import Floats
-from regapp.data.block import Part, Points
+from regapp.data.block import PointBlock, Points
 from regapp.data.dataset import Dataset
 from regapp.fitting.linear.features import Features
 from regapp.progress import checkpoint
@@ -20,7 +20,7 @@ GRAM_CONDITION = 2e3
 def factor(data: Dataset, features: Features, offset: float) -> Floats:
     """R, square, for the weighted columns [features | y − offset]. It holds NaN if they do."""
     with np.errstate(all="ignore"):
-        return _triangle(np.vstack([_part_factor(part, features, offset) for part in data.parts]))
+        return _triangle(np.vstack([_block_factor(block, features, offset) for block in data.blocks]))
 
 
 def condition(triangle: Floats) -> float:
@@ -30,32 +30,32 @@ def condition(triangle: Floats) -> float:
         return float(np.linalg.cond(scaled)) if np.isfinite(scaled).all() else np.inf
 
 
-def _part_factor(part: Part, features: Features, offset: float) -> Floats:
+def _block_factor(block: PointBlock, features: Features, offset: float) -> Floats:
     def build() -> Floats:
-        if part.n >= GRAM_FROM_ROWS:
+        if block.n >= GRAM_FROM_ROWS:
             try:
-                triangle = np.linalg.cholesky(_shares(part, features, offset, gram=True).sum(axis=0)).T
+                triangle = np.linalg.cholesky(_shares(block, features, offset, gram=True).sum(axis=0)).T
                 if condition(triangle) < GRAM_CONDITION:
                     return triangle
             except np.linalg.LinAlgError:
                 pass
-        return _triangle(_shares(part, features, offset, gram=False).reshape(-1, features.size + 1))
+        return _triangle(_shares(block, features, offset, gram=False).reshape(-1, features.size + 1))
 
-    return part.summary(("factor", features, offset), build)
+    return block.summary(("factor", features, offset), build)
 
 
-def _shares(part: Part, features: Features, offset: float, gram: bool) -> Floats:
-    """(blocks, size + 1, size + 1): each block's Gram matrix or triangle."""
-    rows, block = len(part.points.y), max(8192, 256 * features.size)
-    known: dict[int, tuple[bytes, Floats]] = part.whole.summary(("blocks", features, offset, gram), dict)
-    starts = range(0, rows, block)
-    cuts = np.searchsorted(part.removed, [*starts, rows]).tolist()
+def _shares(block: PointBlock, features: Features, offset: float, gram: bool) -> Floats:
+    """(slabs, size + 1, size + 1): each slab's Gram matrix or triangle."""
+    rows, slab = len(block.points.y), max(8192, 256 * features.size)
+    known: dict[int, tuple[bytes, Floats]] = block.whole.summary(("slabs", features, offset, gram), dict)
+    starts = range(0, rows, slab)
+    cuts = np.searchsorted(block.removed, [*starts, rows]).tolist()
     shares = []
     for index, start in enumerate(starts):
-        removed = part.removed[cuts[index] : cuts[index + 1]].tobytes()
+        removed = block.removed[cuts[index] : cuts[index + 1]].tobytes()
         if (entry := known.get(start)) is None or entry[0] != removed:
             checkpoint(start / rows)
-            design = _design(part.piece(slice(start, start + block)), features, offset)
+            design = _design(block.piece(slice(start, start + slab)), features, offset)
             entry = known[start] = removed, design @ design.T if gram else _triangle(design.T)
         shares.append(entry[1])
     return np.array(shares)

@@ -59,7 +59,7 @@ class LinearModel(Model["LinearFit"]):
     def offset(self, data: Dataset) -> float:
         if not self.intercept:
             return 0.0
-        typical = data.parts[0].whole.typical_y
+        typical = data.blocks[0].whole.typical_y
         return float(np.clip(typical, *data.extents[-1]))
 
     def with_complexity(self, value: Any) -> Self:
@@ -165,7 +165,7 @@ class LinearFit(Fit):
         return y, variance
 
     def _slope_step(self, x: Floats, axis: int) -> Floats | float:
-        return self.features.slope_step(x, self.detail(axis) / 1000)
+        return self.features.slope_step(x, self.length_scale(axis) / 1000)
 
     def _noise(self) -> Noise | None:
         return Noise.of(self.solution.rss, self.solution.residual_df, self.data)
@@ -186,9 +186,9 @@ def leave_one_out(fits: Sequence[LinearFit]) -> list[Errors]:
     thetas[uses] = np.concatenate([fit.solution.theta for fit in fits])
     rss, press = np.zeros((2, len(fits)))
     pivotal: list[list[tuple[int, int]]] = [[] for _ in fits]
-    for number, part in enumerate(data.parts):
-        for rows in chunks(len(part.points.y), 4096):
-            piece = part.piece(rows)
+    for number, block in enumerate(data.blocks):
+        for rows in chunks(len(block.points.y), 4096):
+            piece = block.piece(rows)
             basis = fullest.features.at(piece.inputs)
             residuals = (piece.y - fullest.problem.offset) - thetas @ basis
             leverage = uses.astype(float) @ np.square(fullest.solution.hat_root.T @ basis)
@@ -198,7 +198,7 @@ def leave_one_out(fits: Sequence[LinearFit]) -> list[Errors]:
             rss += np.vecdot(residuals, residuals)
             slack = np.subtract(1, leverage, out=leverage)
             if slack.min(initial=1) < LEVERAGE_MARGIN:
-                kept = np.setdiff1d(np.arange(rows.start, rows.stop), part.removed)
+                kept = np.setdiff1d(np.arange(rows.start, rows.stop), block.removed)
                 for which, position in np.argwhere(slack < LEVERAGE_MARGIN):
                     pivotal[which].append((number, int(kept[position])))
                 slack[slack < LEVERAGE_MARGIN] = np.inf
@@ -213,11 +213,11 @@ def leave_one_out(fits: Sequence[LinearFit]) -> list[Errors]:
 
 
 def _refitted(fit: LinearFit, points: Sequence[tuple[int, int]]) -> float:
-    """The summed squared errors at these (part, row) points when each in turn is left out."""
+    """The summed squared errors at these (block, row) points when each in turn is left out."""
     total = 0.0
     for number, row in points:
-        part = fit.data.parts[number]
-        point, others = part.points.take(slice(row, row + 1)), fit.data.without(part, np.array([row]))
+        block = fit.data.blocks[number]
+        point, others = block.points.take(slice(row, row + 1)), fit.data.without(block, np.array([row]))
         try:
             refit = fit.model.refit(fit, others) if others.n else None
         except FitError:

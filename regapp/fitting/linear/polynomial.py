@@ -97,12 +97,12 @@ class Polynomial(LinearModel):
 
     def _basis(self, data: Dataset, degree: int) -> NewtonFeatures:
         """The fullest basis built so far, of at least this degree if the data allows: it serves all lower."""
-        part = data.parts[0].whole
+        block = data.blocks[0].whole
         key = ("newton", self.intercept, data.names)
-        built: dict[int, NewtonFeatures] = part.summary(key, dict)
+        built: dict[int, NewtonFeatures] = block.summary(key, dict)
         if degree > max(built, default=-1):
-            chains = part.summary(
-                (key, degree), lambda: tuple(leja_chain(x, degree, not self.intercept) for x in part.points.inputs)
+            chains = block.summary(
+                (key, degree), lambda: tuple(leja_chain(x, degree, not self.intercept) for x in block.points.inputs)
             )
             built[degree] = NewtonFeatures(chains, max(map(len, chains)), self.intercept, data.names)
         return built[max(built)]

@@ -12,7 +12,7 @@ from regapp.errors import FitError
 from regapp.fitting.fit import Fit, Inputs
 from regapp.fitting.local.bandwidth import search, tau_range, validate_one_input
 from regapp.fitting.local.freedom import FEW_POINTS, matched_freedom
-from regapp.fitting.local.multivariate import MOST_PAIRS, MOST_ROBUST_POINTS, SeveralSmoother
+from regapp.fitting.local.multivariate import MOST_PAIRS, MOST_ROBUST_POINTS, MultivariateSmoother
 from regapp.fitting.local.smoother import Smoother
 from regapp.fitting.local.sparse import nearest
 from regapp.fitting.model import AUTO, Model, require_positive, require_whole
@@ -65,7 +65,7 @@ class LocalRegression(Model[Fit]):
             return LocalFit(self, data, robustness)
         if self.robust and data.n > MOST_ROBUST_POINTS:
             raise FitError(f"Robust LWR in several inputs is limited to {MOST_ROBUST_POINTS:,} points.")
-        return SeveralFit(self, data, robustness)
+        return MultivariateFit(self, data, robustness)
 
     def _validate(self, data: Dataset) -> Validation:
         # Fitting once raises what would stop every τ.
@@ -79,7 +79,7 @@ class LocalRegression(Model[Fit]):
             nonlocal hopeless
             if hopeless and tau < min(seen):
                 return math.nan, math.nan
-            rss, seen[tau], *_ = SeveralSmoother(data, tau, self.degree).sums(MOST_PAIRS / 10)
+            rss, seen[tau], *_ = MultivariateSmoother(data, tau, self.degree).sums(MOST_PAIRS / 10)
             hopeless = hopeless or not seen[tau] < 1.5 * min(seen.values())
             return rss, seen[tau]
 
@@ -120,18 +120,18 @@ class LocalFit(Fit):
             return replace(noise, freedom=matched_freedom(self.data, self.smoother.tau, self.model.degree))
         return noise
 
-    def detail(self, axis: int = 0) -> float:
-        return min(self.smoother.tau, super().detail())
+    def length_scale(self, axis: int = 0) -> float:
+        return min(self.smoother.tau, super().length_scale())
 
     def supported(self, x: Floats, axis: int = 0) -> Mask:
         low, high = self.data.x_range
         return (x >= low) & (x <= high) & self.smoother.is_near_data(x)
 
 
-class SeveralFit(Fit):
+class MultivariateFit(Fit):
     def __init__(self, model: LocalRegression, data: Dataset, robustness: Robustness | None) -> None:
         super().__init__(model, data, robustness)
-        self.smoother = SeveralSmoother(data, float(model.tau), model.degree)
+        self.smoother = MultivariateSmoother(data, float(model.tau), model.degree)
         self.quick_queries = max(40, 10_000_000 // data.n)
         if np.isnan(self.values(list(self.smoother.means))[0]):
             raise FitError(f"The points are too few, or the inputs too alike, for local degree {model.degree}.")

@@ -18,14 +18,14 @@ MOST_PAIRS = 120_000_000
 MOST_ROBUST_POINTS = 10_000
 
 
-class SeveralSmoother:
+class MultivariateSmoother:
     def __init__(self, data: Dataset, tau: float, degree: int) -> None:
         inputs = len(data.names)
         if math.comb(inputs + 2 * degree, inputs) > 5 * MOST_FEATURES:
             raise FitError(f"{inputs} inputs are too many for local degree {degree}.")
         self.data, self.tau = data, float(np.clip(tau, 1e-6, 1e30))
         points = data.points
-        self.centre = float(np.clip(data.parts[0].whole.typical_y, *data.extents[-1]))
+        self.centre = float(np.clip(data.blocks[0].whole.typical_y, *data.extents[-1]))
         self.y, self.w = points.y - self.centre, points.each_weight
         self.means = np.array([[x.mean()] for x in points.inputs])
         self.sds = np.array([[x.std()] for x in points.inputs])

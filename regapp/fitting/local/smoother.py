@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from regapp.arrays import Floats, Mask, chunks
-from regapp.data.block import Part, Points
+from regapp.data.block import PointBlock, Points
 from regapp.data.dataset import Dataset
 from regapp.fitting.local.dense import fit_dense
 from regapp.fitting.local.interpolation import interpolated
@@ -17,8 +17,8 @@ LEVERAGE_MARGIN = 1e-3
 
 
 def trees_of(data: Dataset) -> list[Tree]:
-    centre = float(np.clip(data.parts[0].whole.typical_y, *data.extents[-1]))
-    return [tree_of(part, centre) for part in data.parts]
+    centre = float(np.clip(data.blocks[0].whole.typical_y, *data.extents[-1]))
+    return [tree_of(block, centre) for block in data.blocks]
 
 
 class Smoother:
@@ -33,7 +33,7 @@ class Smoother:
         """(outputs, points): the value less `centre` and, if `full`, the variance and leverage."""
         if (x[1:] >= x[:-1]).all() and np.abs(x[[0, -1]] if len(x) else x).max(initial=0) < 1e150:
             return self._ascending(x, full)
-        tree, own_x = self.trees[0], self.data.parts[0].points.inputs[0]
+        tree, own_x = self.trees[0], self.data.blocks[0].points.inputs[0]
         if tree.order is not None and len(x) == len(own_x) and np.array_equal(x, own_x):
             order, ascending = tree.order, tree.sorted.inputs[0]
         else:
@@ -91,7 +91,7 @@ class Smoother:
 
     def _sorted_pieces(self) -> Iterator[Points]:
         for tree in self.trees:
-            yield from Part(tree.sorted, tree.removed).pieces(1 << 17)
+            yield from PointBlock(tree.sorted, tree.removed).pieces(1 << 17)
 
     def is_near_data(self, x: Floats) -> Mask:
         return np.asarray(np.abs(nearest(self.trees, x, 1)[0] - x) <= 3 * self.tau)

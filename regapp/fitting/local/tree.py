@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regapp.arrays import NO_ROWS, Floats, Ints, Mask, chunks, locate, runs
-from regapp.data.block import Part, Points
+from regapp.data.block import PointBlock, Points
 from regapp.fitting.local.chebyshev import NODES, ORDER, TO_POWERS, TO_SERIES, powers
 from regapp.progress import reusable
 
@@ -80,12 +80,12 @@ class Tree:
             groups[:, some] = _merged(y[rows], weights[rows], ties[some] - rows.start)
         self._groups = tuple(groups)
 
-    def without(self, part: Part) -> "Tree":
-        """This tree less the part's removed rows. It shares all but the cells that hold them."""
+    def without(self, block: PointBlock) -> "Tree":
+        """This tree less the block's removed rows. It shares all but the cells that hold them."""
         tree = copy.copy(self)
         tree.kept = {}
-        tree.removed = np.sort(self._ranks(part))
-        tree._changed = np.unique(np.searchsorted(self.x, part.points.inputs[0][part.removed]))
+        tree.removed = np.sort(self._ranks(block))
+        tree._changed = np.unique(np.searchsorted(self.x, block.points.inputs[0][block.removed]))
         first, counts = self.members(tree._changed)
         members = runs(first, counts)
         weights = np.where(locate(tree.removed, members)[0], 0.0, self.sorted.each_weight[members])
@@ -100,13 +100,13 @@ class Tree:
             tree._patches = np.concatenate([tree._patches, masses], axis=1)
         return tree
 
-    def _ranks(self, part: Part) -> Ints:
+    def _ranks(self, block: PointBlock) -> Ints:
         """Where the removed rows stand among the sorted points."""
         if self.order is None:
-            return part.removed
-        x = part.points.inputs[0][part.removed]
+            return block.removed
+        x = block.points.inputs[0][block.removed]
         members = runs(*self.members(np.unique(np.searchsorted(self.x, x))))
-        return members[np.isin(self.order[members], part.removed)]
+        return members[np.isin(self.order[members], block.removed)]
 
     def members(self, index: Ints) -> tuple[Ints, Ints]:
         """For each distinct x, the first of its sorted points and their count."""
@@ -210,12 +210,12 @@ class Tree:
         return np.where((ranks >= 0) & (index < len(self.x)), self.x.take(index, mode="clip"), np.inf)
 
 
-def tree_of(part: Part, centre: float) -> Tree:
-    if part.parent:
-        whole = tree_of(part.parent, centre)
-        return part.summary(("tree", centre), lambda: whole.without(part))
+def tree_of(block: PointBlock, centre: float) -> Tree:
+    if block.parent:
+        whole = tree_of(block.parent, centre)
+        return block.summary(("tree", centre), lambda: whole.without(block))
     with reusable():
-        return part.summary(("tree", centre), lambda: Tree(part.points, centre))
+        return block.summary(("tree", centre), lambda: Tree(block.points, centre))
 
 
 def _merged(y: Floats, weights: Floats, starts: Ints) -> Floats:

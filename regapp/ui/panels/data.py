@@ -12,7 +12,7 @@ from regapp.data import notation
 from regapp.data.sheet import Roles
 from regapp.document.live_fit import LiveFit
 from regapp.scene.placement import plot_of
-from regapp.ui.panels.slider import Knob
+from regapp.ui.panels.slider import ValueSlider
 from regapp.ui.plot.canvas import Canvas
 from regapp.ui.widgets import Choice, button, column, form, named, row
 
@@ -42,7 +42,7 @@ class DataPanel(QWidget):
         self.picture = Choice("Picture", self._choose_picture)
         self._held = QWidget()
         self._held_layout = column(self._held)
-        self._knobs: list[Knob] = []
+        self._knobs: list[ValueSlider] = []
         self._form = form(
             self, ("x", row(self.x_choice, self.several)), ("y", self.y_choice), ("Show", self.picture), self._held
         )
@@ -70,7 +70,7 @@ class DataPanel(QWidget):
         for axis, each in enumerate(project.input_columns[:MOST_HELD_SHOWN] if len(names) > 1 else ()):
             name = self.fontMetrics().elidedText(" ".join(each.name.split()), Qt.TextElideMode.ElideRight, 90)
             tip = f"The value at which {each.name} is held while the curve follows another input."
-            knob = Knob(f"{name} at", tip, partial(self._hold, axis), auto=False, width=92)
+            knob = ValueSlider(f"{name} at", tip, partial(self._hold, axis), auto=False, width=92)
             knob.parse = partial(notation.parse_value, each)
             knob.slider.sliderReleased.connect(self._canvas.fit_height)
             self._held_layout.addWidget(knob)
@@ -78,7 +78,7 @@ class DataPanel(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        project, data = self._document.project, self._live.shown.fitted.data
+        project, data = self._document.project, self._live.shown.outcome.data
         plot = plot_of(project)
         self._form.setRowVisible(self._held, bool(self._knobs) and plot == "curve")
         if not self._knobs:

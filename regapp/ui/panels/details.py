@@ -23,15 +23,15 @@ STATISTICS = {
 ROWS_SHOWN = 8
 
 
-class FiguresPanel(QWidget):
+class SummaryPanel(QWidget):
     """Follows the figures while it can be seen, and is greyed while they are out of date."""
 
     def __init__(self, live: LiveFit) -> None:
         super().__init__()
         self._live = live
         signals = live.requested, live.fit_changed, live.validation_changed
-        self._age = Staleness(self, lambda: live.figures_are_current, self.setEnabled, *signals)
-        live.figures_changed.connect(self._follow)
+        self._age = Staleness(self, lambda: live.summary_is_current, self.setEnabled, *signals)
+        live.summary_changed.connect(self._follow)
         live.document.options_changed.connect(self._follow)
 
     def refresh(self) -> None:
@@ -46,7 +46,7 @@ class FiguresPanel(QWidget):
         self._age.renewed()
 
 
-class StatisticsPanel(FiguresPanel):
+class StatisticsPanel(SummaryPanel):
     def __init__(self, live: LiveFit) -> None:
         super().__init__(live)
         self._values = {name: selectable(title) for name, (title, _) in STATISTICS.items()}
@@ -66,7 +66,7 @@ class StatisticsPanel(FiguresPanel):
         self._reasons.setVisible(bool(self._reasons.text()))
 
 
-class CoefficientsPanel(FiguresPanel):
+class CoefficientsPanel(SummaryPanel):
     def __init__(self, live: LiveFit) -> None:
         super().__init__(live)
         self.table = named(
@@ -114,7 +114,7 @@ class CoefficientsPanel(FiguresPanel):
         return 50 * (1 - level), 50 * (1 + level)
 
     def _rows(self) -> list[tuple[str, list[float]]]:
-        if not (figures := self._live.figures):
+        if not (figures := self._live.summary):
             return []
         t = figures.noise.quantile(self._live.document.project.view.level) if figures.noise else np.nan
         return [

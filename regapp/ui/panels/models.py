@@ -15,7 +15,7 @@ from regapp.fitting.linear.polynomial import HIGHEST_DEGREE, Polynomial
 from regapp.fitting.linear.terms import Terms
 from regapp.fitting.local import LocalRegression
 from regapp.fitting.model import Model
-from regapp.ui.panels.slider import Knob
+from regapp.ui.panels.slider import ValueSlider
 from regapp.ui.widgets import Choice, Entry, Field, check, column, label, literal_tip, named, on_theme_change, row
 
 SEGMENTS = """
@@ -51,7 +51,7 @@ class PolynomialPanel(FamilyPanel):
     def __init__(self, live: LiveFit) -> None:
         super().__init__(live)
         tip = "The highest power of x: 1 is a straight line, 2 a parabola."
-        self.knob = Knob("Degree", tip, lambda value: self.change(degree=value), width=40)
+        self.knob = ValueSlider("Degree", tip, lambda value: self.change(degree=value), width=40)
         self.knob.set_range(0, HIGHEST_DEGREE, whole=True)
         column(self, self.knob).addStretch()
 
@@ -66,7 +66,7 @@ class LocalPanel(FamilyPanel):
     def __init__(self, live: LiveFit) -> None:
         super().__init__(live)
         tip = "The bandwidth: how far along x a point's influence reaches. Small follows detail; large smooths."
-        self.knob = Knob("τ", tip, lambda value: self.change(tau=value), width=80)
+        self.knob = ValueSlider("τ", tip, lambda value: self.change(tau=value), width=80)
         self.knob.set_range(0.05, 40, log=True)
         shapes = enumerate(("0: constant", "1: line", "2: parabola"))
         self.degree = Choice(
@@ -78,12 +78,12 @@ class LocalPanel(FamilyPanel):
         column(self, self.knob, row("Local degree", self.degree, None, self.lens)).addStretch()
 
     def refresh(self, model: LocalRegression, is_auto: bool) -> None:
-        project, fitted = self.document.project, self.live.shown.fitted
+        project, outcome = self.document.project, self.live.shown.outcome
         one = len(project.roles.inputs) == 1
         self.knob.parse = partial(notation.parse_distance, project.x_column) if one else notation.parse_number
         self.knob.format = partial(notation.distance, project.x_column) if one else notation.number
-        if fitted.knob_range:
-            self.knob.set_range(*fitted.knob_range, log=True)
+        if outcome.knob_range:
+            self.knob.set_range(*outcome.knob_range, log=True)
         self.knob.show_value(model.tau, is_auto)
         self.degree.show_value(model.degree)
         self.lens.setChecked(project.view.lens)
@@ -100,7 +100,9 @@ class BasisPanel(FamilyPanel):
         self.draw = check(
             "Draw each", "Draw each weighted function under the curve.", lambda on: self.document.set_view(basis=on)
         )
-        self.knob = Knob("Size", "How many functions there are.", lambda value: self.change(size=value), width=40)
+        self.knob = ValueSlider(
+            "Size", "How many functions there are.", lambda value: self.change(size=value), width=40
+        )
         tip = "The distance along x after which the waves repeat. Empty means a little more than the data's range."
         self.period = Field("Period", self._set_period, "automatic", tip=tip)
         self.terms = named(Entry(), "Terms", placeholderText="x, log(x), sin(2*pi*x/12)")
@@ -123,7 +125,7 @@ class BasisPanel(FamilyPanel):
         self.knob.setVisible(isinstance(model, Basis))
         self.terms.setVisible(isinstance(model, Terms))
         self._period_row.setVisible(isinstance(model, Fourier))
-        self.verdict.setText(shown.fitted.note if isinstance(shown.fitted.model, Terms) else "")
+        self.verdict.setText(shown.outcome.note if isinstance(shown.outcome.model, Terms) else "")
         self.verdict.setVisible(bool(self.verdict.text()))
         if isinstance(model, Basis):
             self.knob.set_range(model.smallest, LARGEST_SIZE, whole=True)

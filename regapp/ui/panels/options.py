@@ -12,7 +12,7 @@ from regapp.data.sheet import Roles
 from regapp.document.live_fit import LiveFit
 from regapp.errors import UserError
 from regapp.fitting.linear.model import LinearModel
-from regapp.ui.panels.slider import Knob
+from regapp.ui.panels.slider import ValueSlider
 from regapp.ui.widgets import Choice, Field, check, column, form, row
 
 FIRST_RIDGE = 0.1
@@ -39,7 +39,7 @@ class FitOptions(QWidget):
         self.origin = check("Through the origin (no intercept)", tip, lambda on: self._change(intercept=not on))
         tip = "Shrink the coefficients toward 0, which tames a flexible model. Larger λ shrinks more."
         self.ridge = check("Ridge", tip, lambda on: self._change(ridge=FIRST_RIDGE * on))
-        self.strength = Knob("λ", tip, lambda value: self._change(ridge=value), auto=False)
+        self.strength = ValueSlider("λ", tip, lambda value: self._change(ridge=value), auto=False)
         self.strength.set_range(1e-9, 1e7, log=True)
         self.strength.format = partial(notation.number, digits=3)
         self._form = form(

@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from regapp.data import notation
 from regapp.document.live_fit import LiveFit
-from regapp.ui.panels.details import FiguresPanel
+from regapp.ui.panels.details import SummaryPanel
 from regapp.ui.theme import colours
 from regapp.ui.widgets import button, column, label, literal_tip, named, on_theme_change
 
 
-class PinsPanel(FiguresPanel):
+class PinsPanel(SummaryPanel):
     def __init__(self, live: LiveFit) -> None:
         super().__init__(live)
         self.table = named(QTreeWidget(), "Pinned fits", rootIsDecorated=False, uniformRowHeights=True)
@@ -29,7 +29,7 @@ class PinsPanel(FiguresPanel):
         live.document.pins_changed.connect(self._follow_pins)
 
     def refresh(self) -> None:
-        pins, figures, palette = self._live.document.project.pins, self._live.figures, colours()
+        pins, figures, palette = self._live.document.project.pins, self._live.summary, colours()
         rows = [
             (
                 pin.label,

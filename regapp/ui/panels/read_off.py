@@ -30,13 +30,13 @@ class ReadOff(QWidget):
         )
         self.at_x, self.at_y = selectable("Value at x"), selectable("Solutions for y")
         self._form = form(self, ("At x", self.x_field), self.at_x, ("At y", self.y_field), self.at_y)
-        signals = live.requested, live.fit_changed, live.validation_changed, live.figures_changed
-        self._x_age = Staleness(self, lambda: live.figures_are_current, self.at_x.setEnabled, *signals)
+        signals = live.requested, live.fit_changed, live.validation_changed, live.summary_changed
+        self._x_age = Staleness(self, lambda: live.summary_is_current, self.at_x.setEnabled, *signals)
         self._y_age = Staleness(
             self, lambda: live.is_current and self._solved_for is live.shown.fit, self.at_y.setEnabled, *signals
         )
         canvas.typed.changed.connect(self._show_value)
-        live.figures_changed.connect(self._solve)
+        live.summary_changed.connect(self._solve)
         live.document.options_changed.connect(self._solve)
         live.document.table_changed.connect(self._clear)
         self._clear()

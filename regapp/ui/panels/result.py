@@ -81,9 +81,9 @@ class ResultPanel(QWidget):
 
         signals = live.requested, live.fit_changed, live.validation_changed
         self._equation_age = Staleness(self, lambda: live.equation_is_current, self._page.setEnabled, *signals)
-        self._figures_age = Staleness(self, lambda: live.figures_are_current, self._tiles.setEnabled, *signals)
+        self._figures_age = Staleness(self, lambda: live.summary_is_current, self._tiles.setEnabled, *signals)
         live.equation_changed.connect(self._show_equation)
-        live.figures_changed.connect(self._show_figures)
+        live.summary_changed.connect(self._show_figures)
         live.fit_changed.connect(lambda: buttons.setEnabled(live.shown.fit is not None))
         buttons.setEnabled(False)
         self._show_equation()
@@ -97,7 +97,7 @@ class ResultPanel(QWidget):
             if equation
             else []
         )
-        notes = list(equation.notes) if equation else [shown.fitted.note or "The equation appears here."]
+        notes = list(equation.notes) if equation else [shown.outcome.note or "The equation appears here."]
         self.equation.setFont(self._large if sum(map(len, terms)) < 90 else self.font())
         self.equation.setText(" ".join(terms))
         self.equation.setVisible(bool(terms))

@@ -31,7 +31,7 @@ class Slider(QSlider):
         super().wheelEvent(event) if self.hasFocus() else event.ignore()
 
 
-class Knob(QWidget):
+class ValueSlider(QWidget):
     """`chosen` gets a number or AUTO. `parse` and `format` may be replaced, as for durations."""
 
     def __init__(

@@ -42,9 +42,9 @@ class Banner(QLabel):
 
     def _refresh(self) -> None:
         shown, view = self._live.shown, self._live.document.project.view
-        run, notes = shown.fitted.run, [shown.fitted.note]
+        run, notes = shown.outcome.run, [shown.outcome.note]
         if run and not shown.is_final:
-            step = shown.fitted.step(shown.step)
+            step = shown.outcome.step(shown.step)
             unfinished = f"Gradient descent is at step {run.steps[step]:,} and has not converged yet."
             notes.append(run.failure if run.failure and step == len(run.steps) - 1 else unfinished)
         if shown.fit and view.along < len(lows := shown.fit.extents[:, 0]) and (
@@ -52,7 +52,7 @@ class Banner(QLabel):
         ):  # fmt: skip
             notes.append("A log axis cannot show values of 0 or less. They are still fitted.")
         if (text := " ".join(filter(None, notes)) or self._hint) != self.text():
-            warns = not shown.fit or (shown.fitted.note and shown.fit.n > 1) or (run and run.failure in notes)
+            warns = not shown.fit or (shown.outcome.note and shown.fit.n > 1) or (run and run.failure in notes)
             if (style := WARNING if warns and text != self._hint else NEWS) != self.styleSheet():
                 self.setStyleSheet(style)
             self.setText(text)

@@ -18,7 +18,7 @@ from regapp.scene.placement import Placement, main_placement, needs_fit, plot_of
 from regapp.ui.plot.banner import Banner
 from regapp.ui.plot.layers import Layers
 from regapp.ui.plot.lens import draw_lens, draw_veil
-from regapp.ui.plot.painter import Easel, Symbol
+from regapp.ui.plot.painter import PlotPainter, Symbol
 from regapp.ui.plot.picture import Picture, axes_of
 from regapp.ui.plot.plot import Plot, plot_font
 from regapp.ui.theme import faded
@@ -56,7 +56,7 @@ class Canvas(Plot):
         ):  # fmt: skip
             signal.connect(self.redraw)
         self.layers.changed.connect(lambda: None if self._wait.isActive() else self.redraw())
-        live.figures_changed.connect(self._follow_noise)
+        live.summary_changed.connect(self._follow_noise)
         self._follow()
 
     @property
@@ -123,7 +123,7 @@ class Canvas(Plot):
             self.layers.show(groups_of(project, self.placement, self._document.selection, shown.fit))
             return
         self.layers.clear()
-        waits_for_fit = needs_fit(project) and shown.fitted.project.roles != project.roles
+        waits_for_fit = needs_fit(project) and shown.outcome.project.roles != project.roles
         if not waits_for_fit and self._measuring != (measuring := (self.placement, project.view)):
             self._measuring = measuring
             self._measure(project.view)
@@ -145,33 +145,33 @@ class Canvas(Plot):
         else:
             self._measurer.run(measure, show)
 
-    def _draw_all(self, easel: Easel) -> None:
-        project, colours = self._document.project, easel.colours
+    def _draw_all(self, painter: PlotPainter) -> None:
+        project, colours = self._document.project, painter.colours
         if not project.sheet.size:
-            easel.painter.setFont(plot_font(17))
-            easel.message(EMPTY_HINT)
-            easel.painter.setFont(plot_font())
+            painter.qt.setFont(plot_font(17))
+            painter.message(EMPTY_HINT)
+            painter.qt.setFont(plot_font())
         if not self.is_framed:
             return
         picture, reading = self.picture(), self.hover.reading or self.typed.reading
         self._noise_drawn = picture.noise
-        picture.draw_points(easel)
+        picture.draw_points(painter)
         if reading and reading.lens:
-            draw_veil(easel, reading.lens)
-        picture.draw_curves(easel)
+            draw_veil(painter, reading.lens)
+        picture.draw_curves(painter)
         for x, y in self._guides if plot_of(project) == "curve" else ():
-            easel.line([easel.frame.x.low, x, x], [y, y, easel.frame.y.low], colours.ink, 1, dashed=True)
-            easel.dots([x], [y], Symbol("o", 8, colours.paper, colours.ink, 1.5))
+            painter.line([painter.frame.x.low, x, x], [y, y, painter.frame.y.low], colours.ink, 1, dashed=True)
+            painter.dots([x], [y], Symbol("o", 8, colours.paper, colours.ink, 1.5))
         top = 8 + self.banner.height() * self.banner.isVisible()
         is_marked = any(layer.style not in ("point", "selected") for layer in picture.layers)
         needs_legend = (project.pins or picture.surface or is_marked) and not (reading and reading.lens)
         if needs_legend and (keys := picture.keys(colours)):
-            easel.legend(keys, partial(picture.hidden_by, easel.frame), top)
+            painter.legend(keys, partial(picture.hidden_by, painter.frame), top)
         if reading and reading.lens:
-            draw_lens(easel, reading.lens, project.x_column, top)
+            draw_lens(painter, reading.lens, project.x_column, top)
         elif reading and self.hover.reading:
-            easel.dots([reading.x], reading.band.y, Symbol("o", 7, colours.paper, colours.curve, 1.8))
+            painter.dots([reading.x], reading.band.y, Symbol("o", 7, colours.paper, colours.curve, 1.8))
         if self.rubber_band:
-            easel.painter.setPen(QColor(colours.accent))
-            easel.painter.setBrush(faded(colours.accent, 0.12))
-            easel.painter.drawRect(self.rubber_band)
+            painter.qt.setPen(QColor(colours.accent))
+            painter.qt.setBrush(faded(colours.accent, 0.12))
+            painter.qt.drawRect(self.rubber_band)

@@ -6,36 +6,36 @@ from PySide6.QtCore import QRectF
 from regapp.data import notation
 from regapp.data.column import Column
 from regapp.fitting.local.lens import Lens
-from regapp.ui.plot.painter import Easel, Symbol, indexed_image, opacities
+from regapp.ui.plot.painter import PlotPainter, Symbol, indexed_image, opacities
 from regapp.ui.theme import faded
 
 BUMP_HEIGHT = 0.2
 LEAST_LINE_PIXELS = 45
 
 
-def draw_veil(easel: Easel, lens: Lens) -> None:
+def draw_veil(painter: PlotPainter, lens: Lens) -> None:
     """Fades what is already drawn, the more so the less weight it has."""
-    weights = lens.weights(easel.frame.x.from_pixels(np.arange(easel.width) + 0.5))
-    veil = indexed_image((170 * (1 - weights)).astype(np.uint8)[None], opacities(easel.colours.paper))
-    easel.painter.drawImage(QRectF(0, 0, easel.width, easel.height), veil)
+    weights = lens.weights(painter.frame.x.from_pixels(np.arange(painter.width) + 0.5))
+    veil = indexed_image((170 * (1 - weights)).astype(np.uint8)[None], opacities(painter.colours.paper))
+    painter.qt.drawImage(QRectF(0, 0, painter.width, painter.height), veil)
 
 
-def draw_lens(easel: Easel, lens: Lens, column: Column, top: float) -> None:
-    scale, colour = easel.frame.x, easel.colours.lens
+def draw_lens(painter: PlotPainter, lens: Lens, column: Column, top: float) -> None:
+    scale, colour = painter.frame.x, painter.colours.lens
     x = np.linspace(max(lens.x - 4 * lens.tau, scale.low), min(lens.x + 4 * lens.tau, scale.high), 121)
-    bump = easel.frame.y.from_pixels(easel.height * (1 - BUMP_HEIGHT * lens.weights(x)))
-    easel.band(x, np.full(len(x), easel.frame.y.low), bump, faded(colour, 0.18))
-    easel.line(x, bump, colour, 1.3)
+    bump = painter.frame.y.from_pixels(painter.height * (1 - BUMP_HEIGHT * lens.weights(x)))
+    painter.band(x, np.full(len(x), painter.frame.y.low), bump, faded(colour, 0.18))
+    painter.line(x, bump, colour, 1.3)
 
     across = float(scale.to_pixels(lens.x))
     if (width := float(scale.to_pixels(lens.x + lens.tau)) - across) > 12:
-        down = easel.height * (1 - BUMP_HEIGHT * np.exp(-0.5))
-        easel.line([lens.x, lens.x + lens.tau], [easel.frame.y.from_pixels(down)] * 2, colour, 1.3)
-        easel.text("τ", across + width / 2, down, colour, 0.5)
+        down = painter.height * (1 - BUMP_HEIGHT * np.exp(-0.5))
+        painter.line([lens.x, lens.x + lens.tau], [painter.frame.y.from_pixels(down)] * 2, colour, 1.3)
+        painter.text("τ", across + width / 2, down, colour, 0.5)
     reach = max(2.5 * lens.tau, LEAST_LINE_PIXELS * scale.resolution(lens.x))
     x = np.linspace(max(lens.x - reach, scale.low), min(lens.x + reach, scale.high), 60)
-    easel.line(x, lens.line(x), colour, 2)
-    easel.dots([lens.x], lens.theta[:1], Symbol("o", 10, colour, easel.colours.paper, 1.5))
+    painter.line(x, lens.line(x), colour, 2)
+    painter.dots([lens.x], lens.theta[:1], Symbol("o", 10, colour, painter.colours.paper, 1.5))
 
     names = [f"θ{digit}" for digit in "₀₁₂"[: len(lens.theta)]]
     form = " + ".join(name + power for name, power in zip(names, ("", "·(x − x₀)", "·(x − x₀)²"), strict=False))
@@ -43,7 +43,12 @@ def draw_lens(easel: Easel, lens: Lens, column: Column, top: float) -> None:
     points = f"{lens.points:,.0f}" if lens.points > 99 else notation.number(lens.points, 3)
     at = notation.reading(column, lens.x, scale.resolution(lens.x))
     text = f"Local fit at x₀ = {at}:  {form}\n{values}\nEffective number of points: {points}"
-    curve_is_high = easel.frame.y.to_pixels(lens.theta[0]) < 0.35 * easel.height
-    easel.text(
-        text, across, (1 - BUMP_HEIGHT) * easel.height - 60 if curve_is_high else top + 6, easel.colours.ink, 0.5, True
+    curve_is_high = painter.frame.y.to_pixels(lens.theta[0]) < 0.35 * painter.height
+    painter.text(
+        text,
+        across,
+        (1 - BUMP_HEIGHT) * painter.height - 60 if curve_is_high else top + 6,
+        painter.colours.ink,
+        0.5,
+        True,
     )

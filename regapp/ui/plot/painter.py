@@ -47,13 +47,13 @@ class Key(NamedTuple):
     shaded: bool = False
 
 
-class Easel:
+class PlotPainter:
     """The painter's origin is the frame's top left. `exact` draws for print; otherwise for speed."""
 
-    def __init__(self, painter: QPainter, frame: Frame, colours: Colours, exact: bool = False) -> None:
-        self.painter, self.frame, self.colours, self.exact = painter, frame, colours, exact
+    def __init__(self, qt: QPainter, frame: Frame, colours: Colours, exact: bool = False) -> None:
+        self.qt, self.frame, self.colours, self.exact = qt, frame, colours, exact
         self.width, self.height = frame.size
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        qt.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def pixels(self, x: Any, y: Any) -> tuple[Floats, Floats]:
         across, down = (self.frame.x.to_pixels(np.asarray(x, float)), self.frame.y.to_pixels(np.asarray(y, float)))
@@ -76,16 +76,16 @@ class Easel:
         if self._is_jagged(steps[:, 1], steps[:, 3]):
             hairline = QColor(colour)
             hairline.setAlphaF(hairline.alphaF() * (0.35 if dashed else 1))
-            self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            self.qt.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             steps = steps.clip(-1, [FARTHEST_PIXEL, self.height + 1] * 2)
             # Two pixels wide, so that gaps between the lines make no pattern of their own.
             self._lines(steps if dashed else np.vstack([steps, steps - [1, 0, 1, 0]]), QPen(hairline, 0))
-            self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.qt.setRenderHint(QPainter.RenderHint.Antialiasing)
         elif dashed:
             self._lines(_dashes(steps.clip(-20, [self.width + 20, self.height + 20] * 2)), pen)
         elif self.exact:
             path = pg.arrayToQPath(np.nan_to_num(across), np.nan_to_num(down), np.append(drawn, False))
-            self.painter.strokePath(path, pen)
+            self.qt.strokePath(path, pen)
         else:
             # Qt strokes a wide path many times more slowly than its separate steps.
             pen.setCapStyle(Qt.PenCapStyle.SquareCap)
@@ -99,16 +99,16 @@ class Easel:
         """Crisp lines right across the plot."""
         across, down = (np.floor(each[np.isfinite(each)]) + 0.5 for each in self.pixels(x, y))
         ends = [(at, 0, at, self.height) for at in across] + [(0, at, self.width, at) for at in down]
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.exact)
+        self.qt.setRenderHint(QPainter.RenderHint.Antialiasing, self.exact)
         self._lines(np.array(ends), QPen(QColor(colour), 1))
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.qt.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def band(self, x: Floats, low: Floats, high: Floats, colour: Colour) -> None:
         known = np.isfinite(low) & np.isfinite(high)
         across, down = self.pixels(np.append(x[known], x[known][::-1]), np.append(low[known], high[known][::-1]))
         # What a log axis cannot show lies below it.
         down = np.clip(np.nan_to_num(down, nan=np.inf), -20, self.height + 20)
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.exact)
+        self.qt.setRenderHint(QPainter.RenderHint.Antialiasing, self.exact)
         if self._is_jagged(down[1:], down[:-1]):
             columns, count = np.arange(self.width) + 0.5, len(down) // 2
             bottom, top = (
@@ -116,10 +116,10 @@ class Easel:
             )
             lines = np.arange(self.height, dtype=np.int16)[:, None]
             inside = (lines >= top.astype(np.int16)) & (lines < bottom.astype(np.int16))
-            self.painter.drawImage(0, 0, indexed_image(inside.view(np.uint8), [0, QColor(colour).rgba()]))
+            self.qt.drawImage(0, 0, indexed_image(inside.view(np.uint8), [0, QColor(colour).rgba()]))
         else:
-            self.painter.fillPath(pg.arrayToQPath(np.nan_to_num(across), down, "all"), QColor(colour))
-        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.qt.fillPath(pg.arrayToQPath(np.nan_to_num(across), down, "all"), QColor(colour))
+        self.qt.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def dots(self, x: Any, y: Any, symbol: Symbol) -> None:
         places = np.column_stack(self.pixels(x, y))
@@ -133,44 +133,44 @@ class Easel:
         left, right = self.frame.x.to_pixels(np.array(frame.x.range))
         bottom, top = self.frame.y.to_pixels(np.array(frame.y.range))
         if max(right - left, bottom - top) < 1e6 and (frame.x.log, frame.y.log) == (self.frame.x.log, self.frame.y.log):
-            self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
-            self.painter.drawImage(QRectF(*np.round([left, top, right - left, bottom - top], 3)), image)
+            self.qt.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+            self.qt.drawImage(QRectF(*np.round([left, top, right - left, bottom - top], 3)), image)
 
     def text(
         self, text: str, across: float, down: float, colour: Colour, anchor: float = 0, boxed: bool = False
     ) -> None:
         """At a pixel, kept inside the plot. `anchor` is the share of the text's width that lies to its left."""
-        size = self.painter.fontMetrics().size(0, text).toSizeF()
+        size = self.qt.fontMetrics().size(0, text).toSizeF()
         left = max(min(across - anchor * size.width(), self.width - size.width() - 8), 8)
         box = QRectF(QPointF(left, max(min(down, self.height - size.height() - 2), 2)), size)
         if boxed:
             self.plate(box.adjusted(-7, -4, 7, 4))
-        self.painter.setPen(QColor(colour))
-        self.painter.drawText(box, Qt.TextFlag.TextDontClip, text)
+        self.qt.setPen(QColor(colour))
+        self.qt.drawText(box, Qt.TextFlag.TextDontClip, text)
 
     def message(self, text: str) -> None:
-        self.painter.setPen(QColor(self.colours.muted))
+        self.qt.setPen(QColor(self.colours.muted))
         flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-        self.painter.drawText(QRectF(20, 0, self.width - 40, self.height), flags, text)
+        self.qt.drawText(QRectF(20, 0, self.width - 40, self.height), flags, text)
 
     def plate(self, box: QRectF) -> None:
-        self.painter.setPen(QColor(self.colours.grid))
-        self.painter.setBrush(faded(self.colours.paper, 0.9))
-        self.painter.drawRoundedRect(box, 4, 4)
+        self.qt.setPen(QColor(self.colours.grid))
+        self.qt.setBrush(faded(self.colours.paper, 0.9))
+        self.qt.drawRoundedRect(box, 4, 4)
 
     def key(self, key: Key, left: float, middle: float) -> None:
         if isinstance(key.look, Symbol):
             self._dots(np.array([[left + 10, middle]]), key.look)
         else:
             half = 5 if key.shaded else 1.1
-            self.painter.fillRect(QRectF(left, middle - half, 20, 2 * half), QColor(key.look))
-        self.painter.setPen(QColor(self.colours.ink))
-        metrics = self.painter.fontMetrics()
-        self.painter.drawText(QPointF(left + 26, middle + metrics.capHeight() / 2), key.label)
+            self.qt.fillRect(QRectF(left, middle - half, 20, 2 * half), QColor(key.look))
+        self.qt.setPen(QColor(self.colours.ink))
+        metrics = self.qt.fontMetrics()
+        self.qt.drawText(QPointF(left + 26, middle + metrics.capHeight() / 2), key.label)
 
     def legend(self, keys: Sequence[Key], hidden_by: Callable[[Box], float], top: float = 8) -> None:
         """In the corner where it hides least."""
-        metrics = self.painter.fontMetrics()
+        metrics = self.qt.fontMetrics()
         width, pitch = 42 + max(metrics.horizontalAdvance(key.label) for key in keys), metrics.height() + 3
         height = pitch * len(keys) + 8
         corners = itertools.product((top, self.height - height - 8), (8, self.width - width - 8))
@@ -188,30 +188,30 @@ class Easel:
             lines = PrimitiveArray(QLineF, 4)
             lines.resize(len(ends))
             lines.ndarray()[:] = ends
-            self.painter.setPen(pen)
-            self.painter.drawLines(*lines.drawargs())
+            self.qt.setPen(pen)
+            self.qt.drawLines(*lines.drawargs())
 
     def _dots(self, places: Floats, symbol: Symbol) -> None:
         if self.exact:
             pen, brush = symbol.pen_and_brush()
             pen.setWidthF(pen.widthF() / symbol.size)
             for across, down in places.tolist():
-                self.painter.save()
-                self.painter.translate(across, down)
-                drawSymbol(self.painter, symbol.shape, symbol.size, pen, brush)
-                self.painter.restore()
+                self.qt.save()
+                self.qt.translate(across, down)
+                drawSymbol(self.qt, symbol.shape, symbol.size, pen, brush)
+                self.qt.restore()
         elif len(places):
-            ratio = self.painter.device().devicePixelRatioF()
+            ratio = self.qt.device().devicePixelRatioF()
             sprite = _sprite(symbol, ratio)
             fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
             fragments.resize(len(places))
             fragments.ndarray()[:, :2] = places
             fragments.ndarray()[:, 2:] = 0, 0, sprite.width(), sprite.height(), 1 / ratio, 1 / ratio, 0, 1
-            self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-            self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            self.qt.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+            self.qt.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             arguments: list[Any] = [*fragments.drawargs(), sprite]
-            self.painter.drawPixmapFragments(*arguments)
-            self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.qt.drawPixmapFragments(*arguments)
+            self.qt.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 
 def _dashes(steps: Floats) -> Floats:

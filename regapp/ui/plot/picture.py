@@ -17,7 +17,7 @@ from regapp.scene.groups import Layer
 from regapp.scene.placement import plot_of
 from regapp.scene.surface import Surface
 from regapp.scene.trace import Trace, peaks
-from regapp.ui.plot.painter import Easel, Key, Symbol, indexed_image
+from regapp.ui.plot.painter import Key, PlotPainter, Symbol, indexed_image
 from regapp.ui.plot.plot import Axis
 from regapp.ui.theme import Colours, faded
 
@@ -56,14 +56,14 @@ def symbol_for(style: str, count: int, colours: Colours) -> Symbol:
     }[style]
 
 
-def draw_layers(easel: Easel, layers: Sequence[Layer], crowding: int = 0) -> None:
+def draw_layers(painter: PlotPainter, layers: Sequence[Layer], crowding: int = 0) -> None:
     """Markers are sized as if there were `crowding` more of them."""
     for style, points in layers:
         if isinstance(points, Density):
-            symbol = symbol_for(style, 0, easel.colours)
-            easel.cloud(points, symbol.fill or symbol.edge)
+            symbol = symbol_for(style, 0, painter.colours)
+            painter.cloud(points, symbol.fill or symbol.edge)
         else:
-            easel.dots(points.x, points.y, symbol_for(style, len(points.x) + crowding, easel.colours))
+            painter.dots(points.x, points.y, symbol_for(style, len(points.x) + crowding, painter.colours))
 
 
 @dataclass(frozen=True)
@@ -77,44 +77,44 @@ class Picture:
     noise: Noise | None = None
     label: str = ""
 
-    def draw_points(self, easel: Easel) -> None:
+    def draw_points(self, painter: PlotPainter) -> None:
         """With all that lies behind them."""
         if self.surface:
-            self._draw_surface(easel, self.surface)
+            self._draw_surface(painter, self.surface)
             return
         if self.trace and self.trace.variance is not None and self.noise:
-            view, colour = self.project.view, easel.colours.curve
+            view, colour = self.project.view, painter.colours.curve
             band = band_of(self.trace.y, self.trace.variance, self.noise, view.level)
             if view.prediction:
-                easel.band(self.trace.x, band.pi_low, band.pi_high, faded(colour, PREDICTION_OPACITY))
+                painter.band(self.trace.x, band.pi_low, band.pi_high, faded(colour, PREDICTION_OPACITY))
             if view.confidence:
-                easel.band(self.trace.x, band.ci_low, band.ci_high, faded(colour, CONFIDENCE_OPACITY))
+                painter.band(self.trace.x, band.ci_low, band.ci_high, faded(colour, CONFIDENCE_OPACITY))
         for style, points in self.layers:
             if isinstance(points, Markers) and style in ("point", "edited"):
-                self._draw_bars(easel, points)
-        draw_layers(easel, self.layers)
+                self._draw_bars(painter, points)
+        draw_layers(painter, self.layers)
 
-    def draw_curves(self, easel: Easel) -> None:
-        colours, trace = easel.colours, self.trace
-        columns = easel.frame.x.from_pixels(np.arange(0, easel.width + 1))
+    def draw_curves(self, painter: PlotPainter) -> None:
+        colours, trace = painter.colours, self.trace
+        columns = painter.frame.x.from_pixels(np.arange(0, painter.width + 1))
         if plot_of(self.project) == "actual":
-            easel.line(columns, columns, colours.curve)
+            painter.line(columns, columns, colours.curve)
         for pin, colour in self._pins(colours):
-            seen = slice(*np.searchsorted(pin.x, easel.frame.x.range))
-            if (run := int(len(pin.x[seen]) / easel.width)) > 3:
+            seen = slice(*np.searchsorted(pin.x, painter.frame.x.range))
+            if (run := int(len(pin.x[seen]) / painter.width)) > 3:
                 chosen = peaks(pin.y[seen], run)
-                easel.line(pin.x[seen][chosen], pin.y[seen][chosen], colour, 1.5)
+                painter.line(pin.x[seen][chosen], pin.y[seen][chosen], colour, 1.5)
             else:
-                easel.line(columns, np.interp(columns, pin.x, pin.y, np.nan, np.nan), colour, 1.5)
+                painter.line(columns, np.interp(columns, pin.x, pin.y, np.nan, np.nan), colour, 1.5)
         if trace is None:
             return
         for index, function in enumerate(() if trace.basis is None else trace.basis):
-            easel.line(trace.x, function, faded(colours.pins[1 + index % (len(colours.pins) - 1)], 0.75), 1)
+            painter.line(trace.x, function, faded(colours.pins[1 + index % (len(colours.pins) - 1)], 0.75), 1)
         if trace.goal is not None:
-            easel.line(trace.x, trace.goal, QColor(colours.rule))
+            painter.line(trace.x, trace.goal, QColor(colours.rule))
         solid = trace.supported[1:] & trace.supported[:-1]
-        easel.line(trace.x, trace.y, colours.curve, 1.6, dashed=True, where=~solid)
-        easel.line(trace.x, trace.y, colours.curve, 2.2, where=solid)
+        painter.line(trace.x, trace.y, colours.curve, 1.6, dashed=True, where=~solid)
+        painter.line(trace.x, trace.y, colours.curve, 2.2, where=solid)
 
     def keys(self, colours: Colours) -> list[Key]:
         view, trace = self.project.view, self.trace
@@ -152,28 +152,29 @@ class Picture:
             if (pin.x_column, pin.y_column, plot_of(project)) == on_axes
         ]
 
-    def _draw_bars(self, easel: Easel, points: Markers) -> None:
+    def _draw_bars(self, painter: PlotPainter, points: Markers) -> None:
         roles, x, y = self.project.roles, points.x, points.y
-        floor = easel.frame.y.low if easel.frame.y.log else -np.inf
+        floor = painter.frame.y.low if painter.frame.y.log else -np.inf
         if self.project.view.sticks and self.trace:
             on_curve = np.maximum(np.interp(x, self.trace.x, self.trace.y), floor)
-            easel.segments((x, y), (x, on_curve), faded(easel.colours.curve, 0.7))
+            painter.segments((x, y), (x, on_curve), faded(painter.colours.curve, 0.7))
         if roles.weights is not None and roles.weights_are_sd:
             sd = self.project.sheet.values_at(roles.weights, points.rows)
-            easel.segments((x, np.maximum(y - sd, floor)), (x, y + sd), faded(easel.colours.point, 0.8))
+            painter.segments((x, np.maximum(y - sd, floor)), (x, y + sd), faded(painter.colours.point, 0.8))
 
-    def _draw_surface(self, easel: Easel, surface: Surface) -> None:
-        easel.image(_shaded(surface), surface.frame, smooth=True)
+    def _draw_surface(self, painter: PlotPainter, surface: Surface) -> None:
+        painter.image(_shaded(surface), surface.frame, smooth=True)
         for contour in surface.contours:
-            easel.line(contour.x, contour.y, faded("#000000", 0.45), 1)
+            painter.line(contour.x, contour.y, faded("#000000", 0.45), 1)
         for contour in surface.contours:
-            across, down = easel.pixels(contour.x, contour.y)
+            across, down = painter.pixels(contour.x, contour.y)
             if len(across) > 12 and np.isfinite(across + down).all():
                 places = [(across[at], down[at]) for at in (len(across) * LABEL_SHARES).astype(int)]
                 x, y = min(
-                    places, key=lambda at: self.hidden_by(easel.frame, (at[0] - 24, at[1] - 16, at[0] + 24, at[1] + 16))
+                    places,
+                    key=lambda at: self.hidden_by(painter.frame, (at[0] - 24, at[1] - 16, at[0] + 24, at[1] + 16)),
                 )
-                easel.text(contour.label, x, y - 7, easel.colours.ink, 0.5, True)
+                painter.text(contour.label, x, y - 7, painter.colours.ink, 0.5, True)
         for layer in self.layers:
             if layer.style == "point" and isinstance(layer.points, Markers):
                 # A point that the fit gets right has the colour of the surface around it.
@@ -183,9 +184,9 @@ class Picture:
                     symbol = Symbol(
                         "o", 9 if len(y) < 800 else 5, QColor(_shade_table()[shade + 4]).name(), "#ffffff", 1.3
                     )
-                    easel.dots(layer.points.x[shades == shade], layer.points.y[shades == shade], symbol)
+                    painter.dots(layer.points.x[shades == shade], layer.points.y[shades == shade], symbol)
             else:
-                draw_layers(easel, [layer])
+                draw_layers(painter, [layer])
 
 
 def _short(label: str) -> str:

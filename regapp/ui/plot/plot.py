@@ -13,7 +13,7 @@ from regapp.data.column import Column
 from regapp.document.live_fit import LiveFit
 from regapp.scene.frame import Frame, Range
 from regapp.scene.ticks import Ticks, ticks_for
-from regapp.ui.plot.painter import Easel
+from regapp.ui.plot.painter import PlotPainter
 from regapp.ui.theme import Colours, colours
 from regapp.ui.widgets import Staleness, on_theme_change
 
@@ -94,9 +94,9 @@ class _Area(QGraphicsItem):
     def boundingRect(self) -> QRectF:
         return self._box
 
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        painter.setClipRect(self._box)
-        self._paint(painter)
+    def paint(self, qt: QPainter, *_: Any) -> None:
+        qt.setClipRect(self._box)
+        self._paint(qt)
 
 
 class Plot(QGraphicsView):
@@ -106,7 +106,7 @@ class Plot(QGraphicsView):
     pressed = Signal(float, float)
     """The left button is down here, whether just pressed or dragged."""
 
-    def __init__(self, name: str, draw: Callable[[Easel], None], parent: QWidget | None = None) -> None:
+    def __init__(self, name: str, draw: Callable[[PlotPainter], None], parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setAccessibleName(name)
         self.setScene(QGraphicsScene(self))
@@ -172,17 +172,19 @@ class Plot(QGraphicsView):
         self._axes_changed = True
         self.redraw_soon()
 
-    def _paint(self, painter: QPainter) -> None:
-        painter.setFont(plot_font())
-        easel = Easel(painter, self.frame, colours())
-        easel.rules(easel.colours.grid, *self._axes.grid())
-        self._draw(easel)
+    def _paint(self, qt: QPainter) -> None:
+        qt.setFont(plot_font())
+        painter = PlotPainter(qt, self.frame, colours())
+        painter.rules(painter.colours.grid, *self._axes.grid())
+        self._draw(painter)
 
 
 class FitPlot(Plot):
     """A plot of results, which fades while they are out of date."""
 
-    def __init__(self, name: str, draw: Callable[[Easel], None], live: LiveFit, is_current: Callable[[], bool]) -> None:
+    def __init__(
+        self, name: str, draw: Callable[[PlotPainter], None], live: LiveFit, is_current: Callable[[], bool]
+    ) -> None:
         super().__init__(name, draw)
         self.age = Staleness(
             self, is_current, self._show_age, live.requested, live.fit_changed, live.validation_changed

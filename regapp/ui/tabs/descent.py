@@ -16,7 +16,7 @@ from regapp.fitting.linear.model import LinearModel
 from regapp.learn.descent import Descent
 from regapp.scene.cost_contours import Valley, valley_of
 from regapp.scene.frame import padded
-from regapp.ui.plot.painter import FARTHEST_PIXEL, Easel, Symbol
+from regapp.ui.plot.painter import FARTHEST_PIXEL, PlotPainter, Symbol
 from regapp.ui.plot.plot import Axis, Plot
 from regapp.ui.widgets import Choice, Field, IconButton, column, label, row
 
@@ -127,7 +127,7 @@ class DescentTab(QWidget):
             self._advance(1 + self._live.step // 25)
 
     def _advance(self, count: int) -> None:
-        run, step = self._live.shown.fitted.run, (self._live.step or 0) + count
+        run, step = self._live.shown.outcome.run, (self._live.step or 0) + count
         self._live.set_step(step if run and step < len(run.steps) - 1 else None)
 
     def _start_at(self, across: float, down: float) -> None:
@@ -145,7 +145,7 @@ class DescentTab(QWidget):
         if not self.isVisible():
             return
         settings, shown = self._settings, self._live.shown
-        run = shown.fitted.run
+        run = shown.outcome.run
         self._controls.setEnabled(isinstance(self._document.project.model, LinearModel))
         self.solver.show_value(settings and settings.method)
         self._stochastic.setVisible(bool(settings and settings.method == "stochastic"))
@@ -153,13 +153,13 @@ class DescentTab(QWidget):
         self.rate.show_value(notation.number(settings.rate) if settings and settings.rate else "")
         self.batch.show_value(str((settings and settings.batch_size) or ""))
         self.seed.show_value(str(settings.seed if settings else 0))
-        self._valley = valley_of(shown.fitted)
+        self._valley = valley_of(shown.outcome)
         self.map.setVisible(bool(self._valley))
         if self._valley:
             self.map.set_axes(Axis("intercept θ₀", self._valley.box[0]), Axis("slope θ₁", self._valley.box[1]))
         text = ""
         if run:
-            step = shown.fitted.step(shown.step)
+            step = shown.outcome.step(shown.step)
             costs = np.maximum(run.costs, 1e-12 * run.costs[0] or 1)
             self.costs.set_axes(
                 Axis("iteration", (0, max(run.steps[min(max(2 * step, 30), len(costs) - 1)], 1) * 1.02), whole=True),
@@ -171,31 +171,31 @@ class DescentTab(QWidget):
         self.costs.redraw()
         self.map.redraw()
 
-    def _draw_costs(self, easel: Easel) -> None:
+    def _draw_costs(self, painter: PlotPainter) -> None:
         shown = self._live.shown
-        if run := shown.fitted.run:
-            last = shown.fitted.step(shown.step) + 1
-            easel.line(run.steps[:last], run.costs[:last], easel.colours.curve)
-            easel.dots(run.steps[last - 1 : last], run.costs[last - 1 : last], Symbol("o", 8, easel.colours.curve))
+        if run := shown.outcome.run:
+            last = shown.outcome.step(shown.step) + 1
+            painter.line(run.steps[:last], run.costs[:last], painter.colours.curve)
+            painter.dots(run.steps[last - 1 : last], run.costs[last - 1 : last], Symbol("o", 8, painter.colours.curve))
         elif self._controls.isEnabled():
-            easel.message("Press Play to watch the curve find its way down the cost J(θ).")
+            painter.message("Press Play to watch the curve find its way down the cost J(θ).")
         else:
-            easel.message("LWR has no one θ to descend on. Choose Polynomial or Basis.")
+            painter.message("LWR has no one θ to descend on. Choose Polynomial or Basis.")
 
-    def _draw_map(self, easel: Easel) -> None:
+    def _draw_map(self, painter: PlotPainter) -> None:
         if valley := self._valley:
-            colours, shown = easel.colours, self._live.shown
+            colours, shown = painter.colours, self._live.shown
             for contour in valley.contours:
-                easel.line(contour[0], contour[1], colours.rule, 1)
-            easel.dots(valley.bottom[:1], valley.bottom[1:], Symbol("star", 14, colours.edited))
-            x, y = valley.path[:, : shown.fitted.step(shown.step) + 1]
-            # Far outside the plot, the easel would bend a diverging path.
-            across, down = easel.pixels(x, y)
+                painter.line(contour[0], contour[1], colours.rule, 1)
+            painter.dots(valley.bottom[:1], valley.bottom[1:], Symbol("star", 14, colours.edited))
+            x, y = valley.path[:, : shown.outcome.step(shown.step) + 1]
+            # Far outside the plot, the painter would bend a diverging path.
+            across, down = painter.pixels(x, y)
             near = np.maximum(np.abs(across), np.abs(down)) < FARTHEST_PIXEL
-            easel.line(x, y, colours.curve, 1.5, where=near[1:] & near[:-1])
-            easel.dots(x[:60], y[:60], Symbol("o", 4, colours.curve))
-            easel.dots(x[-1:], y[-1:], Symbol("o", 9, colours.curve, colours.paper))
-            easel.text("Click to start from there", easel.width, 2, colours.muted)
+            painter.line(x, y, colours.curve, 1.5, where=near[1:] & near[:-1])
+            painter.dots(x[:60], y[:60], Symbol("o", 4, colours.curve))
+            painter.dots(x[-1:], y[-1:], Symbol("o", 9, colours.curve, colours.paper))
+            painter.text("Click to start from there", painter.width, 2, colours.muted)
 
 
 def _whole(text: str) -> int | None:

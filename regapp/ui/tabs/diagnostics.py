@@ -16,7 +16,7 @@ from regapp.ui.widgets import column, row
 Tab = ResidualsTab | ValidationTab | DescentTab | TableTab
 
 
-class Deck(QTabWidget):
+class DiagnosticsTabs(QTabWidget):
     """Each tab has a `corner` widget, which is shown beside the titles."""
 
     def __init__(self, live: LiveFit, canvas: Canvas) -> None:

@@ -16,7 +16,7 @@ from regapp.scene.groups import groups_of
 from regapp.scene.placement import Placement, residual_placement
 from regapp.ui.plot.canvas import Canvas
 from regapp.ui.plot.layers import Layers
-from regapp.ui.plot.painter import Easel
+from regapp.ui.plot.painter import PlotPainter
 from regapp.ui.plot.picture import axes_of, draw_layers, symbol_for
 from regapp.ui.plot.plot import Axis, FitPlot
 from regapp.ui.widgets import check, column
@@ -36,7 +36,7 @@ class ResidualsTab(QWidget):
         self.corner = check("Normal Q-Q", tip, lambda _: self._measure())
         column(self, self.plot)
         live.fit_changed.connect(self._follow_fit)
-        live.figures_changed.connect(self._follow_figures)
+        live.summary_changed.connect(self._follow_figures)
         live.document.options_changed.connect(self._measure)
         live.document.table_changed.connect(self._forget)
         for signal in (live.document.view_changed, live.document.selection_changed, self.plot.frame_changed):
@@ -104,18 +104,18 @@ class ResidualsTab(QWidget):
             self.layers.clear()
         self.plot.redraw()
 
-    def _draw(self, easel: Easel) -> None:
+    def _draw(self, painter: PlotPainter) -> None:
         if not self._live.shown.fit:
-            easel.message(
+            painter.message(
                 "Each point's distance from the curve appears here. A pattern means that the model misses something."
             )
         elif self._quantiles and len(self._quantiles[0]):
             x, y = self._quantiles
             # The line through the quartiles, which outliers do not tilt.
             low, high = np.interp([-0.6745, 0.6745], x, y)
-            ends = np.array(easel.frame.x.range)
-            easel.line(ends, (low + high) / 2 + ends * (high - low) / 1.349, easel.colours.curve, 1.5)
-            easel.dots(x, y, symbol_for("point", 200 + 2 * len(x), easel.colours))
+            ends = np.array(painter.frame.x.range)
+            painter.line(ends, (low + high) / 2 + ends * (high - low) / 1.349, painter.colours.curve, 1.5)
+            painter.dots(x, y, symbol_for("point", 200 + 2 * len(x), painter.colours))
         elif self._canvas.is_framed:
-            draw_layers(easel, self.layers.shown, crowding=200)
-            easel.rules(easel.colours.curve, y=[0])
+            draw_layers(painter, self.layers.shown, crowding=200)
+            painter.rules(painter.colours.curve, y=[0])

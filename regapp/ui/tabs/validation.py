@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 from regapp.data import notation
 from regapp.document.live_fit import LiveFit
 from regapp.scene.frame import padded
-from regapp.ui.plot.painter import Easel, Symbol
+from regapp.ui.plot.painter import PlotPainter, Symbol
 from regapp.ui.plot.plot import Axis, FitPlot
 from regapp.ui.theme import colours
 from regapp.ui.widgets import column, literal_tip, named, on_theme_change
@@ -30,7 +30,7 @@ class ValidationTab(QWidget):
         on_theme_change(self, self._refresh)
         live.validation_changed.connect(self._refresh)
         live.fit_changed.connect(self.plot.redraw)
-        live.figures_changed.connect(self.plot.redraw)
+        live.summary_changed.connect(self.plot.redraw)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._live.want_validation(True)
@@ -77,11 +77,11 @@ class ValidationTab(QWidget):
                 value = validation.best
             document.set_model(document.project.model.with_complexity(value))
 
-    def _draw(self, easel: Easel) -> None:
-        validation, fit, palette = self._live.validation, self._live.shown.fit, easel.colours
+    def _draw(self, painter: PlotPainter) -> None:
+        validation, fit, palette = self._live.validation, self._live.shown.fit, painter.colours
         if not (validation and fit):
             has_knob = self._live.document.project.model.knob
-            easel.message(
+            painter.message(
                 "The errors for each degree or τ appear here."
                 if has_knob
                 else "Your own terms have no degree or τ to choose."
@@ -89,13 +89,13 @@ class ValidationTab(QWidget):
             return
         values, best = validation.values, validation.best
         for errors, colour in ((validation.rmse, palette.point), (validation.loo_rmse, palette.curve)):
-            easel.line(values, np.maximum(errors, easel.frame.y.low / 10), colour)
-            easel.dots(values, errors, Symbol("o", 3 if self._is_bandwidth else 6, colour))
+            painter.line(values, np.maximum(errors, painter.frame.y.low / 10), colour)
+            painter.dots(values, errors, Symbol("o", 3 if self._is_bandwidth else 6, colour))
         if fit.model.kind == self._live.document.project.model.kind:
-            across = float(easel.frame.x.to_pixels(fit.model.complexity))
-            easel.line([fit.model.complexity] * 2, easel.frame.y.range, palette.ink, 1.2, dashed=True)
+            across = float(painter.frame.x.to_pixels(fit.model.complexity))
+            painter.line([fit.model.complexity] * 2, painter.frame.y.range, palette.ink, 1.2, dashed=True)
             error = self._live.statistics.loo_rmse if self._live.statistics else None
-            text, on_left = f"current: LOO {notation.number(error, 3)}", across > easel.width - 130
-            easel.text(text, across + (-12 if on_left else 12), easel.height - 22, palette.ink, on_left, boxed=True)
+            text, on_left = f"current: LOO {notation.number(error, 3)}", across > painter.width - 130
+            painter.text(text, across + (-12 if on_left else 12), painter.height - 22, palette.ink, on_left, boxed=True)
         star = Symbol("star", 17, palette.edited, palette.paper)
-        easel.dots(values[values == best], validation.loo_rmse[values == best], star)
+        painter.dots(values[values == best], validation.loo_rmse[values == best], star)
