@@ -10,6 +10,7 @@ from regapp.arrays import Floats
 from regapp.data.column import Column
 from regapp.errors import UserError
 
+SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 DAYS_IN = {"y": 365.25, "w": 7.0, "d": 1.0, "h": 1 / 24, "min": 1 / 1440, "s": 1 / 86_400, "ms": 1 / 86_400_000}
 UNIT_NAMES = {
     "y": "y yr year years", "w": "w wk week weeks", "d": "d day days", "h": "h hr hour hours",
@@ -79,6 +80,12 @@ def reading(column: Column, value: float, resolution: float) -> str:
         return cell(column, rounded(column, value, resolution))
     digits = math.floor(math.log10(max(abs(value), resolution))) - math.floor(math.log10(resolution)) + 1
     return number(rounded(column, value, resolution), min(digits, 16))
+
+
+def inert(name: str) -> str:
+    """Text that no spreadsheet will take for a formula."""
+    name = re.sub(r"\s+", " ", name).strip()
+    return f"'{name}" if name.startswith(("=", "+", "-", "@")) else name
 
 
 def parse_number(text: str) -> float:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from regapp.arrays import chunks
+from regapp.data.notation import inert
 from regapp.errors import FileError
 from regapp.files.atomic import replacing, write_bytes
 from regapp.files.results import MARKS, Results
@@ -37,12 +38,6 @@ def write_table(path: Path, results: Results, decimal_comma: bool = False) -> No
 def as_cells(results: Results, decimal_comma: bool) -> str:
     _require_spreadsheet_size(results)
     return "".join(_lines(results, "\t", decimal_comma))
-
-
-def inert(name: str) -> str:
-    """Text that no spreadsheet will take for a formula."""
-    name = re.sub(r"\s+", " ", name).strip()
-    return f"'{name}" if name.startswith(("=", "+", "-", "@")) else name
 
 
 def _names(results: Results) -> list[str]:

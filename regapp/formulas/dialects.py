@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Sequence
 
-from regapp.fitting.linear.newton import SUPERSCRIPTS
+from regapp.data.notation import SUPERSCRIPTS
 from regapp.formulas.closed import tree
 
 SUM, NEGATIVE, PRODUCT, POWER, ATOM = range(5)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from regapp.data.column import Column
+from regapp.data.notation import inert
 from regapp.errors import FitError
-from regapp.files.tables import inert
 from regapp.formulas.closed import Closed
 from regapp.formulas.dialects import Excel
 from regapp.formulas.pieces import Pieces

@@ -5,7 +5,7 @@ The parsing libraries take half a second to import, so they load with the first 
 
 from pathlib import Path
 
-from regapp.files.reading.options import ReadOptions
+from regapp.data.read_options import ReadOptions
 from regapp.files.reading.table import Doubt, Table
 
 __all__ = ["Doubt", "ReadOptions", "Table", "preview_table", "read_table", "read_text"]

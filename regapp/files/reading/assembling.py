@@ -9,13 +9,14 @@ import numpy as np
 
 from regapp.arrays import chunks
 from regapp.data.column import Column
+from regapp.data.read_options import ReadOptions
 from regapp.files.reading.body import Body
 from regapp.files.reading.choosing import choose_readings
 from regapp.files.reading.doubts import find_doubt
 from regapp.files.reading.drafts import Draft
 from regapp.files.reading.layout import Layout
 from regapp.files.reading.numbers import is_number
-from regapp.files.reading.options import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
+from regapp.files.reading.options import DATE_ORDERS, DECIMAL_MARKS
 from regapp.files.reading.refusals import NoTableError
 from regapp.files.reading.shapes import DATE, NUMBER
 from regapp.files.reading.table import Doubt, Table

@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from regapp.arrays import Ints, Mask
+from regapp.data.read_options import ReadOptions
 from regapp.files.reading.cutting import Cut, Marks, cut
 from regapp.files.reading.finding import heads_new_table
 from regapp.files.reading.layout import Layout
-from regapp.files.reading.options import ReadOptions
 from regapp.files.reading.refusals import check_size
 from regapp.files.reading.shapes import MISCUT, VALUES, WORDS, count, is_commented, shapes_of
 from regapp.files.reading.splitting import lines_in, rows_of, trimmed

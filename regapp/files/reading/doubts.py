@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from regapp.data.read_options import ReadOptions
 from regapp.files.reading.body import Body
 from regapp.files.reading.layout import Layout
-from regapp.files.reading.options import ReadOptions
 from regapp.files.reading.shapes import NUMBER
 from regapp.files.reading.table import Doubt, lines_of
 from regapp.files.reading.tally import Reading

@@ -1,31 +1,11 @@
-"""What a user can say about a file, in place of what would be detected."""
+"""Checks the reading options that a user gave."""
 
-from dataclasses import dataclass
-
+from regapp.data.read_options import ReadOptions
 from regapp.files.reading.refusals import UnreadableError
 
 BLANKS = " "
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """None means detect.
-
-    `separator` is one character, where " " stands for any run of blanks. `header_row` is a line of the
-    file, counted from 1, or 0 for no header. `missing` lists further codes for a missing value.
-    `transpose` says that each row is a series.
-    """
-
-    separator: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    header_row: int | None = None
-    date_order: str | None = None
-    missing: tuple[str, ...] = ()
-    transpose: bool = False
-    sheet: str | None = None
 
 
 def check_options(options: ReadOptions) -> None:

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import polars as pl
 
+from regapp.data.read_options import ReadOptions
 from regapp.files.reading.assembling import assemble
 from regapp.files.reading.body import Body
 from regapp.files.reading.layout import find_layout, find_separator
 from regapp.files.reading.mending import mender_for
-from regapp.files.reading.options import ReadOptions, check_options
+from regapp.files.reading.options import check_options
 from regapp.files.reading.refusals import NoTableError, UnreadableError, check_size, refusing
 from regapp.files.reading.source import detect_encoding, text_blocks
 from regapp.files.reading.splitting import as_blocks, lines_in, split_lines, tidy

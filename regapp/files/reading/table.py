@@ -10,8 +10,8 @@ import numpy as np
 
 from regapp.arrays import Ints, chunks
 from regapp.data.column import Column
+from regapp.data.read_options import ReadOptions
 from regapp.errors import FileError
-from regapp.files.reading.options import ReadOptions
 
 # How many ignored lines, and how many bad cells of each column, keep their text.
 MAX_LISTED = 1000

@@ -8,9 +8,10 @@ import numpy as np
 import polars as pl
 
 from regapp.arrays import Floats, Ints, Mask
+from regapp.data.read_options import ReadOptions
 from regapp.files.reading.dates import parse_clocks, parse_dates, parse_year_spans
 from regapp.files.reading.numbers import parse_numbers, symbol_of
-from regapp.files.reading.options import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
+from regapp.files.reading.options import DATE_ORDERS, DECIMAL_MARKS
 from regapp.files.reading.shapes import CLOCK, DATE, NUMBER, VALUES
 from regapp.files.reading.table import MAX_LISTED
 from regapp.files.reading.vocabulary import MISSING

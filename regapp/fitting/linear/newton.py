@@ -19,12 +19,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regapp.arrays import Floats, chunks
+from regapp.data.notation import SUPERSCRIPTS
 from regapp.errors import FitError
 from regapp.fitting.fit import Inputs
 from regapp.fitting.linear.features import Features
 from regapp.progress import reusable
-
-SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
 Chain = tuple[tuple[float, float], ...]
 """For one input, each (node, scale): Nₖ₊₁ = Nₖ · (x − node) · scale."""

@@ -6,8 +6,8 @@ from PySide6.QtGui import QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from regapp.data import notation
+from regapp.data.notation import inert
 from regapp.document.live_fit import LiveFit
-from regapp.files.tables import inert
 from regapp.ui.dialogs.dialog import uses_decimal_comma
 from regapp.ui.panels.result import show_figure
 from regapp.ui.widgets import Staleness, button, column, form, label, literal_tip, named, selectable
