@@ -16,7 +16,7 @@ from regapp.fitting.linear.basis import Basis
 from regapp.fitting.model import AUTO, Model
 from regapp.formulas import LANGUAGES
 from regapp.learn.descent import METHODS, Descent
-from regapp.project.project import Project, Source, View, roles_in
+from regapp.project.project import Project, Source, View
 
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 
@@ -183,3 +183,19 @@ def _model(options: argparse.Namespace, project: Project) -> Model[Any]:
     if solver or hasattr(model, "solver"):
         give("solver", "solver", solver and dataclasses.replace(solver, **tuning))
     return dataclasses.replace(model, robust=model.robust or options.robust, **changes)
+
+
+def roles_in(table: Table, inputs: list[str], y: str | None, weights: str | None, are_sd: bool) -> Roles:
+    """The named columns, with the table's defaults for those not named."""
+    chosen = [table.find(name) for name in inputs]
+    output, weight = (None if name is None else table.find(name) for name in (y, weights))
+    default_x, default_y = table.default_xy()
+
+    def first_free(*preferred: int) -> int:
+        for index in (*preferred, *table.usable):
+            if index not in (*chosen, output, weight):
+                return index
+        raise FileError(f"{table.source} has too few columns of numbers for this fit.")
+
+    chosen = chosen or [first_free(default_x, default_y)]
+    return Roles(tuple(chosen), first_free(default_y, default_x) if output is None else output, weight, are_sd)

@@ -1,4 +1,4 @@
-"""A named column of numbers or dates."""
+"""A named column of numbers, dates or categories."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +17,8 @@ class Column:
 
     A date column holds days since `origin`, in microseconds from 1970, which keeps a fit's x small
     and its coefficients readable. `utc` says that the file gave time zones.
+
+    A column of text holds each row's index in `categories`, which lists its labels in the order met.
     """
 
     name: str
@@ -24,14 +26,19 @@ class Column:
     unit: str = ""
     origin: int | None = None
     utc: bool = False
+    categories: tuple[str, ...] | None = None
 
     @property
     def is_date(self) -> bool:
         return self.origin is not None
 
     @property
+    def is_text(self) -> bool:
+        return self.categories is not None
+
+    @property
     def is_empty(self) -> bool:
-        """Whether this stands for a column of text, which holds one NaN for all its rows."""
+        """Whether this stands for a column that was not read, and holds one NaN for all its rows."""
         return bool(len(self.values) and self.values.strides == (0,) and np.isnan(self.values[0]))
 
     @property

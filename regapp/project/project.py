@@ -7,9 +7,8 @@ import numpy as np
 
 from regapp.arrays import Floats
 from regapp.data.column import Column
+from regapp.data.read_options import ReadOptions
 from regapp.data.sheet import Roles, Sheet
-from regapp.errors import FileError
-from regapp.files.reading import ReadOptions, Table
 from regapp.fitting.linear.polynomial import Polynomial
 from regapp.fitting.model import AUTO, Model
 
@@ -102,19 +101,3 @@ class Project:
         if len(self.roles.inputs) == 1:
             return [x]
         return [x if axis == self.view.along else np.full(len(x), at) for axis, at in enumerate(self.held)]
-
-
-def roles_in(table: Table, inputs: list[str], y: str | None, weights: str | None, are_sd: bool) -> Roles:
-    """The named columns, with the table's defaults for those not named."""
-    chosen = [table.find(name) for name in inputs]
-    output, weight = (None if name is None else table.find(name) for name in (y, weights))
-    default_x, default_y = table.default_xy()
-
-    def first_free(*preferred: int) -> int:
-        for index in (*preferred, *table.usable):
-            if index not in (*chosen, output, weight):
-                return index
-        raise FileError(f"{table.source} has too few columns of numbers for this fit.")
-
-    chosen = chosen or [first_free(default_x, default_y)]
-    return Roles(tuple(chosen), first_free(default_y, default_x) if output is None else output, weight, are_sd)

@@ -7,13 +7,13 @@ import numpy as np
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from regapp.analysis.summary import normal_quantiles
 from regapp.arrays import Floats
 from regapp.document.live_fit import MANY_POINTS, LiveFit
 from regapp.fitting.fit import Fit
 from regapp.scene.frame import Range, padded
 from regapp.scene.groups import groups_of
 from regapp.scene.placement import Placement, residual_placement
+from regapp.scene.quantiles import normal_quantiles
 from regapp.ui.plot.canvas import Canvas
 from regapp.ui.plot.layers import Layers
 from regapp.ui.plot.painter import PlotPainter
