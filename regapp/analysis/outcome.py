@@ -9,9 +9,11 @@ from regapp.data.dataset import Dataset
 from regapp.data.dataset_cache import DatasetCache
 from regapp.errors import FitError
 from regapp.fitting.fit import Fit
-from regapp.fitting.linear.model import LinearFit, LinearModel
-from regapp.fitting.model import AUTO, Model
-from regapp.learn.descent import DescentRun
+from regapp.fitting.linear.fit import LinearFit
+from regapp.fitting.linear.model import LinearModel
+from regapp.fitting.model import Model
+from regapp.fitting.settings import AUTO
+from regapp.learn.descent import Descent, DescentRun, descend
 from regapp.project.project import Project
 
 
@@ -25,7 +27,7 @@ class FitOutcome:
     exact: Fit | None = None
     note: str = ""
     run: DescentRun | None = None
-    knob_range: tuple[float, float] | None = None
+    tuning_range: tuple[float, float] | None = None
     seconds: float = 0.0
 
     def answers(self, project: Project, model: Model[Any]) -> bool:
@@ -83,11 +85,15 @@ def fit_project(datasets: DatasetCache, project: Project, model: Model[Any], gue
     else:
         return FitOutcome(project, model, data, note=reason)
     # Auto's last choice may outrun the data for a moment, which is no news to the user.
-    quiet = project.model.is_auto and exact.model.knob != "tau" and (len(data.names) == 1 or exact.model.complexity)
+    quiet = project.model.is_auto and exact.model.kind != "local" and (len(data.names) == 1 or exact.model.tuning)
     note = "" if quiet or not reason else f"{reason} Showing {exact.model.describe_setting()} instead."
     solver = model.solver if isinstance(model, LinearModel) else None
-    run = exact.descend(solver) if solver and isinstance(exact, LinearFit) else None
-    return FitOutcome(project, model, data, exact, note, run, model.knob_range(data), time.perf_counter() - started)
+    run = (
+        descend(solver, exact.problem, exact.data)
+        if isinstance(solver, Descent) and isinstance(exact, LinearFit)
+        else None
+    )
+    return FitOutcome(project, model, data, exact, note, run, model.tuning_range(data), time.perf_counter() - started)
 
 
 def _attempts(model: Model[Any], is_auto: bool, data: Dataset, guess: bool) -> Iterator[Model[Any]]:
@@ -100,4 +106,4 @@ def _attempts(model: Model[Any], is_auto: bool, data: Dataset, guess: bool) -> I
         yield attempt
         attempt = attempt.simpler()
     if is_auto:
-        yield model.with_complexity(AUTO)
+        yield model.with_tuning(AUTO)

@@ -10,9 +10,8 @@ from regapp.data import notation
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.fit import Fit
-from regapp.fitting.linear.model import LinearFit
-from regapp.fitting.local.lens import Lens, lens_at
-from regapp.fitting.local.model import LocalFit
+from regapp.fitting.lens import Lens
+from regapp.fitting.linear.fit import LinearFit
 from regapp.fitting.statistics import Band, Noise, Statistics, band_of
 from regapp.formulas import EquationText, equation_of
 from regapp.formulas.equation import describe
@@ -65,7 +64,7 @@ def reading_at(project: Project, fit: Fit, x: float, noise: Noise | None, lens: 
     inputs = project.along(np.array([x]))
     band = band_of(*fit.values_and_variance(inputs), noise, project.view.level)
     slope = float(fit.slope(np.column_stack(inputs), project.view.along)[0])
-    return CurvePoint(x, band, slope, lens_at(fit.smoother, x) if lens and isinstance(fit, LocalFit) else None)
+    return CurvePoint(x, band, slope, fit.lens(x) if lens else None)
 
 
 def reading_texts(project: Project, reading: CurvePoint, digits: int) -> list[str]:

@@ -13,7 +13,8 @@ from regapp.files.project_file import SUFFIX, load_project
 from regapp.files.reading import ReadOptions, Table, read_table
 from regapp.fitting.catalogue import MODELS
 from regapp.fitting.linear.basis import Basis
-from regapp.fitting.model import AUTO, Model
+from regapp.fitting.model import Model
+from regapp.fitting.settings import AUTO
 from regapp.formulas import LANGUAGES
 from regapp.learn.descent import METHODS, Descent
 from regapp.project.project import Project, Source, View
@@ -171,7 +172,7 @@ def _model(options: argparse.Namespace, project: Project) -> Model[Any]:
         if getattr(options, option) is not None:
             give(option, option, parsed(option, parse))
     if options.local_degree is not None:
-        give("local-degree", "degree", options.local_degree, model.family == "local")
+        give("local-degree", "degree", options.local_degree, model.family.name == "local")
     if options.no_intercept:
         give("no-intercept", "intercept", False)
     solver = getattr(model, "solver", None)

@@ -11,7 +11,7 @@ from regapp.data.column import Column
 from regapp.data.sheet import EXCLUDED
 from regapp.files.reading import Table
 from regapp.fitting.fit import Fit
-from regapp.fitting.linear.model import LinearFit
+from regapp.fitting.linear.fit import LinearFit
 from regapp.formulas import equation_of
 from regapp.formulas.equation import describe
 from regapp.project.project import Project
@@ -22,13 +22,7 @@ SKIPS_LISTED = 5
 
 def summary_of(project: Project, fit: Fit, at: Sequence[Sequence[float]], at_y: Sequence[float]) -> dict[str, Any]:
     model, inputs, y = fit.model, project.input_columns, project.y_column
-    summary: dict[str, Any] = {"model": model.family}
-    if model.family == "basis":
-        summary["basis"] = model.kind
-    if model.knob:
-        summary[model.knob] = model.complexity
-    if model.family == "local":
-        summary["local_degree"] = getattr(model, "degree", None)
+    summary: dict[str, Any] = model.identity()
     summary |= {"x": [column.name for column in inputs], "y": y.name, "n": fit.n}
     excluded = len(project.sheet.rows_with(EXCLUDED))
     summary["skipped"] = project.sheet.size - len(project.sheet.status.rows) + excluded - fit.n

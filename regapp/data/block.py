@@ -15,15 +15,16 @@ SUMMARIES_KEPT = 48
 
 
 class Points(NamedTuple):
-    """One array per input, then y and the weights (None when all are equal)."""
+    """One array per input, then y and the weights (None when all are equal) and any standard deviations of x."""
 
     inputs: tuple[Floats, ...]
     y: Floats
     weights: Floats | None = None
+    sd_x: Floats | None = None
 
     def take(self, rows: slice | Ints | Mask) -> "Points":
-        weights = None if self.weights is None else self.weights[rows]
-        return Points(tuple(x[rows] for x in self.inputs), self.y[rows], weights)
+        weights, sd_x = (None if each is None else each[rows] for each in (self.weights, self.sd_x))
+        return Points(tuple(x[rows] for x in self.inputs), self.y[rows], weights, sd_x)
 
     @property
     def each_weight(self) -> Floats:

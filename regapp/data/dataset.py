@@ -20,22 +20,42 @@ class Dataset:
 
     x has shape (n,) or (n, inputs). Weights are relative precisions, 1/σ²; rows of weight 0 are
     left out. `names` name the inputs, for terms and coefficient tables.
+
+    `sd` gives known standard deviations of y in place of weights, and `sd_x` those of x.
     """
 
     blocks: tuple[PointBlock, ...]
     names: tuple[str, ...]
+    has_known_sd: bool
+    """Whether the weights are 1/σ² of standard deviations that are to be taken as they are."""
 
-    def __init__(self, x: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None, names: Sequence[str] = ()) -> None:
-        self._hold((PointBlock(_copied(x, y, weights)),), names)
+    def __init__(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        weights: ArrayLike | None = None,
+        names: Sequence[str] = (),
+        *,
+        sd: ArrayLike | None = None,
+        sd_x: ArrayLike | None = None,
+    ) -> None:
+        if sd is not None and weights is not None:
+            raise FitError("Give weights or standard deviations, not both.")
+        self._hold((PointBlock(_copied(x, y, weights, sd, sd_x)),), names, sd is not None)
 
     @classmethod
-    def of(cls, *blocks: PointBlock, names: Sequence[str] = ()) -> "Dataset":
+    def of(cls, *blocks: PointBlock, names: Sequence[str] = (), has_known_sd: bool = False) -> "Dataset":
         """A dataset that shares the arrays and summaries of these blocks."""
         dataset = cls.__new__(cls)
-        dataset._hold(blocks, names)
+        dataset._hold(blocks, names, has_known_sd)
         return dataset
 
-    def _hold(self, blocks: Sequence[PointBlock], names: Sequence[str]) -> None:
+    def holding(self, *blocks: PointBlock) -> "Dataset":
+        """Other points, with the same names and the same meaning of their weights."""
+        return Dataset.of(*blocks, names=self.names, has_known_sd=self.has_known_sd)
+
+    def _hold(self, blocks: Sequence[PointBlock], names: Sequence[str], has_known_sd: bool) -> None:
+        self.has_known_sd = has_known_sd
         count = len(blocks[0].points.inputs)
         if names and len(names) != count:
             raise FitError(f"There are {count} inputs but {len(names)} names.")
@@ -68,6 +88,10 @@ class Dataset:
     @property
     def weighted(self) -> bool:
         return self.blocks[0].points.weights is not None
+
+    @property
+    def has_x_errors(self) -> bool:
+        return self.blocks[0].points.sd_x is not None
 
     @property
     def weight(self) -> float:
@@ -105,17 +129,18 @@ class Dataset:
             tuple(np.concatenate(each) for each in zip(*(piece.inputs for piece in pieces), strict=True)),
             np.concatenate([piece.y for piece in pieces]),
             np.concatenate([piece.each_weight for piece in pieces]) if self.weighted else None,
+            np.concatenate([piece.sd_x for piece in pieces if piece.sd_x is not None]) if self.has_x_errors else None,
         )
 
     def compacted(self) -> "Dataset":
-        return self if self.is_compact else Dataset.of(PointBlock(self.points), names=self.names)
+        return self if self.is_compact else self.holding(PointBlock(self.points))
 
     def pieces(self, size: int = 32_768) -> Iterator[Points]:
         return (piece for block in self.blocks for piece in block.pieces(size))
 
     def without(self, block: PointBlock, rows: Ints) -> "Dataset":
         blocks = (each.without(rows) if each is block else each for each in self.blocks)
-        return Dataset.of(*blocks, names=self.names)
+        return self.holding(*blocks)
 
     def sample(self, count: int) -> Points:
         """About `count` points at even steps through the rows."""
@@ -133,25 +158,42 @@ def _read_only(values: Floats) -> Floats:
     return view
 
 
-def _copied(x: ArrayLike, y: ArrayLike, weights: ArrayLike | None) -> Points:
-    try:
-        if any(np.asarray(each).dtype.kind in "cmM" for each in (x, y)):
-            raise TypeError
-        inputs, outputs, precisions = (
-            np.asarray(np.ma.filled(np.ma.array(each, dtype=float, copy=True, order="F"), np.nan), float)
-            for each in (x, y, () if weights is None else weights)
-        )
-    except (TypeError, ValueError):
-        raise FitError("x, y and the weights must be arrays of real numbers.") from None
+def _copied(
+    x: ArrayLike, y: ArrayLike, weights: ArrayLike | None, sd: ArrayLike | None, sd_x: ArrayLike | None
+) -> Points:
+    inputs, outputs = _floats(x), _floats(y)
     if outputs.ndim != 1 or inputs.ndim not in (1, 2) or inputs.shape[1:] == (0,):
         raise FitError("x must have shape (n,) or (n, inputs), and y shape (n,).")
     if len(inputs) != len(outputs):
         raise FitError(f"x has {len(inputs):,} values but y has {len(outputs):,}.")
     points = Points(tuple(inputs.T) if inputs.ndim == 2 else (inputs,), outputs)
+    if sd_x is not None:
+        points = points._replace(sd_x=_deviations(sd_x, len(outputs), least=0))
+    if sd is not None:
+        return points._replace(weights=_deviations(sd, len(outputs), least=LARGEST**-0.5) ** -2)
     if weights is None:
         return points
+    precisions = _floats(weights)
     if precisions.shape != outputs.shape:
         raise FitError("There must be one weight for each point.")
     if not ((precisions == 0) | ((precisions >= 1 / LARGEST) & (precisions <= LARGEST))).all():
         raise FitError(f"Each weight must be 0 or a number from {1 / LARGEST:g} to {LARGEST:g}.")
     return points._replace(weights=precisions).take(precisions > 0)
+
+
+def _floats(values: ArrayLike) -> Floats:
+    try:
+        if np.asarray(values).dtype.kind not in "cmM":
+            return np.asarray(np.ma.filled(np.ma.array(values, dtype=float, copy=True, order="F"), np.nan), float)
+    except (TypeError, ValueError):
+        pass
+    raise FitError("x, y and the weights must be arrays of real numbers.")
+
+
+def _deviations(values: ArrayLike, count: int, least: float) -> Floats:
+    sd = _floats(values)
+    if sd.shape not in ((), (count,)):
+        raise FitError("There must be one standard deviation for each point, or one for all.")
+    if not ((sd >= least) & (sd <= LARGEST**0.5)).all():
+        raise FitError(f"Each standard deviation must be a number from {least:g} to {LARGEST**0.5:g}.")
+    return np.broadcast_to(sd, count).copy()

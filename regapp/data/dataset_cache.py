@@ -38,9 +38,14 @@ class DatasetCache:
         if not len(changed) or sheet.size > ALWAYS_AFRESH:
             rows = difference(changed, sheet.status.rows)
             extra = PointBlock(_checked(sheet, roles, rows))
-            return Dataset.of(self._file_block(sheet, roles, changed[changed < sheet.file_rows]), extra, names=names)
+            return Dataset.of(
+                self._file_block(sheet, roles, changed[changed < sheet.file_rows]),
+                extra,
+                names=names,
+                has_known_sd=roles.weights_are_sd,
+            )
         rows = difference(np.arange(sheet.size), sheet.status.rows)
-        return Dataset.of(PointBlock(_checked(sheet, roles, rows)), names=names)
+        return Dataset.of(PointBlock(_checked(sheet, roles, rows)), names=names, has_known_sd=roles.weights_are_sd)
 
     def _file_block(self, sheet: Sheet, roles: Roles, changed: Ints) -> PointBlock:
         base, hidden = self._base, sheet.status.rows

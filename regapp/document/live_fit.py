@@ -14,7 +14,8 @@ from regapp.document.document import Document
 from regapp.document.tasks import Tasks
 from regapp.errors import FitError
 from regapp.fitting.fit import Fit
-from regapp.fitting.model import AUTO, Model
+from regapp.fitting.model import Model
+from regapp.fitting.settings import AUTO
 from regapp.fitting.statistics import Noise, Statistics
 from regapp.fitting.validation import Validation
 from regapp.formulas import EquationText
@@ -83,7 +84,7 @@ class LiveFit(QObject):
     def model(self) -> Model[Any]:
         """The document's model with Auto's latest choice, if it has made one."""
         model = self.document.project.model
-        return model.with_complexity(self._choices.get(model.kind, AUTO)) if model.is_auto else model
+        return model.with_tuning(self._choices.get(model.kind, AUTO)) if model.is_auto else model
 
     @property
     def is_current(self) -> bool:
@@ -103,7 +104,7 @@ class LiveFit(QObject):
     @property
     def validation_is_current(self) -> bool:
         project = self.document.project
-        return not (self.shown.fit and project.model.knob) or self._validated == _question(project)
+        return not (self.shown.fit and project.model.tuning_setting) or self._validated == _question(project)
 
     @property
     def statistics(self) -> Statistics | None:
@@ -227,13 +228,15 @@ class LiveFit(QObject):
         if fit is None or data is None:
             return
         question = _question(project)
-        validates = bool(project.model.knob) and (auto or self._wants_validation) and self._validated != question
+        validates = (
+            bool(project.model.tuning_setting) and (auto or self._wants_validation) and self._validated != question
+        )
         if auto and not validates and self._validated == question and self._choose():
             return
 
         def validated() -> Callable[[], None]:
             try:
-                validation = closed_form(fit.model).validate(data)
+                validation = closed_form(shown.outcome.model).validate(data)
             except FitError:
                 validation = None
             return partial(self._take_validation, question, validation)
@@ -248,7 +251,7 @@ class LiveFit(QObject):
             yield partial(self._take_summary, summary_of_fit(fit))
             if validates and not early:
                 yield validated()
-            fit.model.prepare(data)
+            shown.outcome.model.prepare(data)
 
         self._analyst.run_steps(steps)
 
@@ -281,7 +284,7 @@ class LiveFit(QObject):
 
 def _question(project: Project) -> tuple[Any, ...]:
     """All that a validation depends on."""
-    return project.sheet, project.roles, closed_form(project.model).with_complexity(AUTO)
+    return project.sheet, project.roles, closed_form(project.model).with_tuning(AUTO)
 
 
 class _Refitter:

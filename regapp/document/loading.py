@@ -21,7 +21,7 @@ def table_state(origin: Origin, model: Model[Any], options: ReadOptions) -> Stat
     x, y = table.default_xy()
     source = Source(origin.name, str(origin.path.absolute()) if origin.path else "", options)
     project = Project(
-        Sheet.of(table.columns), Roles((x,), y), type(model)() if model.knob else Polynomial(), source=source
+        Sheet.of(table.columns), Roles((x,), y), type(model)() if model.tuning_setting else Polynomial(), source=source
     )
     return State(project, table, Saved(project if origin.path else None), origin)
 

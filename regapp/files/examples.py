@@ -11,7 +11,7 @@ from regapp.data.sheet import Roles, Sheet
 from regapp.expression.parsing import canonical, evaluate, parsed
 from regapp.files.reading import read_table
 from regapp.fitting.catalogue import MODELS
-from regapp.fitting.model import AUTO
+from regapp.fitting.settings import AUTO
 from regapp.project.project import Project, Source
 
 
@@ -20,7 +20,7 @@ class Example:
     title: str
     hint: str
     model: str = "polynomial"
-    complexity: int | str = AUTO
+    tuning: int | str = AUTO
     file: str = ""
     inputs: dict[str, list[float]] = field(default_factory=dict)
     y: str = "y"
@@ -33,7 +33,7 @@ class Example:
     def project(self) -> Project:
         columns = read_table(resource("examples", self.file)).columns if self.file else self._synthetic()
         roles = Roles(tuple(range(len(columns) - 1)), len(columns) - 1)
-        model = MODELS[self.model]().with_complexity(self.complexity)
+        model = MODELS[self.model]().with_tuning(self.tuning)
         return Project(Sheet.of(columns), roles, model, source=Source(self.title))
 
     def _synthetic(self) -> tuple[Column, ...]:

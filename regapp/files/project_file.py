@@ -21,6 +21,7 @@ from regapp.data.sheet import DELETED, EXCLUDED, STATUS, Roles, Sheet, Sparse
 from regapp.errors import FileError, UserError
 from regapp.files.atomic import replacing
 from regapp.fitting.catalogue import MODELS
+from regapp.learn.descent import Descent
 from regapp.project.project import PLOTS, Pin, Project, Source, View
 
 SUFFIX = ".regapp"
@@ -190,7 +191,7 @@ class _Reader:
             kinds = [arguments[0]] * len(self._value(value, list)) if arguments[-1] is ... else arguments
             return tuple(self._value(*each) for each in zip(self._value(value, list), kinds, strict=True))
         if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-            hints = typing.get_type_hints(kind)
+            hints = typing.get_type_hints(kind) | {"solver": Descent | None}
             return kind(**{name: self._value(each, hints[name]) for name, each in self._value(value, dict).items()})
         if origin is typing.Literal:
             _require(value in arguments, "a setting")

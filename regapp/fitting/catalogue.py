@@ -1,4 +1,4 @@
-"""Every model, by the name that project files and the command use for it."""
+"""Every model, by the name that project files and the command use for it. The window lists them in this order."""
 
 from typing import Any
 
@@ -9,5 +9,14 @@ from regapp.fitting.local import LocalRegression
 from regapp.fitting.model import Model
 
 MODELS: dict[str, type[Model[Any]]] = {
-    model.kind: model for model in (Polynomial, LocalRegression, Gaussians, Sigmoids, Fourier, Spline, Terms)
+    model.kind: model
+    for model in (
+        Polynomial,
+        LocalRegression,
+        Spline,
+        Gaussians,
+        Sigmoids,
+        Fourier,
+        Terms,
+    )
 }

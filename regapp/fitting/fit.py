@@ -1,11 +1,12 @@
 """What every fitted curve can answer."""
 
+import copy
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,12 +15,14 @@ from regapp.arrays import Floats, Mask
 from regapp.data.block import PointBlock
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
+from regapp.expression.form import Form
+from regapp.fitting.lens import Lens
+from regapp.fitting.parameter import Parameter
+from regapp.fitting.robustness import Robustness
 from regapp.fitting.roots import crossings
+from regapp.fitting.settings import ModelSettings
 from regapp.fitting.statistics import Band, Noise, Statistics, band_of
-
-if TYPE_CHECKING:
-    from regapp.fitting.model import Model
-    from regapp.fitting.robust import Robustness
+from regapp.fitting.validation import Validation
 
 Inputs = Sequence[Floats]
 
@@ -38,11 +41,13 @@ class Fit(ABC):
     # How many points the curve can be evaluated at in a moment.
     quick_queries = math.inf
 
-    def __init__(self, model: "Model[Any]", data: Dataset, robustness: "Robustness | None" = None) -> None:
+    def __init__(self, model: ModelSettings, data: Dataset, robustness: "Robustness[Fit] | None" = None) -> None:
         self._model, self._data, self._robustness = model, data, robustness
+        self.validation: Validation | None = None
+        """What Auto chose from, if it did."""
 
     @property
-    def model(self) -> "Model[Any]":
+    def model(self) -> ModelSettings:
         return self._model
 
     @property
@@ -50,7 +55,7 @@ class Fit(ABC):
         return self._data
 
     @property
-    def robustness(self) -> "Robustness | None":
+    def robustness(self) -> "Robustness[Fit] | None":
         return self._robustness
 
     @abstractmethod
@@ -62,6 +67,52 @@ class Fit(ABC):
 
     @abstractmethod
     def _statistics(self) -> Statistics: ...
+
+    def chosen_by(self, validation: Validation) -> Self:
+        chosen = copy.copy(self)
+        chosen.validation = validation
+        return chosen
+
+    def parameters_at(self, level: float) -> dict[str, Parameter]:
+        """The fitted numbers by name, with intervals at this confidence level."""
+        return {}
+
+    def derived_at(self, level: float) -> dict[str, Parameter]:
+        """Values that follow from the parameters, such as a half-life."""
+        return {}
+
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        return self.parameters_at(0.95)
+
+    @property
+    def derived(self) -> dict[str, Parameter]:
+        return self.derived_at(0.95)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Sentences that belong beside the result."""
+        return self.validation.notes if self.validation else ()
+
+    def details(self) -> dict[str, Any]:
+        """Keys of the JSON that only this kind of fit has."""
+        return {}
+
+    def forms(self) -> Iterator[Form]:
+        """Ways to write the curve as one expression, the most familiar first. A local fit has none."""
+        return iter(())
+
+    def breaks(self) -> Floats | None:
+        """Where the pieces meet, with both ends, if the curve is made of cubic pieces."""
+        return None
+
+    def components(self, inputs: Inputs) -> dict[str, Floats]:
+        """The curves that add up to this one, by name."""
+        return {}
+
+    def lens(self, x: float) -> Lens | None:
+        """How a local fit makes its value at x."""
+        return None
 
     @property
     def n(self) -> int:
@@ -101,8 +152,12 @@ class Fit(ABC):
     def band(self, x: ArrayLike, level: float = 0.95) -> Band:
         inputs, shape = self._inputs(x)
         # The value that comes with the variance may differ from predict's in its last digits.
-        y, variance = self.values(inputs), self.values_and_variance(inputs)[1]
-        return band_of(y.reshape(shape), variance.reshape(shape), self.noise, level)
+        band = self.band_at(inputs, level, self.noise)._replace(y=self.values(inputs))
+        return Band(*(each.reshape(shape) for each in band))
+
+    def band_at(self, inputs: Inputs, level: float, noise: Noise | None) -> Band:
+        """The curve and its bands. During a drag, `noise` may be that of a fit of a moment ago."""
+        return band_of(*self.values_and_variance(inputs), noise, level)
 
     def slope(self, x: ArrayLike, axis: int = 0) -> Floats:
         """The curve's derivative along one input, by a fourth-order difference."""

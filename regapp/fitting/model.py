@@ -1,108 +1,103 @@
 """What every regression method offers."""
 
-import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
-from numbers import Integral, Real
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from dataclasses import dataclass
+from typing import ClassVar, Generic, Self, TypeVar
 
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.fit import Fit
-from regapp.fitting.robust import Robustness, reweight
+from regapp.fitting.robust import reweight
+from regapp.fitting.robustness import Robustness
+from regapp.fitting.settings import Kind, ModelSettings, Setting
 from regapp.fitting.validation import Validation
 
 F = TypeVar("F", bound=Fit)
 
-AUTO = "auto"
+ROBUST = Setting(
+    "robust",
+    "Robust: play down outliers",
+    Kind.SWITCH,
+    "Give less weight to points far from the curve (bisquare reweighting), and mark them.",
+    "robust",
+    is_general=True,
+    is_folded=True,
+)
+NOISE = Setting(
+    "noise",
+    "Noise",
+    Kind.CHOICE,
+    "Errors and bands allow for correlated or uneven noise where the residuals clearly show it. "
+    "Plain gives the textbook's numbers, whatever the residuals show.",
+    "noise",
+    choices=(("auto", "As the residuals show"), ("plain", "Plain: independent and even")),
+    is_general=True,
+    is_folded=True,
+)
+GENERAL_SETTINGS = (ROBUST, NOISE)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Model(ABC, Generic[F]):
-    """Frozen settings. `knob` names the one that sets flexibility, which may be "auto"."""
+class Model(ModelSettings, ABC, Generic[F]):
+    """A regression method with its settings."""
 
     robust: bool = False
+    noise: str = "auto"
 
-    kind: ClassVar[str]
-    """The method's name in project files."""
-    family: ClassVar[str]
-    """The name that the command reports: polynomial, local or basis."""
-    knob: ClassVar[str | None] = None
+    searches: ClassVar[bool] = False
+    """Whether `follow` is only a draft of what `fit` would find."""
+    takes_x_errors: ClassVar[bool] = False
 
-    def __post_init__(self) -> None:
-        if not isinstance(self.robust, bool):
-            raise FitError("robust must be True or False.")
+    def qualifiers(self) -> list[str]:
+        return ["robust"] if self.robust else []
 
     @abstractmethod
-    def describe(self) -> str:
-        """A few words for a legend."""
-
-    def describe_setting(self) -> str:
-        """The setting that `simpler` lowers."""
-        return f"{self.knob} {self.complexity}"
-
-    @abstractmethod
-    def _fit(self, data: Dataset, robustness: Robustness | None = None) -> F:
-        """The weighted least-squares fit. The knob has a value."""
+    def _fit(self, data: Dataset, robustness: Robustness[Fit] | None = None) -> F:
+        """The weighted least-squares fit. The tuning setting has a value."""
 
     def _validate(self, data: Dataset) -> Validation:
         raise FitError("This model has no degree, size or τ to choose.")
 
     def guess(self, data: Dataset) -> Self:
-        """These settings with a sensible value on the knob, found without a pass over the data."""
+        """This model with a sensible value for its tuning setting, found without a pass over the data."""
         return self
 
     def simpler(self) -> Self | None:
         """The next model to try when the data cannot support this one."""
         return None
 
-    def knob_range(self, data: Dataset) -> tuple[float, float] | None:
-        """The useful values of a knob whose scale depends on the data."""
+    def tuning_range(self, data: Dataset) -> tuple[float, float] | None:
+        """The useful values of a tuning setting whose scale depends on the data."""
         return None
 
     def prepare(self, data: Dataset) -> None:
-        """Builds the summaries that other values of the knob would need."""
+        """Builds the summaries that other values of the tuning setting would need."""
         return
 
-    @property
-    def complexity(self) -> Any:
-        return getattr(self, self.knob) if self.knob else None
-
-    @property
-    def is_auto(self) -> bool:
-        return bool(self.complexity == AUTO)
-
-    def with_complexity(self, value: Any) -> Self:
-        changes: dict[str, Any] = {self.knob: value} if self.knob else {}
-        return replace(self, **changes)
+    def follow(self, data: Dataset, previous: Fit) -> F:
+        """The fit during a drag, when `previous` is that of a moment ago."""
+        return self.fit(data)
 
     def validate(self, data: Dataset) -> Validation:
-        """Training and leave-one-out error over the knob's range, with the best value."""
-        _require_points(data)
+        """Training and leave-one-out error over the tuning setting's range, with the best value."""
+        self._check(data)
         validation = self._validate(data)
         # Outliers dominate the plain errors, so choose again once they are played down, until the choice settles.
         tried: list[float] = []
         while self.robust and len(tried) < 6 and not any(abs(validation.best - each) <= 0.1 * each for each in tried):
             tried.append(validation.best)
-            validation = self._validate(reweight(self.with_complexity(validation.best)._fit, data)[0])
+            validation = self._validate(reweight(self.with_tuning(validation.best)._fit, data)[0])
         return validation
 
     def fit(self, data: Dataset) -> F:
-        _require_points(data)
-        model = self.with_complexity(self.validate(data).best) if self.is_auto else self
-        return model._fit(*reweight(model._fit, data)) if self.robust else model._fit(data)
+        if self.is_auto:
+            validation = self.validate(data)
+            return self.with_tuning(validation.best).fit(data).chosen_by(validation)
+        self._check(data)
+        return self._fit(*reweight(self._fit, data)) if self.robust else self._fit(data)
 
-
-def _require_points(data: Dataset) -> None:
-    if not data.n:
-        raise FitError("There are no points to fit.")
-
-
-def require_whole(name: str, value: object, low: int, high: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise FitError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}.")
-
-
-def require_positive(name: str, value: object) -> None:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < math.inf:
-        raise FitError(f"{name} must be a positive number, not {value!r}.")
+    def _check(self, data: Dataset) -> None:
+        if not data.n:
+            raise FitError("There are no points to fit.")
+        if data.has_x_errors and not self.takes_x_errors:
+            raise FitError("Errors in x need an equation as the model, such as a + b*x.")

@@ -2,8 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -12,46 +10,15 @@ from regapp.data.block import PointBlock, Points
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.fit import Fit
-from regapp.fitting.statistics import LEAST_FREEDOM, Noise
+from regapp.fitting.robustness import Robustness, bisquare, closeness_of
 from regapp.progress import checkpoint
 
-# Tukey's constant, which keeps 95 % of least squares' efficiency under normal noise.
-CUTOFF = 4.685
 HUBER_CUTOFF = 1.345
 NORMAL_MAD = 0.6744897501960817
 MOST_ROUNDS = 50
 
 
-@dataclass(frozen=True)
-class Robustness:
-    """The outcome of reweighting: `scale` is the noise as the median residual measures it."""
-
-    plain: Fit
-    scale: float
-    played_down: int
-    influence_squares: float
-    influence_slope: tuple[float, float]
-    """The mean and variance of the bisquare's derivative at the residuals."""
-
-    def weights(self, residuals: Floats) -> Floats:
-        """The factor, from 0 to 1, by which a point with this (weighted) residual is played down."""
-        return _bisquare(residuals, self.scale)
-
-    @cached_property
-    def noise(self) -> Noise | None:
-        """Huber's correction. The reweighted residuals alone would understate the uncertainty."""
-        data, figures = self.plain.data, self.plain.statistics
-        mean, variance = self.influence_slope
-        if figures.residual_df < LEAST_FREEDOM or mean <= 0:
-            return None
-        small_sample = 1 + figures.effective_df / data.n * variance / mean**2
-        sd = small_sample * math.sqrt(self.influence_squares / figures.residual_df) / mean
-        # The curve can hug a few points, which shrinks their median residual more than their mean square.
-        scatter = self.scale * data.n / figures.residual_df
-        return Noise(sd, scatter * math.sqrt(data.n / data.weight), figures.residual_df)
-
-
-def reweight(fit: Callable[[Dataset], Fit], data: Dataset) -> tuple[Dataset, Robustness]:
+def reweight(fit: Callable[[Dataset], Fit], data: Dataset) -> tuple[Dataset, Robustness[Fit]]:
     """The data under the weights at which refitting and reweighting agree."""
     plain = fit(data)
     points = data.points
@@ -72,11 +39,11 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset) -> tuple[Dataset, Rob
 
     weighted, residuals = data, (points.y - plain.values(points.inputs)) * root_weight
     # From a curve that an outlier has bent, the bisquare would drop good points for good. Huber's weights drop none.
-    for factors, settled in ((_huber, 0.01), (_bisquare, tolerance)):
+    for factors, settled in ((_huber, 0.01), (bisquare, tolerance)):
         for _ in range(MOST_ROUNDS):
             checkpoint()
             scale = max(float(np.median(np.abs(residuals))) / NORMAL_MAD, least_scale)
-            candidate = _weighted(points, factors(residuals, scale), data.names)
+            candidate = _weighted(points, factors(residuals, scale), data)
             try:
                 moved = (points.y - fit(candidate).values(points.inputs)) * root_weight
             except FitError:
@@ -86,7 +53,7 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset) -> tuple[Dataset, Rob
             if change <= settled * scale:
                 break
 
-    closeness = _closeness(residuals, scale)
+    closeness = closeness_of(residuals, scale)
     slope = closeness * (5 * closeness - 4)
     return weighted, Robustness(
         plain,
@@ -103,13 +70,5 @@ def _huber(residuals: Floats, scale: float) -> Floats:
     return np.where(size < 1e9, 1 / size, 0)
 
 
-def _bisquare(residuals: Floats, scale: float) -> Floats:
-    return _closeness(residuals, scale) ** 2
-
-
-def _closeness(residuals: Floats, scale: float) -> Floats:
-    return np.asarray(1 - np.minimum(np.abs(residuals) / (CUTOFF * scale), 1) ** 2)
-
-
-def _weighted(points: Points, factors: Floats, names: tuple[str, ...]) -> Dataset:
-    return Dataset.of(PointBlock(points._replace(weights=factors * points.each_weight).take(factors > 0)), names=names)
+def _weighted(points: Points, factors: Floats, data: Dataset) -> Dataset:
+    return data.holding(PointBlock(points._replace(weights=factors * points.each_weight).take(factors > 0)))

@@ -20,6 +20,8 @@ class Validation:
     rmse: Floats
     loo_rmse: Floats
     best: float
+    notes: tuple[str, ...] = ()
+    """Sentences on the choice, such as that it reached a limit."""
 
 
 def validation_of(

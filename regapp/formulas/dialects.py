@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 
 from regapp.data.notation import SUPERSCRIPTS
-from regapp.formulas.closed import tree
+from regapp.expression.parsing import parsed
 
 SUM, NEGATIVE, PRODUCT, POWER, ATOM = range(5)
 
@@ -23,11 +23,11 @@ class Dialect:
         self.variables = variables
 
     def text(self, source: str) -> str:
-        return self._print(tree(source))[0]
+        return self._print(parsed(source))[0]
 
     def summands(self, source: str) -> list[str]:
         """The outermost terms, each with its sign, between which a line may break."""
-        node, later = tree(source), []
+        node, later = parsed(source), []
         while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
             later.append(self._summand(node))
             node = node.left

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 from regapp.data import notation
 from regapp.data.column import Column
+from regapp.expression.form import ALL_DIGITS, Form
 from regapp.expression.parsing import CONSTANTS, FUNCTIONS
 from regapp.fitting.fit import Fit
-from regapp.fitting.linear.basis import SplineFeatures
-from regapp.fitting.linear.model import LinearFit
-from regapp.formulas.closed import ALL_DIGITS, Check, Closed, closed_forms
+from regapp.formulas.closed import Check, closed_forms
 from regapp.formulas.dialects import Typeset
 
 # A share of y's range: under half a pixel when the data fills the canvas.
@@ -30,13 +29,13 @@ class EquationText:
 
 
 def equation_of(fit: Fit, inputs: Sequence[Column], y: Column) -> EquationText:
-    if not isinstance(fit, LinearFit):
+    if (breaks := fit.breaks()) is not None:
+        pieces = notation.count(len(breaks) - 1, "cubic piece")
+        return EquationText((f"A spline of {pieces}",), ("Formula… gives the coefficients.",))
+    if next(fit.forms(), None) is None:
         return EquationText(
             (describe(fit, inputs),), ("Each x gets its own weighted fit, so there is no one equation.",)
         )
-    if isinstance(fit.features, SplineFeatures):
-        pieces = notation.count(len(fit.features.knots) - 1, "cubic piece")
-        return EquationText((f"A spline of {pieces}",), ("Formula… gives the coefficients.",))
     form = shortest(fit, Check(fit, 150, for_show=True), TOLERANCE, COMFORTABLE_DIGITS)
     symbols = symbols_for([*inputs, y])
     scaled = scaled_symbols(len(form.definitions), "₀₁₂₃₄₅₆₇₈₉")
@@ -51,9 +50,9 @@ def equation_of(fit: Fit, inputs: Sequence[Column], y: Column) -> EquationText:
     return EquationText((f"{symbols[-1]} = {first}", *rest), tuple(notes))
 
 
-def shortest(fit: LinearFit, check: Check, tolerance: float, comfortable: int) -> Closed:
+def shortest(fit: Fit, check: Check, tolerance: float, comfortable: int) -> Form:
     """The first form that needs no more than `comfortable` digits, or else the one that needs fewest."""
-    needs: dict[Closed, int] = {}
+    needs: dict[Form, int] = {}
     for form in closed_forms(fit, check):
         needs[form] = check.fewest_digits(form, tolerance) or ALL_DIGITS + 1
         if needs[form] <= comfortable:
@@ -68,17 +67,16 @@ def shortest(fit: LinearFit, check: Check, tolerance: float, comfortable: int) -
 
 def describe(fit: Fit, inputs: Sequence[Column]) -> str:
     """The model with its setting in the columns' own terms, for a legend."""
-    model = fit.model
-    text = model.describe()
-    if model.knob == "tau":
-        several = len(inputs) > 1
-        width = f"{notation.number(model.complexity)} SD" if several else notation.distance(inputs[0], model.complexity)
-        text += f", τ = {width}" + " of standardised inputs" * several
-    if isinstance(fit, LinearFit):
-        text += f", λ = {notation.number(fit.model.ridge, 3)}" * bool(fit.model.ridge)
-        text += ", no intercept" * (not fit.model.intercept)
-    weighted = (fit.robustness.plain if fit.robustness else fit).data.weighted
-    return text + ", weighted" * weighted + ", robust" * model.robust
+
+    def length(value: float) -> str:
+        if len(inputs) > 1:
+            return f"{notation.number(value)} SD of standardised inputs"
+        return notation.distance(inputs[0], value)
+
+    words = [fit.model.describe(length), *fit.model.qualifiers()]
+    if (fit.robustness.plain if fit.robustness else fit).data.weighted:
+        words.append("weighted")
+    return ", ".join(words)
 
 
 def meaning(column: Column) -> str:

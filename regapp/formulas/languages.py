@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from regapp.data import notation
 from regapp.data.column import Column
+from regapp.expression.form import ALL_DIGITS, Form
 from regapp.fitting.fit import Fit
 from regapp.formulas import dialects
-from regapp.formulas.closed import ALL_DIGITS, Check, Closed, closed_forms, has_closed_form
+from regapp.formulas.closed import Check, closed_forms
 from regapp.formulas.equation import meaning, scaled_symbols, shortest
 from regapp.formulas.latex import latex
 from regapp.formulas.pieces import Pieces, pieces_of
@@ -47,11 +48,11 @@ def formula_of(fit: Fit, inputs: Sequence[Column], y: Column, language: str, dec
     return Formula(writers[language](), difference, isinstance(form, Pieces))
 
 
-def _form(fit: Fit, digits: int, fewest_digits: bool) -> tuple[Closed | Pieces, float]:
-    if not has_closed_form(fit):
+def _form(fit: Fit, digits: int, fewest_digits: bool) -> tuple[Form | Pieces, float]:
+    if next(fit.forms(), None) is None:
         return pieces_of(fit, digits)
     check = Check(fit, 1000)
-    differences: dict[Closed, float] = {}
+    differences: dict[Form, float] = {}
     for form in [shortest(fit, check, TOLERANCE, 13)] if fewest_digits else closed_forms(fit, check):
         differences[form.rounded(digits)] = difference = check.difference(form.rounded(digits))
         if difference <= TOLERANCE:
@@ -73,7 +74,7 @@ def _comments(inputs: Sequence[Column], y: Column, accuracy: str) -> list[str]:
     return ["Fitted with regapp.", accuracy, *(f"{name}: {json.dumps(meaning(column))}" for name, column in named)]
 
 
-def _statements(form: Closed, dialect: type[dialects.Dialect], count: int) -> tuple[list[str], str]:
+def _statements(form: Form, dialect: type[dialects.Dialect], count: int) -> tuple[list[str], str]:
     """The definitions as assignments, and the result with a term on each line."""
     scaled = scaled_symbols(len(form.definitions))
     printer = dialect([*_arguments(count), *scaled])
@@ -86,7 +87,7 @@ def _listed(values: Sequence[float]) -> str:
                          break_on_hyphens=False)  # fmt: skip
 
 
-def _python(form: Closed | Pieces, inputs: Sequence[Column], comments: list[str]) -> str:
+def _python(form: Form | Pieces, inputs: Sequence[Column], comments: list[str]) -> str:
     names = _arguments(len(inputs))
     head = [*(f"# {line}" for line in comments), "import numpy as np", ""]
     if isinstance(form, Pieces):
@@ -131,7 +132,7 @@ def _python(form: Closed | Pieces, inputs: Sequence[Column], comments: list[str]
     return "\n".join([*head, "", signature, *(f"    {line}" for line in body)]) + "\n"
 
 
-def _c(form: Closed | Pieces, count: int, comments: list[str]) -> str:
+def _c(form: Form | Pieces, count: int, comments: list[str]) -> str:
     # These pairs would end the comment, nest one, or start a trigraph.
     safe = (line.replace("*/", "* /").replace("/*", "/ *").replace("??", "? ?") for line in comments)
     head = [*(f"/* {line} */" for line in safe), "#include <math.h>", ""]

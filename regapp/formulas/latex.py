@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from regapp.data.column import Column
-from regapp.formulas.closed import Closed
+from regapp.expression.form import Form
 from regapp.formulas.dialects import Latex
 from regapp.formulas.equation import meaning, scaled_symbols
 from regapp.formulas.pieces import Pieces
@@ -20,7 +20,7 @@ ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rv
 GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
 
 
-def latex(form: Closed | Pieces, inputs: Sequence[Column], y: Column, accuracy: str) -> str:
+def latex(form: Form | Pieces, inputs: Sequence[Column], y: Column, accuracy: str) -> str:
     symbols = ["x"] if len(inputs) == 1 else [f"x_{{{index + 1}}}" for index in range(len(inputs))]
     rows = _pieces(form) if isinstance(form, Pieces) else _closed(form, symbols)
     rows += [
@@ -48,7 +48,7 @@ def escaped(text: str) -> str:
     return "".join(out)
 
 
-def _closed(form: Closed, symbols: list[str]) -> list[str]:
+def _closed(form: Form, symbols: list[str]) -> list[str]:
     scaled = [f"u_{{{name[1:]}}}" if name[1:] else name for name in scaled_symbols(len(form.definitions))]
     printer = Latex([*symbols, *scaled])
     first, *rest = printer.summands(form.body)

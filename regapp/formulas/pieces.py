@@ -7,8 +7,6 @@ import numpy as np
 from regapp.arrays import Floats, Ints
 from regapp.errors import FitError
 from regapp.fitting.fit import Fit
-from regapp.fitting.linear.basis import SplineFeatures
-from regapp.fitting.linear.model import LinearFit
 from regapp.formulas.closed import largest_share, y_scale
 
 TOLERANCE = 1e-6
@@ -45,8 +43,8 @@ def pieces_of(fit: Fit, digits: int) -> tuple[Pieces, float]:
     probes = np.unique(np.concatenate([fit.landmarks(), x, (x[1:] * 0.501 + x[:-1] * 0.499)]))
     truth, scale = fit.predict(probes), y_scale(fit)
 
-    features = fit.features if isinstance(fit, LinearFit) else None
-    breaks = _short(features.knots if isinstance(features, SplineFeatures) else np.array([low, high]), digits)
+    known = fit.breaks()
+    breaks = _short(np.array([low, high]) if known is None else known, digits)
     breaks[[0, -1]] = _outward(low, -1, digits), _outward(high, 1, digits)
     breaks = np.unique(breaks)
     while True:

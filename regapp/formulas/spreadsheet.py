@@ -6,14 +6,14 @@ from datetime import datetime, timedelta
 from regapp.data.column import Column
 from regapp.data.notation import inert
 from regapp.errors import FitError
-from regapp.formulas.closed import Closed
+from regapp.expression.form import Form
 from regapp.formulas.dialects import Excel
 from regapp.formulas.pieces import Pieces
 
 LONGEST_FORMULA = 8192
 
 
-def spreadsheet(form: Closed | Pieces, inputs: Sequence[Column], y: Column, decimal_comma: bool) -> str:
+def spreadsheet(form: Form | Pieces, inputs: Sequence[Column], y: Column, decimal_comma: bool) -> str:
     cells = [_from_origin(column, f"{_letters(index)}2") for index, column in enumerate(inputs)]
     local = str.maketrans({".": ",", ",": ";"} if decimal_comma else {})
     if isinstance(form, Pieces):

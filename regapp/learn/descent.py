@@ -3,14 +3,17 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from regapp.arrays import Floats
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
+from regapp.fitting.linear.fit import LinearFit
 from regapp.fitting.linear.least_squares import Problem
-from regapp.fitting.model import require_positive, require_whole
+from regapp.fitting.linear.model import Solver
+from regapp.fitting.settings import require_positive, require_whole
 from regapp.progress import checkpoint
 
 MOST_STEPS = 200_000
@@ -21,7 +24,7 @@ WORST_ELONGATION = 50
 
 
 @dataclass(frozen=True)
-class Descent:
+class Descent(Solver):
     """`rate` applies to the mean gradient on standardised features; None picks a stable one.
 
     `start` is θ in the user's units; None starts from a flat line. Stochastic descent shuffles with
@@ -34,6 +37,8 @@ class Descent:
     seed: int = 0
     start: tuple[float, ...] | None = None
 
+    kind: ClassVar[str] = "descent"
+
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise FitError(f"The descent method must be batch or stochastic, not {self.method!r}.")
@@ -44,6 +49,12 @@ class Descent:
         require_whole("The seed", self.seed, 0, 2**31 - 1)
         if self.start is not None:
             object.__setattr__(self, "start", tuple(map(float, self.start)))
+
+    def solve(self, exact: LinearFit) -> LinearFit:
+        run = descend(self, exact.problem, exact.data)
+        if run.failure:
+            raise FitError(run.failure)
+        return exact.with_theta(run.thetas[-1])
 
 
 @dataclass(frozen=True, eq=False)

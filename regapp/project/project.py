@@ -10,7 +10,8 @@ from regapp.data.column import Column
 from regapp.data.read_options import ReadOptions
 from regapp.data.sheet import Roles, Sheet
 from regapp.fitting.linear.polynomial import Polynomial
-from regapp.fitting.model import AUTO, Model
+from regapp.fitting.model import Model
+from regapp.fitting.settings import AUTO
 
 PLOTS = ("curve", "actual", "surface")
 
@@ -92,8 +93,8 @@ class Project:
         if (roles.inputs, roles.y) != (self.roles.inputs, self.roles.y):
             changes["view"] = replace(self.view, x_range=None, y_range=None, along=0, held=())
         # A τ in one column's units means nothing in another's.
-        if roles.inputs != self.roles.inputs and self.model.knob == "tau":
-            changes["model"] = self.model.with_complexity(AUTO)
+        if roles.inputs != self.roles.inputs and self.model.kind == "local":
+            changes["model"] = self.model.with_tuning(AUTO)
         return changes
 
     def along(self, x: Floats) -> list[Floats]:

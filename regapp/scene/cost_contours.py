@@ -6,7 +6,7 @@ import numpy as np
 
 from regapp.analysis.outcome import FitOutcome
 from regapp.arrays import Floats
-from regapp.fitting.linear.model import LinearFit
+from regapp.fitting.linear.fit import LinearFit
 from regapp.scene.frame import Range, padded
 
 CONTOURS = (0.08, 0.2, 0.4, 0.65, 1.0, 1.4, 1.9, 2.5)

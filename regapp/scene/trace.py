@@ -6,7 +6,7 @@ import numpy as np
 
 from regapp.arrays import Floats, Ints, Mask
 from regapp.fitting.fit import Fit
-from regapp.fitting.linear.model import LinearFit
+from regapp.fitting.linear.fit import LinearFit
 from regapp.fitting.linear.newton import NewtonFeatures
 from regapp.project.project import Project
 from regapp.scene.frame import Scale

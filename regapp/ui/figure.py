@@ -13,7 +13,7 @@ from regapp.analysis.summary import equation_for
 from regapp.errors import UserError
 from regapp.files.atomic import write_bytes
 from regapp.fitting.fit import Fit
-from regapp.fitting.linear.model import LinearFit
+from regapp.fitting.linear.fit import LinearFit
 from regapp.formulas.equation import describe
 from regapp.project.project import Project
 from regapp.scene.frame import Frame

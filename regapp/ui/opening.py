@@ -18,7 +18,7 @@ from regapp.files.examples import Example
 from regapp.files.origin import Origin
 from regapp.files.project_file import SUFFIX, load_project
 from regapp.files.reading import Doubt, ReadOptions
-from regapp.fitting.model import AUTO
+from regapp.fitting.settings import AUTO
 from regapp.project.project import Project
 from regapp.ui.dialogs.messages import Answers, ask
 from regapp.ui.dialogs.paths import ask_to_open
@@ -105,7 +105,7 @@ class Opener(QObject):
 
     def clear(self) -> None:
         model = self._document.project.model
-        project = Project(model=model.with_complexity(AUTO) if model.knob == "tau" else model)
+        project = Project(model=model.with_tuning(AUTO) if model.kind == "local" else model)
         self._lane.abandon()
         self._show("Clear", State(project))
 

@@ -27,7 +27,7 @@ def test_order_offset_and_units_do_not_matter(model):
     expected = model.fit(Dataset(x, y)).predict(GRID)
     assert_allclose(model.fit(Dataset(x[::-1], 1e6 + 3 * y[::-1])).predict(GRID), 1e6 + 3 * expected, atol=1e-8)
     for shift, scale in ((2000, 1), (0, 1e-9), (0, 1e40)):
-        scaled = model.with_complexity(0.4 * scale) if model.knob == "tau" else model
+        scaled = model.with_tuning(0.4 * scale) if model.kind == "local" else model
         assert_allclose(scaled.fit(Dataset(shift + scale * x, y)).predict(shift + scale * GRID), expected, atol=1e-7)
 
 
@@ -56,7 +56,7 @@ def test_slope_is_the_derivative(model):
     ],
 )  # fmt: skip
 def test_degenerate_data_gives_a_curve_or_a_reason(model, robust, auto, x, y):
-    model = dataclasses.replace(model.with_complexity("auto") if auto else model, robust=robust)
+    model = dataclasses.replace(model.with_tuning("auto") if auto else model, robust=robust)
     try:
         fit = model.fit(Dataset(x, y))
     except FitError as error:

@@ -26,7 +26,7 @@ def test_nist_certified_values(shared_data, name, after_auto):
     data, model = Dataset(x, y), Polynomial(intercept="NoInt" not in name)
     if after_auto:
         model.fit(data)
-    fit = model.with_complexity(degree).fit(data)
+    fit = model.with_tuning(degree).fit(data)
     assert_allclose(fit.coefficients, coefficients, rtol=10.0**-digits)
     assert_allclose(fit.standard_errors, errors, rtol=1e-7, atol=0 if errors.any() else 1e-8)
     assert fit.statistics.r2 == pytest.approx(r2, rel=1e-10)

@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from regapp import Dataset, Descent, FitError, Gaussians, Polynomial, Sigmoids, Terms
+from regapp.learn.descent import descend
 from tests.reference import noisy_wave
 
 
@@ -37,7 +38,7 @@ def test_solves_any_parametric_model(model, method, tolerance):
 def test_each_batch_step_follows_the_gradient():
     area, price = houses(20)
     fit = Polynomial(1).fit(Dataset(area, price))
-    run = fit.descend(Descent(rate=0.3, start=(1000.0, -5.0)))
+    run = descend(Descent(rate=0.3, start=(1000.0, -5.0)), fit.problem, fit.data)
     design = np.array([area**0, (area - area.mean()) / area.std()]).T
     curve = 1000 - 5 * area
     for theta, cost in zip(run.thetas[:5], run.costs, strict=False):
@@ -56,6 +57,6 @@ def test_failure_is_never_returned_as_a_fit():
 
 def test_the_seed_decides_a_stochastic_run():
     fit = Polynomial(1).fit(Dataset(*houses(30)))
-    first, again, other = (fit.descend(Descent("stochastic", seed=seed)).thetas[5] for seed in (1, 1, 2))
+    first, again, other = (descend(Descent("stochastic", seed=seed)).thetas[5] for seed in (1, 1, 2), fit.problem, fit.data)
     assert (first == again).all()
     assert (first != other).all()

@@ -145,10 +145,10 @@ class User:
         assert shown.fit, (project.model, shown.outcome.note)
         assert ui.live.summary_is_current and ui.live.equation_is_current
         assert ui.live.summary.statistics.n == len(y)
-        if shown.fit.model.complexity != pytest.approx(fresh.model.complexity):
+        if shown.fit.model.tuning != pytest.approx(fresh.model.tuning):
             # On large data Auto scores τ from a sample, and edits change the sample.
             assert project.model.is_auto and len(y) > 2000
-            best, fresh = fresh, fresh.model.with_complexity(shown.fit.model.complexity).fit(data)
+            best, fresh = fresh, fresh.model.with_tuning(shown.fit.model.tuning).fit(data)
             assert fresh.statistics.loo_rmse <= 1.01 * best.statistics.loo_rmse
         if shown.trace and not shown.outcome.run:
             near = shown.trace.supported

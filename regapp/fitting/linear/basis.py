@@ -3,23 +3,35 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
 from regapp.arrays import Floats
+from regapp.data import notation
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
+from regapp.expression.form import shifted
 from regapp.fitting.fit import Inputs
 from regapp.fitting.linear.features import Features
-from regapp.fitting.linear.model import LinearModel
-from regapp.fitting.linear.terms import TermFeatures, shifted
-from regapp.fitting.model import AUTO, require_positive, require_whole
+from regapp.fitting.linear.model import BASIS, LINEAR_SETTINGS, LinearModel
+from regapp.fitting.linear.terms import TermFeatures
+from regapp.fitting.settings import Family, Kind, LengthFormat, Setting
 
 LARGEST_SIZE = 60
 AUTO_SIZES = (*range(1, 13), 14, 16, 18, 20, 24, 28, 34, 40)
+
+SIZE = Setting("size", "Size", Kind.WHOLE, "How many functions there are.", "size", 1, LARGEST_SIZE, has_auto=True)
+PERIOD = Setting(
+    "period",
+    "Period",
+    Kind.LENGTH,
+    "The distance along x after which the waves repeat. Empty means a little more than the data's range.",
+    "period",
+    hint="automatic",
+)
 
 
 @dataclass(frozen=True)
@@ -28,27 +40,27 @@ class Basis(LinearModel):
 
     size: int | Literal["auto"] = "auto"
 
-    family: ClassVar[str] = "basis"
-    knob: ClassVar[str] = "size"
-    title: ClassVar[str]
-    smallest: ClassVar[int] = 1
+    family: ClassVar[Family] = BASIS
+    settings: ClassVar[tuple[Setting, ...]] = (SIZE, *LINEAR_SETTINGS)
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.size != AUTO:
-            require_whole("The size", self.size, self.smallest, LARGEST_SIZE)
+    @property
+    def smallest(self) -> int:
+        return int(self.settings[0].low)
 
     @abstractmethod
     def _features(self, low: float, high: float, size: int) -> Features: ...
 
-    def describe(self) -> str:
+    def describe(self, length: LengthFormat = notation.number) -> str:
         return f"{self.title}, size {self.size}"
 
+    def identity(self) -> dict[str, Any]:
+        return super().identity() | {"basis": self.kind}
+
     def guess(self, data: Dataset) -> Self:
-        return self.with_complexity(5)
+        return self.with_tuning(5)
 
     def simpler(self) -> Self | None:
-        return self.with_complexity(int(self.size) - 1) if int(self.size) > self.smallest else None
+        return self.with_tuning(int(self.size) - 1) if int(self.size) > self.smallest else None
 
     def candidates(self, data: Dataset) -> Sequence[int]:
         return [size for size in AUTO_SIZES if size >= self.smallest]
@@ -110,11 +122,7 @@ class Fourier(Basis):
 
     kind: ClassVar[str] = "fourier"
     title: ClassVar[str] = "Fourier terms"
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.period is not None:
-            require_positive("The period", self.period)
+    settings: ClassVar[tuple[Setting, ...]] = (SIZE, PERIOD, *LINEAR_SETTINGS)
 
     def _features(self, low: float, high: float, size: int) -> Features:
         period = float(self.period or 1.25 * (high - low))
@@ -135,7 +143,7 @@ class Spline(Basis):
 
     kind: ClassVar[str] = "spline"
     title: ClassVar[str] = "Cubic B-splines"
-    smallest: ClassVar[int] = 3
+    settings: ClassVar[tuple[Setting, ...]] = (replace(SIZE, low=3), *LINEAR_SETTINGS)
 
     def _features(self, low: float, high: float, size: int) -> Features:
         return SplineFeatures(low, high, size, self.intercept)
@@ -154,9 +162,7 @@ class SplineFeatures(Features):
     def labels(self) -> tuple[str, ...]:
         return ("1",) * self.intercept + tuple(f"spline {k + 1}" for k in range(self.count))
 
-    @property
-    def knots(self) -> Floats:
-        """Where the cubic pieces meet, with both ends."""
+    def breaks(self) -> Floats:
         return np.linspace(self.low, self.high, self.count - 1)
 
     def fill(self, inputs: Inputs, out: Floats) -> None:

@@ -1,10 +1,12 @@
 """The features φ of a model h(x) = θᵀφ(x)."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 
 import numpy as np
 
 from regapp.arrays import Floats
+from regapp.expression.form import Form
 from regapp.fitting.fit import Inputs
 
 MOST_FEATURES = 200
@@ -49,6 +51,14 @@ class Features(ABC):
     def ridge_matrix(self, factor: Floats) -> Floats:
         """Columns that combine these features into the ones whose coefficients ridge shrinks."""
         return np.eye(self.size)
+
+    def forms(self, theta: Floats, offset: float, extents: Floats) -> Iterator[Form]:
+        """Ways to write offset + θᵀφ as one expression, the most familiar first."""
+        return iter(())
+
+    def breaks(self) -> Floats | None:
+        """Where cubic pieces meet, with both ends, if the features are made of such pieces."""
+        return None
 
     def slope_step(self, x: Floats, usual: float) -> Floats | float:
         """The step for a numerical derivative at x."""

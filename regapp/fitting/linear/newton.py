@@ -9,7 +9,8 @@ products of differences, an offset such as a Unix time costs no digits.
 import itertools
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -21,6 +22,7 @@ from numpy.typing import NDArray
 from regapp.arrays import Floats, chunks
 from regapp.data.notation import SUPERSCRIPTS
 from regapp.errors import FitError
+from regapp.expression.form import Form, shifted
 from regapp.fitting.fit import Inputs
 from regapp.fitting.linear.features import Features
 from regapp.progress import reusable
@@ -148,6 +150,35 @@ class NewtonFeatures(Features):
         count = len(self.chains)
         return self.in_powers(theta, offset, [0.0] * count, [1.0] * count)[not self.intercept :]
 
+    def forms(self, theta: Floats, offset: float, extents: Floats) -> Iterator[Form]:
+        """Plain powers, then powers of centred and scaled inputs, then nested products."""
+        count = len(self.chains)
+        centres, scales = zip(*(_round_frame(*ends) for ends in extents[:-1].tolist()), strict=True)
+        scaled = tuple(
+            shifted(f"x{axis + 1}", centre) + (f" / {scale!r}" if scale != 1 else "")
+            for axis, (centre, scale) in enumerate(zip(centres, scales, strict=True))
+        )
+        for definitions, frame in (((), ([0.0] * count, [1.0] * count)), (scaled, (centres, scales))):
+            monomials = [_monomial(powers, first_variable=len(definitions) + 1) for powers in self.monomials]
+            with suppress(FitError):
+                yield Form.weighted_sum(self.in_powers(theta, offset, *frame), monomials, definitions)
+        if "inf" not in (nested := self._nested(theta.tolist(), offset)):
+            yield Form((nested,))
+
+    def _nested(self, theta: list[float], offset: float) -> str:
+        """The Newton form that the fit itself uses, which holds on any x."""
+        first = int(self.intercept)
+
+        def branch(row: int | None, constant: float, scale: float) -> str:
+            parts = [repr(constant)] if constant or row is not None else []
+            for child, (parent, axis, node, step) in enumerate(self.recipe, first):
+                if parent == row:
+                    inner = branch(child, theta[child] * scale * step, scale * step)
+                    parts.append(f"{shifted(f'x{axis + 1}', node)} * ({inner})")
+            return " + ".join(parts) or "0.0"
+
+        return branch(None, offset + theta[0] * first, 1.0)
+
     def user_matrix(self) -> Floats:
         tables = np.zeros((len(self.chains), self.degree + 1, self.degree + 1))
         tables[:, 0, 0] = 1
@@ -184,3 +215,14 @@ def _expand(newton: Sequence[Fraction], chain: Chain, centre: float, unit: float
         powers = [low * stretch + same * shift for low, same in zip([zero, *powers], [*powers, zero], strict=True)]
         powers[0] += value
     return powers
+
+
+def _monomial(powers: Sequence[int], first_variable: int) -> str:
+    factors = [(f"x{number}", power) for number, power in enumerate(powers, first_variable) if power]
+    return " * ".join(f"{name} ** {power}" if power > 1 else name for name, power in factors)
+
+
+def _round_frame(low: float, high: float) -> tuple[float, float]:
+    """A centre and a half-width that are short to write."""
+    half = float(f"{(high - low) / 2:.1g}") or 1.0
+    return round((low + high) / 2, -math.floor(math.log10(half))) + 0.0, half

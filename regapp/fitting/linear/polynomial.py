@@ -5,19 +5,32 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, Self
 
+from regapp.data import notation
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.linear.factor import condition, factor
 from regapp.fitting.linear.features import MOST_FEATURES
+from regapp.fitting.linear.fit import LinearFit, leave_one_out
 from regapp.fitting.linear.least_squares import Problem
-from regapp.fitting.linear.model import LinearFit, LinearModel, leave_one_out
+from regapp.fitting.linear.model import LINEAR_SETTINGS, LinearModel
 from regapp.fitting.linear.newton import NewtonFeatures, leja_chain
-from regapp.fitting.model import AUTO, require_whole
+from regapp.fitting.settings import Family, Kind, LengthFormat, Setting
 from regapp.fitting.validation import Errors, Validation
 
 HIGHEST_DEGREE = 20
 # Edits keep the basis that was chosen for the unedited points until it gets this ill-conditioned.
 INHERITED_CONDITION = 1e7
+
+DEGREE = Setting(
+    "degree",
+    "Degree",
+    Kind.WHOLE,
+    "The highest power of x: 1 is a straight line, 2 a parabola.",
+    "degree",
+    high=HIGHEST_DEGREE,
+    has_auto=True,
+    selects_model=True,
+)
 
 
 @dataclass(frozen=True)
@@ -27,23 +40,20 @@ class Polynomial(LinearModel):
     degree: int | Literal["auto"] = "auto"
 
     kind: ClassVar[str] = "polynomial"
-    family: ClassVar[str] = "polynomial"
-    knob: ClassVar[str] = "degree"
+    title: ClassVar[str] = "Polynomial"
+    family: ClassVar[Family] = Family(kind, title, "One polynomial through all the points, by least squares.")
+    has_components: ClassVar[bool] = False
+    settings: ClassVar[tuple[Setting, ...]] = (DEGREE, *LINEAR_SETTINGS)
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.degree != AUTO:
-            require_whole("The degree", self.degree, 0, HIGHEST_DEGREE)
-
-    def describe(self) -> str:
+    def describe(self, length: LengthFormat = notation.number) -> str:
         return f"Polynomial, degree {self.degree}"
 
     def guess(self, data: Dataset) -> Self:
-        return self.with_complexity(1)
+        return self.with_tuning(1)
 
     def simpler(self) -> Self | None:
         degree = int(self.degree)
-        return self.with_complexity(degree - 1) if degree > (not self.intercept) else None
+        return self.with_tuning(degree - 1) if degree > (not self.intercept) else None
 
     def candidates(self, data: Dataset) -> Sequence[int]:
         degrees = range(not self.intercept, HIGHEST_DEGREE + 1)
@@ -119,7 +129,7 @@ class Polynomial(LinearModel):
         fits: list[LinearFit] = []
         for degree in self.candidates(data):
             try:
-                fit = self.with_complexity(degree)._fit(data)
+                fit = self.with_tuning(degree)._fit(data)
             except FitError:
                 if not fits or self.is_blocked(degree, data):
                     raise
@@ -127,7 +137,7 @@ class Polynomial(LinearModel):
             if fit.features != replace(self._basis(data, degree), degree=degree):
                 return self._errors(data.compacted())
             fits.append(fit)
-        return dict(zip((fit.model.complexity for fit in fits), leave_one_out(fits), strict=True))
+        return dict(zip((fit.model.tuning for fit in fits), leave_one_out(fits), strict=True))
 
 
 def _terms(data: Dataset, degree: int) -> int:

@@ -1,22 +1,31 @@
 """Least squares on the user's own features."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from regapp.arrays import Floats
+from regapp.data import notation
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
+from regapp.expression.form import Form
 from regapp.expression.parsing import canonical, evaluate, parsed, split_terms
 from regapp.fitting.fit import Inputs
 from regapp.fitting.linear.features import MOST_FEATURES, Features
-from regapp.fitting.linear.model import LinearModel
+from regapp.fitting.linear.model import BASIS, LINEAR_SETTINGS, LinearModel
+from regapp.fitting.settings import Family, Kind, LengthFormat, Setting
 
-
-def shifted(variable: str, by: float) -> str:
-    """Canonical arithmetic for variable − by."""
-    return f"({variable} - {by!r})" if by > 0 else f"({variable} + {-by!r})" if by else variable
+TERMS = Setting(
+    "terms",
+    "Terms",
+    Kind.TEXT,
+    "Your own features, separated by commas, in x or the columns' names.",
+    "terms",
+    hint="x, log(x), sin(2*pi*x/12)",
+    selects_model=True,
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,10 @@ class TermFeatures(Features):
         for row, source in zip(out, ("1",) * self.intercept + self.sources, strict=True):
             row[:] = evaluate(parsed(source), inputs)
 
+    def forms(self, theta: Floats, offset: float, extents: Floats) -> Iterator[Form]:
+        features = ("",) * self.intercept + tuple(f"({source})" for source in self.sources)
+        yield Form.weighted_sum(self.to_user(theta, offset), features)
+
     def slope_step(self, x: Floats, usual: float) -> Floats | float:
         # Terms such as log(x) and 1/x bend ever faster toward 0.
         return usual if self.built_in else np.where(x == 0, usual, np.minimum(usual, np.abs(x) / 1000))
@@ -43,8 +56,10 @@ class TermFeatures(Features):
     def explain_dependence(self, index: int) -> str:
         if self.built_in:
             return f"{super().explain_dependence(index)} Use a smaller size, or ridge."
-        advice = " If x is far from 0, centre it, as in (x - 2000)^2." * ("**" in self.sources[index - self.intercept])
-        return f"The term “{self.labels[index]}” repeats what the others already span on this data.{advice}"
+        reason = f"The term “{self.labels[index]}” repeats what the others already span on this data."
+        if "**" in self.sources[index - self.intercept]:
+            return f"{reason} If x is far from 0, centre it, as in (x - 2000)^2."
+        return reason
 
 
 @dataclass(frozen=True)
@@ -54,15 +69,15 @@ class Terms(LinearModel):
     terms: str = "x"
 
     kind: ClassVar[str] = "terms"
-    family: ClassVar[str] = "basis"
+    title: ClassVar[str] = "My own terms"
+    family: ClassVar[Family] = BASIS
+    settings: ClassVar[tuple[Setting, ...]] = (TERMS, *LINEAR_SETTINGS)
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not isinstance(self.terms, str):
-            raise FitError('The terms must be text, such as "x, log(x)".')
-
-    def describe(self) -> str:
+    def describe(self, length: LengthFormat = notation.number) -> str:
         return f"Terms {self.terms}"
+
+    def identity(self) -> dict[str, Any]:
+        return super().identity() | {"basis": self.kind}
 
     def features(self, data: Dataset) -> Features:
         typed = split_terms(self.terms)

@@ -1,30 +1,18 @@
 """How one value of an LWR curve is made."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from regapp.arrays import Floats
+from regapp.fitting.lens import Lens
 from regapp.fitting.local.smoother import Smoother
 from regapp.fitting.local.sparse import fit_sparse
 
+# In units of τ. Past this the weights are under a thousandth of the largest.
+VISIBLE_REACH = 4
 
-@dataclass(frozen=True, eq=False)
-class Lens:
-    """The local fit at `x` is θ₀ + θ₁(xᵢ − x) + …; `points` is (Σw)² / Σw²."""
 
-    x: float
-    tau: float
-    theta: Floats
-    points: float
-
-    def weights(self, x: Floats) -> Floats:
-        with np.errstate(all="ignore"):
-            return np.asarray(np.exp(-(((x - self.x) / self.tau) ** 2) / 2))
-
-    def line(self, x: Floats) -> Floats:
-        with np.errstate(all="ignore"):
-            return np.asarray(np.polynomial.polynomial.polyval(x - self.x, self.theta))
+def _gaussian(u: Floats) -> Floats:
+    return np.exp(-(u**2) / 2)
 
 
 def lens_at(smoother: Smoother, x: float) -> Lens:
@@ -37,4 +25,4 @@ def lens_at(smoother: Smoother, x: float) -> Lens:
     theta = np.linalg.solve(np.vander(offsets, increasing=True), values) / step ** np.arange(degree + 1)
     theta[0] += smoother.centre
     variance = fit_sparse(smoother.trees, queries[:1], smoother.tau, 0, full=True)[1, 0]
-    return Lens(x, smoother.tau, theta, float(data.n / data.weight / variance))
+    return Lens(x, smoother.tau, theta, float(data.n / data.weight / variance), _gaussian, VISIBLE_REACH, "τ")

@@ -82,8 +82,8 @@ class LocalPanel(FamilyPanel):
         one = len(project.roles.inputs) == 1
         self.knob.parse = partial(notation.parse_distance, project.x_column) if one else notation.parse_number
         self.knob.format = partial(notation.distance, project.x_column) if one else notation.number
-        if outcome.knob_range:
-            self.knob.set_range(*outcome.knob_range, log=True)
+        if outcome.tuning_range:
+            self.knob.set_range(*outcome.tuning_range, log=True)
         self.knob.show_value(model.tau, is_auto)
         self.degree.show_value(model.degree)
         self.lens.setChecked(project.view.lens)
@@ -174,15 +174,15 @@ class ModelPanel(QWidget):
 
     def _choose(self, index: int) -> None:
         first, current = self._panels[index].first, self._live.document.project.model
-        if first.family != current.family:
-            self._last[current.family] = current
-            self._live.document.choose_model(self._last.get(first.family, first))
+        if first.family.name != current.family.name:
+            self._last[current.family.name] = current
+            self._live.document.choose_model(self._last.get(first.family.name, first))
 
     def _refresh(self) -> None:
         model, is_auto, fit = (self._live.model, self._live.document.project.model.is_auto, self._live.shown.fit)
         if is_auto and fit and fit.model.kind == model.kind:
-            model = model.with_complexity(fit.model.complexity)
-        index = [panel.first.family for panel in self._panels].index(model.family)
+            model = model.with_tuning(fit.model.tuning)
+        index = [panel.first.family.name for panel in self._panels].index(model.family.name)
         self._buttons.button(index).setChecked(True)
         self._stack.setCurrentIndex(index)
         self._panels[index].refresh(model, is_auto)

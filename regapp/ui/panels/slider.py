@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSlider, QStyle, QWidget
 
 from regapp.data import notation
 from regapp.errors import UserError
-from regapp.fitting.model import AUTO
+from regapp.fitting.settings import AUTO
 from regapp.scene.frame import Scale
 from regapp.ui.widgets import Field, check, label, literal_tip, named
 

@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF
 
 from regapp.data import notation
 from regapp.data.column import Column
-from regapp.fitting.local.lens import Lens
+from regapp.fitting.lens import Lens
 from regapp.ui.plot.painter import PlotPainter, Symbol, indexed_image, opacities
 from regapp.ui.theme import faded
 
@@ -22,17 +22,19 @@ def draw_veil(painter: PlotPainter, lens: Lens) -> None:
 
 def draw_lens(painter: PlotPainter, lens: Lens, column: Column, top: float) -> None:
     scale, colour = painter.frame.x, painter.colours.lens
-    x = np.linspace(max(lens.x - 4 * lens.tau, scale.low), min(lens.x + 4 * lens.tau, scale.high), 121)
+    x = np.linspace(
+        max(lens.x - lens.reach * lens.width, scale.low), min(lens.x + lens.reach * lens.width, scale.high), 121
+    )
     bump = painter.frame.y.from_pixels(painter.height * (1 - BUMP_HEIGHT * lens.weights(x)))
     painter.band(x, np.full(len(x), painter.frame.y.low), bump, faded(colour, 0.18))
     painter.line(x, bump, colour, 1.3)
 
     across = float(scale.to_pixels(lens.x))
-    if (width := float(scale.to_pixels(lens.x + lens.tau)) - across) > 12:
-        down = painter.height * (1 - BUMP_HEIGHT * np.exp(-0.5))
-        painter.line([lens.x, lens.x + lens.tau], [painter.frame.y.from_pixels(down)] * 2, colour, 1.3)
-        painter.text("τ", across + width / 2, down, colour, 0.5)
-    reach = max(2.5 * lens.tau, LEAST_LINE_PIXELS * scale.resolution(lens.x))
+    if (width := float(scale.to_pixels(lens.x + lens.width)) - across) > 12:
+        down = painter.height * (1 - BUMP_HEIGHT * float(lens.kernel(np.ones(1))[0]))
+        painter.line([lens.x, lens.x + lens.width], [painter.frame.y.from_pixels(down)] * 2, colour, 1.3)
+        painter.text(lens.symbol, across + width / 2, down, colour, 0.5)
+    reach = max(min(2.5, lens.reach) * lens.width, LEAST_LINE_PIXELS * scale.resolution(lens.x))
     x = np.linspace(max(lens.x - reach, scale.low), min(lens.x + reach, scale.high), 60)
     painter.line(x, lens.line(x), colour, 2)
     painter.dots([lens.x], lens.theta[:1], Symbol("o", 10, colour, painter.colours.paper, 1.5))

@@ -83,7 +83,7 @@ class DescentTab(QWidget):
     @property
     def _settings(self) -> Descent | None:
         model = self._document.project.model
-        return model.solver if isinstance(model, LinearModel) else None
+        return model.solver if isinstance(model, LinearModel) and isinstance(model.solver, Descent) else None
 
     def _set_solver(self, solver: Descent | None) -> None:
         if isinstance(model := self._document.project.model, LinearModel):

@@ -48,7 +48,11 @@ class ValidationTab(QWidget):
                 unit = "standard deviations" if len(project.roles.inputs) > 1 else "days" * project.x_column.is_date
                 x = Axis(f"τ ({unit})" if unit else "τ", padded(span, True, 0.02), log=True)
             else:
-                x = Axis(project.model.knob or "", (span[0] - 0.5, span[1] + 0.5), whole=True)
+                x = Axis(
+                    project.model.tuning_setting.name if project.model.tuning_setting else "",
+                    (span[0] - 0.5, span[1] + 0.5),
+                    whole=True,
+                )
             # Overfitting can send the errors to any extreme; the view keeps to where the choice is made.
             errors = np.concatenate([validation.rmse[np.isfinite(validation.rmse)], left_out, [0]])
             best, simplest = (left_out.min(), left_out[0]) if len(left_out) else (errors.max(),) * 2
@@ -65,7 +69,7 @@ class ValidationTab(QWidget):
 
     @property
     def _is_bandwidth(self) -> bool:
-        return self._live.document.project.model.knob == "tau"
+        return self._live.document.project.model.kind == "local"
 
     def _choose(self, across: float, _: float) -> None:
         validation, scale, document = self._live.validation, self.plot.frame.x, self._live.document
@@ -75,12 +79,12 @@ class ValidationTab(QWidget):
                 value = float(f"{scale.from_pixels(np.clip(across, 0, scale.pixels)):.3g}")
             elif self._is_bandwidth:
                 value = validation.best
-            document.set_model(document.project.model.with_complexity(value))
+            document.set_model(document.project.model.with_tuning(value))
 
     def _draw(self, painter: PlotPainter) -> None:
         validation, fit, palette = self._live.validation, self._live.shown.fit, painter.colours
         if not (validation and fit):
-            has_knob = self._live.document.project.model.knob
+            has_knob = self._live.document.project.model.tuning_setting
             painter.message(
                 "The errors for each degree or τ appear here."
                 if has_knob
@@ -92,8 +96,8 @@ class ValidationTab(QWidget):
             painter.line(values, np.maximum(errors, painter.frame.y.low / 10), colour)
             painter.dots(values, errors, Symbol("o", 3 if self._is_bandwidth else 6, colour))
         if fit.model.kind == self._live.document.project.model.kind:
-            across = float(painter.frame.x.to_pixels(fit.model.complexity))
-            painter.line([fit.model.complexity] * 2, painter.frame.y.range, palette.ink, 1.2, dashed=True)
+            across = float(painter.frame.x.to_pixels(fit.model.tuning))
+            painter.line([fit.model.tuning] * 2, painter.frame.y.range, palette.ink, 1.2, dashed=True)
             error = self._live.statistics.loo_rmse if self._live.statistics else None
             text, on_left = f"current: LOO {notation.number(error, 3)}", across > painter.width - 130
             painter.text(text, across + (-12 if on_left else 12), painter.height - 22, palette.ink, on_left, boxed=True)

@@ -1,0 +1,91 @@
+"""The fits of locally weighted regression."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from regapp.arrays import Floats, Mask
+from regapp.data.dataset import Dataset
+from regapp.errors import FitError
+from regapp.fitting.fit import Fit, Inputs
+from regapp.fitting.lens import Lens
+from regapp.fitting.local.freedom import FEW_POINTS, matched_freedom
+from regapp.fitting.local.lens import lens_at
+from regapp.fitting.local.multivariate import MultivariateSmoother
+from regapp.fitting.local.smoother import Smoother
+from regapp.fitting.local.sparse import nearest
+from regapp.fitting.robustness import Robustness
+from regapp.fitting.settings import ModelSettings
+from regapp.fitting.statistics import Noise, Statistics, statistics_of
+
+
+class LocalFit(Fit):
+    def __init__(
+        self, model: ModelSettings, data: Dataset, robustness: Robustness[Fit] | None, tau: float, degree: int
+    ) -> None:
+        super().__init__(model, data, robustness)
+        self.smoother = Smoother(data, tau, degree)
+        distinct = max(len(tree.x) - len(tree.dead) for tree in self.smoother.trees)
+        if distinct <= degree:
+            distinct = np.isfinite(nearest(self.smoother.trees, data.extents[0, :1], degree + 1)).sum()
+        if distinct <= degree:
+            raise FitError(
+                f"A local {('line', 'parabola')[degree - 1]} needs at least {degree + 1} "
+                f"distinct {data.names[0]} values, but the data has {distinct}."
+            )
+
+    def values(self, inputs: Inputs) -> Floats:
+        values: Floats = self.smoother.at(inputs[0])[0]
+        values += self.smoother.centre
+        return values
+
+    def _values_and_variance(self, inputs: Inputs) -> tuple[Floats, Floats]:
+        value, variance, _ = self.smoother.at(inputs[0], full=True)
+        return value + self.smoother.centre, variance
+
+    def _statistics(self) -> Statistics:
+        return _statistics(self.data, self.smoother.sums())
+
+    def _noise(self) -> Noise | None:
+        noise = super()._noise()
+        if noise and self.data.n <= FEW_POINTS:
+            return replace(noise, freedom=matched_freedom(self.data, self.smoother.tau, self.smoother.degree))
+        return noise
+
+    def lens(self, x: float) -> Lens:
+        return lens_at(self.smoother, x)
+
+    def length_scale(self, axis: int = 0) -> float:
+        return min(self.smoother.tau, super().length_scale())
+
+    def supported(self, x: Floats, axis: int = 0) -> Mask:
+        low, high = self.data.x_range
+        return (x >= low) & (x <= high) & self.smoother.is_near_data(x)
+
+
+class MultivariateFit(Fit):
+    def __init__(
+        self, model: ModelSettings, data: Dataset, robustness: Robustness[Fit] | None, tau: float, degree: int
+    ) -> None:
+        super().__init__(model, data, robustness)
+        self.smoother = MultivariateSmoother(data, tau, degree)
+        self.quick_queries = max(40, 10_000_000 // data.n)
+        if np.isnan(self.values(list(self.smoother.means))[0]):
+            raise FitError(f"The points are too few, or the inputs too alike, for local degree {degree}.")
+
+    def values(self, inputs: Inputs) -> Floats:
+        return self._values_and_variance(inputs)[0]
+
+    def _values_and_variance(self, inputs: Inputs) -> tuple[Floats, Floats]:
+        value, variance, _ = self.smoother.at(inputs)
+        return value + self.smoother.centre, variance
+
+    def _statistics(self) -> Statistics:
+        size = self.smoother.sample_size()
+        return _statistics(self.data, self.smoother.sums(), size if size < self.data.n else None)
+
+
+def _statistics(data: Dataset, sums: tuple[float, float, float, float], sampled: int | None = None) -> Statistics:
+    rss, press, trace, squared_trace = sums
+    residual_df = data.n - 2 * trace + squared_trace
+    return statistics_of(data, rss, press, trace, residual_df, parametric=False, sampled=sampled)

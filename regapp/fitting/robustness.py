@@ -1,0 +1,64 @@
+"""What a robust fit did to the points."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, Protocol, TypeVar
+
+import numpy as np
+
+from regapp.arrays import Floats
+from regapp.data.dataset import Dataset
+from regapp.fitting.statistics import LEAST_FREEDOM, Noise, Statistics
+
+# Tukey's constant, which keeps 95 % of least squares' efficiency under normal noise.
+CUTOFF = 4.685
+
+
+class _Summarised(Protocol):
+    @property
+    def data(self) -> Dataset: ...
+
+    @property
+    def statistics(self) -> Statistics: ...
+
+
+F = TypeVar("F", bound=_Summarised)
+
+
+@dataclass(frozen=True)
+class Robustness(Generic[F]):
+    """The outcome of reweighting: `scale` is the noise as the median residual measures it."""
+
+    plain: F
+    """The fit before any reweighting."""
+    scale: float
+    played_down: int
+    influence_squares: float
+    influence_slope: tuple[float, float]
+    """The mean and variance of the bisquare's derivative at the residuals."""
+
+    def weights(self, residuals: Floats) -> Floats:
+        """The factor, from 0 to 1, by which a point with this (weighted) residual is played down."""
+        return bisquare(residuals, self.scale)
+
+    @cached_property
+    def noise(self) -> Noise | None:
+        """Huber's correction. The reweighted residuals alone would understate the uncertainty."""
+        data, figures = self.plain.data, self.plain.statistics
+        mean, variance = self.influence_slope
+        if figures.residual_df < LEAST_FREEDOM or mean <= 0:
+            return None
+        small_sample = 1 + figures.effective_df / data.n * variance / mean**2
+        sd = small_sample * math.sqrt(self.influence_squares / figures.residual_df) / mean
+        # The curve can hug a few points, which shrinks their median residual more than their mean square.
+        scatter = self.scale * data.n / figures.residual_df
+        return Noise(sd, scatter * math.sqrt(data.n / data.weight), figures.residual_df)
+
+
+def bisquare(residuals: Floats, scale: float) -> Floats:
+    return closeness_of(residuals, scale) ** 2
+
+
+def closeness_of(residuals: Floats, scale: float) -> Floats:
+    return np.asarray(1 - np.minimum(np.abs(residuals) / (CUTOFF * scale), 1) ** 2)
