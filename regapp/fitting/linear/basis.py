@@ -16,7 +16,8 @@ from regapp.errors import FitError
 from regapp.expression.form import shifted
 from regapp.fitting.fit import Inputs
 from regapp.fitting.linear.features import Features
-from regapp.fitting.linear.model import BASIS, LINEAR_SETTINGS, LinearModel
+from regapp.fitting.linear.model import BASIS, LINEAR_SETTINGS
+from regapp.fitting.linear.sized import SizedModel
 from regapp.fitting.linear.terms import TermFeatures
 from regapp.fitting.settings import Family, Kind, LengthFormat, Setting
 
@@ -35,7 +36,7 @@ PERIOD = Setting(
 
 
 @dataclass(frozen=True)
-class Basis(LinearModel):
+class Basis(SizedModel):
     """`size` functions spread evenly over the data's range, beside the intercept."""
 
     size: int | Literal["auto"] = "auto"

@@ -1,7 +1,6 @@
 """Models that are linear in their coefficients, h(x) = θᵀφ(x)."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -13,12 +12,11 @@ from regapp.errors import FitError
 from regapp.fitting.fit import Fit
 from regapp.fitting.linear.factor import factor
 from regapp.fitting.linear.features import Features
-from regapp.fitting.linear.fit import LinearFit, leave_one_out
+from regapp.fitting.linear.fit import LinearFit
 from regapp.fitting.linear.least_squares import Problem
 from regapp.fitting.model import GENERAL_SETTINGS, Model
 from regapp.fitting.robustness import Robustness
 from regapp.fitting.settings import Family, Kind, Setting
-from regapp.fitting.validation import Errors, Validation, validation_of
 
 BASIS = Family("basis", "Basis", "A weighted sum of bumps, steps, waves, splines or your own terms.", "Basis functions")
 RIDGE = Setting(
@@ -74,14 +72,6 @@ class LinearModel(Model[LinearFit]):
     @abstractmethod
     def features(self, data: Dataset) -> Features: ...
 
-    def candidates(self, data: Dataset) -> Sequence[int]:
-        """The values of the tuning setting that Auto tries, simplest first."""
-        return ()
-
-    def is_blocked(self, value: int, data: Dataset) -> bool:
-        """Whether failing at this value of the tuning setting is a fault in the inputs, which Auto must not hide."""
-        return False
-
     def problem(self, data: Dataset) -> Problem:
         features, offset = self.features(data), self.offset(data)
         return Problem.checked(data, features, offset, factor(data, features, offset), self.ridge)
@@ -106,22 +96,3 @@ class LinearModel(Model[LinearFit]):
         features, offset = fit.features, fit.problem.offset
         problem = Problem.checked(data, features, offset, factor(data, features, offset), self.ridge)
         return LinearFit(self, data, None, problem, problem.solve(), self.refit)
-
-    def _validate(self, data: Dataset) -> Validation:
-        if not self.tuning_setting:
-            return super()._validate(data)
-        errors = self._errors(data)
-        tie = min(0.02, 6 / data.n)
-        return validation_of(data, errors, tie=tie, floor=1e-11, default=next(iter(errors)))
-
-    def _errors(self, data: Dataset) -> dict[float, Errors]:
-        errors: dict[float, Errors] = {}
-        for value in self.candidates(data):
-            try:
-                fit = self.with_tuning(value)._fit(data)
-            except FitError:
-                if not errors or self.is_blocked(value, data):
-                    raise
-                break
-            errors[value] = leave_one_out([fit])[0]
-        return errors

@@ -12,8 +12,9 @@ from regapp.fitting.linear.factor import condition, factor
 from regapp.fitting.linear.features import MOST_FEATURES
 from regapp.fitting.linear.fit import LinearFit, leave_one_out
 from regapp.fitting.linear.least_squares import Problem
-from regapp.fitting.linear.model import LINEAR_SETTINGS, LinearModel
+from regapp.fitting.linear.model import LINEAR_SETTINGS
 from regapp.fitting.linear.newton import NewtonFeatures, leja_chain
+from regapp.fitting.linear.sized import SizedModel
 from regapp.fitting.settings import Family, Kind, LengthFormat, Setting
 from regapp.fitting.validation import Errors, Validation
 
@@ -34,7 +35,7 @@ DEGREE = Setting(
 
 
 @dataclass(frozen=True)
-class Polynomial(LinearModel):
+class Polynomial(SizedModel):
     """Least squares on 1, x, …, xᵈ. With several inputs, on all their products up to that degree."""
 
     degree: int | Literal["auto"] = "auto"
