@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+ALL_TABLES = "all"
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -9,7 +11,9 @@ class ReadOptions:
 
     `separator` is one character, where " " stands for any run of blanks. `header_row` is a line of the
     file, counted from 1, or 0 for no header. `missing` lists further codes for a missing value.
-    `transpose` says that each row is a series.
+    `transpose` says that each row is a series. `table` is one of the file's tables, counted from 1, or
+    ALL_TABLES, which stacks them (or the transposed rows) as series. `not_missing` lists numbers that
+    look like codes but are measurements, and `labels` names columns that are to stay text.
     """
 
     separator: str | None = None
@@ -20,3 +24,6 @@ class ReadOptions:
     missing: tuple[str, ...] = ()
     transpose: bool = False
     sheet: str | None = None
+    table: int | str | None = None
+    not_missing: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()

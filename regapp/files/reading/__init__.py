@@ -6,9 +6,9 @@ The parsing libraries take half a second to import, so they load with the first 
 from pathlib import Path
 
 from regapp.data.read_options import ReadOptions
-from regapp.files.reading.table import Doubt, Table
+from regapp.files.reading.table import Doubt, Table, TableSummary
 
-__all__ = ["Doubt", "ReadOptions", "Table", "preview_table", "read_table", "read_text"]
+__all__ = ["Doubt", "ReadOptions", "Table", "TableSummary", "preview_table", "read_table", "read_text"]
 
 _DETECT = ReadOptions()
 

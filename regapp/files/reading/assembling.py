@@ -14,6 +14,7 @@ from regapp.files.reading.body import Body
 from regapp.files.reading.choosing import choose_readings
 from regapp.files.reading.doubts import find_doubt
 from regapp.files.reading.drafts import Draft
+from regapp.files.reading.groups import group_columns
 from regapp.files.reading.layout import Layout
 from regapp.files.reading.numbers import is_number
 from regapp.files.reading.options import DATE_ORDERS, DECIMAL_MARKS
@@ -42,6 +43,8 @@ def assemble(body: Body, source: str, options: ReadOptions) -> Table:
         usable.append(len(drafts))
         drafts.append(Draft(name, "", NUMBER, np.arange(1.0, body.rows + 1)))
     columns = [draft.finish(body.rows) for draft in drafts]
+    groups = group_columns(columns, candidates)
+    candidates = [index for index in candidates if index not in groups]
     return Table(
         source,
         tuple(columns),
@@ -54,6 +57,7 @@ def assemble(body: Body, source: str, options: ReadOptions) -> Table:
         tuple(draft.faults for draft in drafts),
         doubts,
         _default_xy(columns, candidates if len(candidates) > 1 else usable),
+        group_columns=groups,
     )
 
 
@@ -76,6 +80,7 @@ def _drafts(
         else:
             cells = body.tallies[index].unread_cells(None)
             draft.faults = {row: f"is '{cell}'" for row, cell in islice(cells.items(), 20) if cell}
+            draft.values, draft.categories = body.tallies[index].categories() or (None, None)
         body.tallies[index].release()
         drafts.append(draft)
     return drafts, doubts

@@ -38,7 +38,6 @@ def find_doubt(body: Body, index: int, readings: Sequence[Reading], name: str, s
     place = f"In column '{name}' of {source}, line {lines_of(np.array([row]), body.other_lines)[0]},"
     remedies = " or ".join(f"{option} for {meaning}" for meaning, option, _ in choices)
     return Doubt(
-        index,
         f"{place} '{cell}' could be read in more than one way: use {remedies}.",
         f"{place} does '{cell}' mean {' or '.join(meaning for meaning, _, _ in choices)}?",
         tuple((meaning, settled) for meaning, _, settled in choices),
@@ -52,7 +51,7 @@ def _cut_numbers(layout: Layout, index: int, source: str, options: ReadOptions) 
         f"as if {mark}s stood inside numbers too. If they do, save the file with semicolons"
     )
     choices = ((f"Every {mark} starts a column", replace(options, separator=layout.separator)),)
-    return Doubt(index, f"{cause}; if not, use --separator {option}", f"{cause}.", choices)
+    return Doubt(f"{cause}; if not, use --separator {option}", f"{cause}.", choices)
 
 
 def _may_run_across(body: Body) -> bool:
@@ -66,7 +65,6 @@ def _may_run_across(body: Body) -> bool:
 def _rows_or_columns(layout: Layout, index: int, source: str, options: ReadOptions) -> Doubt:
     cause = f"In {source}, each row starts with a name, such as '{layout.sample[0][0][:60]}', and no column has one"
     return Doubt(
-        index,
         f"{cause}: use --transpose if each row is a series, or --header-row 0 if each is a point.",
         f"{cause}. What is a row?",
         (("A series", replace(options, transpose=True)), ("A point", replace(options, header_row=0))),

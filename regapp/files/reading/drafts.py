@@ -30,6 +30,7 @@ class Draft:
     values: Floats | None = None
     utc: bool = False
     faults: dict[int, str] = field(default_factory=dict)
+    categories: tuple[str, ...] | None = None
 
     def fill(self, tally: Tally, reading: Reading, missing_codes: Sequence[float]) -> None:
         self.values = values = tally.values(reading)
@@ -84,7 +85,7 @@ class Draft:
         values = self.values
         if values is None:
             return Column(self.name, np.broadcast_to(np.nan, rows), self.unit)
-        column = Column(self.name, values, self.unit)
+        column = Column(self.name, values, self.unit, categories=self.categories)
         if self.kind == DATE:
             origin = float(np.nan_to_num(np.fmin.reduce(values)))
             values -= origin

@@ -21,25 +21,38 @@ _BRACKETED_UNIT = re.compile(r"\s*(\([^()]*\)|\[[^\[\]]*\])$")
 
 
 @dataclass(frozen=True)
+class TableSummary:
+    """One of a file's tables, as a list shows it. `line` is its first row's, and `sample` has its first rows."""
+
+    title: str
+    line: int
+    rows: int
+    names: tuple[str, ...]
+    sample: tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
 class Doubt:
-    """A column that can be read in more than one way.
+    """Something that can be read in more than one way.
 
     `message` is for the command and `question` for the window. Each choice is a label that shows an
-    example as it would be read, and the options that read it so.
+    example as it would be read, and the options that read it so. Where the question is which table to
+    read, `tables` describes them: the choices are those tables in order, and then all of them as series.
     """
 
-    column: int
     message: str
     question: str
     choices: tuple[tuple[str, ReadOptions], ...]
+    tables: tuple[TableSummary, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`columns` go by position in the file; one of text, or one in doubt, is all NaN.
+    """`columns` go by position in the file; one in doubt is all NaN, and one of text holds categories.
 
     `usable` indexes those of numbers or dates. `ignored` lists the lines that are neither blank nor data
-    rows, and `ignored_count` counts them, as the list is capped.
+    rows, and `ignored_count` counts them, as the list is capped. `group_columns` label groups of rows, and
+    `series_column` is the one, if any, whose groups must be fitted apart.
     """
 
     source: str
@@ -54,19 +67,38 @@ class Table:
     _bad_cells: tuple[Mapping[int, str], ...] = field(repr=False)
     _doubts: Mapping[int, Doubt] = field(repr=False)
     _default_xy: tuple[int, int] = field(repr=False)
+    # Each with its column, or None if it is about the whole table.
+    _notes: tuple[tuple[int | None, str], ...] = field(default=(), repr=False)
+    group_columns: tuple[int, ...] = ()
+    series_column: int | None = None
     sheets: tuple[str, ...] = ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """A sentence for every rule that changed a value or chose among the file's parts."""
+        return self.notes_for(range(len(self.columns)))
+
+    def notes_for(self, indices: Iterable[int]) -> tuple[str, ...]:
+        """The notes on the whole table and on these columns."""
+        wanted = {None, *indices}
+        return tuple(note for index, note in self._notes if index in wanted)
 
     def default_xy(self) -> tuple[int, int]:
         """The first two usable columns, passing over a row counter or a constant x when two others exist."""
         return self._default_xy
 
-    def find(self, name: str) -> int:
-        """The usable column with this name, or at the position col1, col2, …"""
+    def find_any(self, name: str) -> int:
+        """The column with this name, or at the position col1, col2, …"""
         index = self._index_of(name)
         if index is None:
             names = [column.name for column in self.columns[:_MAX_NAMES_SHOWN]]
             listed = ", ".join(names) + (", …" if len(names) < len(self.columns) else "")
             raise FileError(f"There is no column '{name}' in {self.source}; its columns are {listed}.")
+        return index
+
+    def find(self, name: str) -> int:
+        """As find_any, for a column that must hold numbers or dates."""
+        index = self.find_any(name)
         if index not in self.usable:
             example = "".join(f"; its first cell {fault}" for fault in islice(self._bad_cells[index].values(), 1))
             raise FileError(f"Column '{self.columns[index].name}' of {self.source} holds no numbers or dates{example}.")

@@ -18,6 +18,8 @@ from regapp.files.reading.vocabulary import MISSING
 
 # With this many more cells than any rival, a reading goes first, and rivals see only what it leaves.
 _CLEAR_LEAD = 20
+# More labels than this are no groups, and would cost more memory than the numbers do.
+_MAX_CATEGORIES = 100_000
 
 
 class Reading(NamedTuple):
@@ -57,6 +59,7 @@ class Tally:
     symbol: str = ""
     # The rows, block by block, of times such as 12:30, which could be hours or minutes.
     short_times: list[Ints] = field(default_factory=list)
+    _texts: list[pl.Series] = field(default_factory=list)
     _whole: bool = True
     _was_plain: bool = True
     _blocks: list[tuple[slice, dict[Reading, Floats]]] = field(default_factory=list)
@@ -100,6 +103,8 @@ class Tally:
         if is_text and values:
             self._study(block, values)
         self._blocks.append((slice(self.rows, self.rows + size), values))
+        if is_text and (not values or block.junk.any() or self.rows < _MAX_CATEGORIES):
+            self._texts.append(block.cells)
         self.junk += int(np.count_nonzero(block.junk))
         self.rows += size
 
@@ -113,7 +118,21 @@ class Tally:
         """The first cells, by row, to which this reading gives no value."""
         return self._suspects.get(None, {}) | self._suspects.get(reading, {})
 
+    def categories(self) -> tuple[Floats, tuple[str, ...]] | None:
+        """Each row's code and the labels in the order met, unless the labels are too many to keep."""
+        if not self.rows or sum(map(len, self._texts)) < self.rows:
+            return None
+        cells = pl.concat(self._texts)
+        if cells.head(2 * _MAX_CATEGORIES).n_unique() > _MAX_CATEGORIES:
+            return None
+        labels = cells.unique(maintain_order=True).drop_nulls()
+        if not 0 < len(labels) <= _MAX_CATEGORIES:
+            return None
+        codes = cells.cast(pl.Enum(labels)).to_physical().cast(pl.Float64)
+        return codes.to_numpy(writable=True), tuple(labels)
+
     def release(self) -> None:
+        self._texts.clear()
         self._blocks.clear()
 
     def _styles(self, kind: str) -> tuple[str, ...]:
