@@ -1,16 +1,27 @@
-"""The import dialog, with its live preview, and the account of lines that were left out."""
+"""The import dialog, the choice among a file's tables, and the account of lines that were left out."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QSpinBox, QTableWidget, QTableWidgetItem, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QLineEdit,
+    QListWidget,
+    QSpinBox,
+    QTableWidget,
+    QTableWidgetItem,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
 from regapp.data import notation
+from regapp.data.column import Column
 from regapp.document.tasks import Lane
-from regapp.files.reading import ReadOptions, Table
+from regapp.files.reading import Doubt, ReadOptions, Table
 from regapp.ui.dialogs.dialog import Dialog
 from regapp.ui.widgets import Choice, check, form, label, named, row
 
@@ -21,6 +32,28 @@ CHOICES: dict[str, tuple[str, dict[str, str]]] = {
     "decimal": ("Decimal mark", {".": "Point (1.5)", ",": "Comma (1,5)"}),
     "date_order": ("Date order", {"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"}),
 }
+
+
+class Preview(QTableWidget):
+    """A table's first rows, to look at only."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        named(self, "Preview", tabKeyNavigation=False, editTriggers=self.EditTrigger.NoEditTriggers)
+        self.verticalHeader().setDefaultSectionSize(22)
+
+    def show_cells(self, titles: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        self.clear()
+        self.setColumnCount(min(len(titles), PREVIEW_COLUMNS))
+        self.setRowCount(len(rows))
+        self.setHorizontalHeaderLabels([" ".join(title.split()) for title in titles[:PREVIEW_COLUMNS]])
+        for line, cells in enumerate(rows):
+            for index, cell in enumerate(cells[: self.columnCount()]):
+                item = QTableWidgetItem(cell)
+                item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+                item.setFlags(Qt.ItemFlag.ItemIsEnabled)
+                self.setItem(line, index, item)
+        self.resizeColumnsToContents()
 
 
 class ImportDialog(Dialog):
@@ -47,9 +80,7 @@ class ImportDialog(Dialog):
             ("Encoding", self.encoding), ("Header row", self.header), ("Missing code", self.missing), transpose,
         )  # fmt: skip
         settings.setFixedWidth(290)
-        self.table = named(QTableWidget(), "Preview", tabKeyNavigation=False)
-        self.table.setEditTriggers(self.table.EditTrigger.NoEditTriggers)
-        self.table.verticalHeader().setDefaultSectionSize(22)
+        self.table = Preview()
         self.lay_out(row(settings, self.table), answers={"Open": self.accept})
         self.accepted.connect(lambda: chosen(self.options))
         self.finished.connect(lambda _: lane.abandon())
@@ -77,28 +108,56 @@ class ImportDialog(Dialog):
             self.encoding.setPlaceholderText(f"Detect: {table.options.encoding}")
 
     def _fail(self, reason: str) -> None:
-        self.table.setColumnCount(0)
-        self.table.setRowCount(0)
+        self.table.show_cells([], [])
         self.complain(reason)
 
     def _show(self, table: Table) -> None:
         self._list_choices(table)
         columns = table.columns[:PREVIEW_COLUMNS]
-        self.table.setColumnCount(len(columns))
-        self.table.setRowCount(min(len(columns[0].values), PREVIEW_ROWS))
-        self.table.setHorizontalHeaderLabels([" ".join(each.title.split()) for each in columns])
-        for index, column in enumerate(columns):
-            blank = (
-                "" if index in table.usable and not table.doubt([index]) else "?" if index in table.usable else "text"
-            )
-            for line, value in enumerate(column.values[:PREVIEW_ROWS].tolist()):
-                item = QTableWidgetItem(notation.cell(column, value) or blank)
-                item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-                item.setFlags(Qt.ItemFlag.NoItemFlags if blank else Qt.ItemFlag.ItemIsEnabled)
-                self.table.setItem(line, index, item)
-        self.table.resizeColumnsToContents()
-        doubt = table.doubt(table.usable)
-        self.complain(doubt.question) if doubt else self.say("The first rows, as they will be read.")
+        cells = [_first_cells(column, in_doubt=bool(table.doubt([index]))) for index, column in enumerate(columns)]
+        self.table.show_cells([column.title for column in columns], list(zip(*cells, strict=True)))
+        if doubt := table.doubt(table.usable):
+            self.complain(doubt.question)
+        else:
+            self.say("The first rows, as they will be read.")
+
+
+def _first_cells(column: Column, *, in_doubt: bool) -> list[str]:
+    values = column.values[:PREVIEW_ROWS].tolist()
+    if column.categories is not None:
+        return ["" if math.isnan(code) else column.categories[int(code)] for code in values]
+    return ["?" if in_doubt else notation.cell(column, value) for value in values]
+
+
+class TableDialog(Dialog):
+    """Lists the tables of a doubt about which to read, and shows the first rows of the one selected."""
+
+    def __init__(self, parent: QWidget, doubt: Doubt, chosen: Callable[[ReadOptions], object]) -> None:
+        super().__init__(parent, "Choose a table")
+        self._doubt, self._chosen = doubt, chosen
+        self.preview = Preview()
+        self.tables = named(QListWidget(), "Tables", fixedWidth=270, spacing=3)
+        self.tables.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for (name, _), table in zip(doubt.choices, doubt.tables, strict=False):
+            self.tables.addItem(f"{name}\n{notation.count(table.rows, 'row')} from line {table.line:,}")
+        self.tables.currentRowChanged.connect(self._show)
+        self.tables.itemDoubleClicked.connect(lambda _: self._open_selected())
+        self.tables.setCurrentRow(0)
+        answers = {"Open": self._open_selected, "Open All as Series": lambda: self._open(-1)}
+        self.lay_out(label(doubt.question, wrap=True), row(self.tables, self.preview), answers=answers)
+        self.resize(780, 420)
+
+    def _show(self, position: int) -> None:
+        table = self._doubt.tables[position]
+        self.preview.show_cells(table.names, table.sample)
+
+    def _open_selected(self) -> None:
+        self._open(self.tables.currentRow())
+
+    def _open(self, position: int) -> None:
+        _, options = self._doubt.choices[position]
+        self.accept()
+        self._chosen(options)
 
 
 class AccountDialog(Dialog):
