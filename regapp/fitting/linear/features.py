@@ -48,8 +48,12 @@ class Features(ABC):
         """The linear part of `to_user`."""
         return np.eye(self.size)
 
+    def from_user_matrix(self) -> Floats:
+        """The inverse of `user_matrix`: columns that combine these features into the user's."""
+        return np.eye(self.size)
+
     def ridge_matrix(self, factor: Floats) -> Floats:
-        """Columns that combine these features into the ones whose coefficients ridge shrinks."""
+        """Columns that combine these features into the ones that ridge standardises by default."""
         return np.eye(self.size)
 
     def forms(self, theta: Floats, offset: float, extents: Floats) -> Iterator[Form]:

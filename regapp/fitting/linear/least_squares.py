@@ -13,6 +13,8 @@ from regapp.fitting.linear.features import Features
 
 # Past this, rounding would decide the shape of the curve.
 WORST_CONDITION = 1e11
+# Sums of the squares of features within this bound stay finite.
+LARGEST_FEATURE = 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,7 @@ class Problem:
     ridge: float
     n: int
     weight: float
+    scaling: str = "auto"
 
     @classmethod
     def of(cls, data: Dataset, features: Features, offset: float, triangle: Floats, ridge: float) -> "Problem":
@@ -65,9 +68,18 @@ class Problem:
     def rss(self, theta: Floats) -> float:
         return float(np.sum((self.r @ theta - self.z) ** 2)) + self.unexplained
 
-    def standardiser(self) -> Floats:
-        """The matrix C for which θ = C·v makes v the coefficients of standardised features."""
-        matrix = self.features.ridge_matrix(self.r) if self.ridge else np.eye(len(self.z))
+    def scaler(self) -> Floats:
+        """The matrix C for which θ = C·v makes v the coefficients of the scaled features, which ridge shrinks."""
+        if self.scaling == "auto":
+            return self._standardised(self.features.ridge_matrix(self.r) if self.ridge else np.eye(len(self.z)))
+        matrix = self.features.from_user_matrix()
+        sizes = np.abs(np.diag(matrix))
+        if not (np.abs(matrix).max() < LARGEST_FEATURE and sizes.min() > 1 / LARGEST_FEATURE):
+            raise FitError("These powers of x are too large or too small to use as they are. Set the scaling to auto.")
+        return matrix if self.scaling == "none" else self._standardised(matrix)
+
+    def _standardised(self, matrix: Floats) -> Floats:
+        """These combinations of the features, moved to mean 0 (given an intercept) and scaled to variance 1."""
         columns = self.r @ matrix
         sizes = np.linalg.norm(columns, axis=0)
         if self.features.intercept:
@@ -89,10 +101,11 @@ class Problem:
             inverse = np.linalg.inv(self.r)
             theta = np.linalg.solve(self.r, self.z)
             return Solution(theta, self.unexplained, inverse, inverse, size, self.n - size)
-        scaling = self.standardiser()
+        scaling = self.scaler()
         q, r = np.linalg.qr(np.vstack([self.r @ scaling, self.penalty()]))
         if not condition(r) < WORST_CONDITION:
-            raise FitError("The data cannot tell these features apart, and this λ is too small to decide.")
+            advice = "" if self.scaling == "auto" else " Raise it, or set the scaling to auto."
+            raise FitError(f"The data cannot tell these features apart, and this λ is too small to decide.{advice}")
         hat_root, shrink = scaling @ np.linalg.inv(r), q[:size]
         theta = hat_root @ (shrink.T @ self.z)
         trace = float(np.sum(shrink**2))

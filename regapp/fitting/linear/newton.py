@@ -188,23 +188,38 @@ class NewtonFeatures(Features):
                     table[:, k + 1] = (np.roll(table[:, k], 1) - node * table[:, k]) * scale
             return self._tensor(tables)
 
+    def from_user_matrix(self) -> Floats:
+        tables = np.zeros((len(self.chains), self.degree + 1, self.degree + 1))
+        tables[:, 0, 0] = 1
+        with np.errstate(all="ignore"):
+            for table, chain in zip(tables, self.chains, strict=True) if self.degree else ():
+                _fill_powers(table, chain[: self.degree], -chain[0][0], 1.0)
+            return self._tensor(tables)
+
     def ridge_matrix(self, factor: Floats) -> Floats:
         """Powers of each input about its mean, so that neither its unit nor its origin matters."""
         tables = np.zeros((len(self.chains), self.degree + 1, self.degree + 1))
         tables[:, 0, 0] = 1
         for axis, (table, chain) in enumerate(zip(tables, self.chains, strict=True) if self.degree else ()):
-            nodes, scales = np.array(chain[: self.degree]).T
+            scale = chain[0][1]
             # The first row of R holds the features' means, and feature 1 + axis is linear in x.
-            mean = factor[0, 1 + axis] / factor[0, 0] / scales[0] if self.intercept else 0.0
-            for k in range(top := len(nodes)):
-                table[:top, k + 1] = table[:top, k] * (nodes - nodes[0] - mean) * scales[0]
-                table[1 : top + 1, k + 1] += table[:top, k] * scales[0] / scales
+            mean = factor[0, 1 + axis] / factor[0, 0] / scale if self.intercept else 0.0
+            _fill_powers(table, chain[: self.degree], mean, scale)
         return self._tensor(tables)
 
     def _tensor(self, tables: NDArray[Any]) -> Floats:
         """The change of basis that one table per input makes together."""
         powers = np.array(self.powers).T
         return np.asarray(np.prod([table[np.ix_(k, k)] for table, k in zip(tables, powers, strict=True)], axis=0))
+
+
+def _fill_powers(table: Floats, chain: Chain, shift: float, scale: float) -> None:
+    """Writes ((x − first node − shift) · scale)ᵏ into column k, as weights of the Newton polynomials."""
+    nodes, scales = np.array(chain).T
+    top = len(nodes)
+    for k in range(top):
+        table[:top, k + 1] = table[:top, k] * (nodes - nodes[0] - shift) * scale
+        table[1 : top + 1, k + 1] += table[:top, k] * scale / scales
 
 
 def _expand(newton: Sequence[Fraction], chain: Chain, centre: float, unit: float) -> list[Fraction]:
