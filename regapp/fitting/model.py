@@ -55,6 +55,10 @@ class Model(ModelSettings, ABC, Generic[F]):
     def _fit(self, data: Dataset, robustness: Robustness[Fit] | None = None) -> F:
         """The weighted least-squares fit. The tuning setting has a value."""
 
+    def _fit_near(self, data: Dataset, previous: F, robustness: Robustness[Fit] | None = None) -> F:
+        """`_fit`, when `previous` is the fit to the same points under other weights. A search can start from it."""
+        return self._fit(data, robustness)
+
     def _validate(self, data: Dataset) -> Validation:
         raise FitError("This model has no degree, size or τ to choose.")
 
@@ -94,7 +98,17 @@ class Model(ModelSettings, ABC, Generic[F]):
             validation = self.validate(data)
             return self.with_tuning(validation.best).fit(data).chosen_by(validation)
         self._check(data)
-        return self._fit(*reweight(self._fit, data)) if self.robust else self._fit(data)
+        return self._fit_robustly(data) if self.robust else self._fit(data)
+
+    def _fit_robustly(self, data: Dataset) -> F:
+        latest: list[F] = []
+
+        def fit(weighted: Dataset) -> F:
+            latest[:] = [self._fit_near(weighted, latest[0]) if latest else self._fit(weighted)]
+            return latest[0]
+
+        weighted, robustness = reweight(fit, data)
+        return self._fit_near(weighted, latest[0], robustness)
 
     def _check(self, data: Dataset) -> None:
         if not data.n:

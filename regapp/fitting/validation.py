@@ -22,6 +22,9 @@ class Validation:
     best: float
     notes: tuple[str, ...] = ()
     """Sentences on the choice, such as that it reached a limit."""
+    score: Floats | None = None
+    """What Auto went by, in y's units, where that is not the leave-one-out error."""
+    score_name: str = ""
 
 
 def validation_of(
