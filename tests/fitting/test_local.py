@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from regapp import Dataset, FitError, LocalRegression
-from regapp.fitting.local.lens import lens_at
 from tests.reference import SPREADS, exact_lwr, long_lwr, lwr_weights, noisy_wave
 
 
@@ -152,7 +151,7 @@ def test_several_inputs_use_standardised_distance(tau, degree):
 
 def test_the_lens_shows_the_local_line():
     x, y = noisy_wave("even", 3000)
-    lens = lens_at(LocalRegression(0.5).fit(Dataset(x, y)).smoother, 3.0)
+    lens = LocalRegression(0.5).fit(Dataset(x, y)).lens(3.0)
     weights = np.exp(-((x - 3) ** 2) / 0.5)
     assert_allclose(lens.theta, np.polyfit(x - 3, y, 1, w=np.sqrt(weights))[::-1], rtol=1e-8)
     assert lens.points == pytest.approx(weights.sum() ** 2 / np.sum(weights**2))

@@ -1,12 +1,16 @@
-"""LWR in one input, at any size: picks the quickest exact route for each query."""
+"""Local regression in one input: what holds under any kernel, then LWR's Gaussian one."""
 
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from functools import cached_property
 
 import numpy as np
 
 from regapp.arrays import Floats, Mask, chunks
 from regapp.data.block import PointBlock, Points
 from regapp.data.dataset import Dataset
+from regapp.errors import FitError
+from regapp.fitting.lens import Lens
 from regapp.fitting.local.dense import fit_dense
 from regapp.fitting.local.interpolation import interpolated
 from regapp.fitting.local.sparse import fit_sparse, nearest
@@ -14,20 +18,67 @@ from regapp.fitting.local.tree import Tree, tree_of
 
 # Closer to 1 than this, a leverage leaves too few digits in 1 − h, and the point is refitted.
 LEVERAGE_MARGIN = 1e-3
+# In units of τ. Past this the weights are under a thousandth of the largest.
+VISIBLE_REACH = 4
+
+
+def gaussian(u: Floats) -> Floats:
+    return np.exp(-(u**2) / 2)
+
+
+def centre_of(data: Dataset) -> float:
+    """The value that smoothers take from y, so that a large offset costs no digits."""
+    return float(np.clip(data.blocks[0].whole.typical_y, *data.extents[-1]))
 
 
 def trees_of(data: Dataset) -> list[Tree]:
-    centre = float(np.clip(data.blocks[0].whole.typical_y, *data.extents[-1]))
-    return [tree_of(block, centre) for block in data.blocks]
+    return [tree_of(block, centre_of(data)) for block in data.blocks]
 
 
-class Smoother:
-    def __init__(self, data: Dataset, tau: float, degree: int) -> None:
-        self.data, self.degree, self.trees = data, degree, trees_of(data)
-        self.centre = self.trees[0].centre
-        # Past these bounds the curve no longer changes, and squares of distance / τ would overflow.
-        span = data.x_span or 1.0
-        self.tau = float(np.clip(tau, 1e-60 * span, 1e30 * span))
+class LocalSmoother(ABC):
+    """At each x, a polynomial of `degree` fitted to the points nearby."""
+
+    def __init__(self, data: Dataset, degree: int) -> None:
+        self.data, self.degree, self.centre = data, degree, centre_of(data)
+
+    @cached_property
+    def trees(self) -> list[Tree]:
+        return trees_of(self.data)
+
+    @abstractmethod
+    def _distinct(self, x: Floats, full: bool) -> Floats:
+        """As `at`, for ascending distinct x."""
+
+    @abstractmethod
+    def _without_own(self, x: Floats) -> Floats:
+        """The value less `centre` at each x, with the points at that x left out."""
+
+    @abstractmethod
+    def lens(self, x: float) -> Lens:
+        """How the value at x is made."""
+
+    def coefficients(self, x: float, step: float, read: Callable[[Floats], Floats]) -> Floats:
+        """The local polynomial at x in powers of the distance from x, read off at places `step` apart."""
+        offsets = np.array([0.0, 1.0, -1.0])[: self.degree + 1]
+        theta = np.linalg.solve(np.vander(offsets, increasing=True), read(x + step * offsets)[0])
+        theta[0] += self.centre
+        return np.asarray(theta / step ** np.arange(self.degree + 1))
+
+    def effective_points(self, variance: float) -> float:
+        """How many typical points would give a mean of this variance."""
+        return float(self.data.n / self.data.weight / variance)
+
+    def require_distinct_x(self) -> None:
+        """Raises FitError unless the data can carry the local polynomial."""
+        needed = self.degree + 1
+        if any(len(np.unique(block.piece(slice(0, 20)).inputs[0])) >= needed for block in self.data.blocks):
+            return
+        distinct = np.isfinite(nearest(self.trees, self.data.extents[0, :1], needed)).sum()
+        if distinct < needed:
+            raise FitError(
+                f"A local {('line', 'parabola')[self.degree - 1]} needs at least {needed} "
+                f"distinct {self.data.names[0]} values, but the data has {distinct}."
+            )
 
     def at(self, x: Floats, full: bool = False) -> Floats:
         """(outputs, points): the value less `centre` and, if `full`, the variance and leverage."""
@@ -51,18 +102,7 @@ class Smoother:
         if not is_new.all():
             starts = np.concatenate([[0], np.flatnonzero(is_new) + 1])
             return np.repeat(self._ascending(x[starts], full), np.diff(starts, append=len(x)), axis=1)
-        outputs = 3 if full else 1
-        floors, tolerances = np.array([[self.data.y_span, 0, 0], [2e-10, 1e-8, 1e-9]])[:, :outputs]
-        return interpolated(lambda some: self._direct(some, full), x, 1.5 * self.tau, floors, tolerances)
-
-    def _direct(self, x: Floats, full: bool) -> Floats:
-        out = np.empty((3 if full else 1, len(x)))
-        for rows in chunks(len(x), 8192):
-            out[:, rows], trusted = fit_dense(self.trees, x[rows], self.tau, self.degree, self.data.x_span, full)
-            rest = rows.start + np.flatnonzero(~trusted)
-            for some in chunks(len(rest), 512):
-                out[:, rest[some]] = fit_sparse(self.trees, x[rest[some]], self.tau, self.degree, full)
-        return out
+        return self._distinct(x, full)
 
     def left_out(self, x: Floats, residuals: Floats, leverage: Floats, y: Floats) -> Floats:
         """Each point's residual from the fit to all the others; `y` is taken from `centre`."""
@@ -74,7 +114,7 @@ class Smoother:
         pivotal = pivotal[sum(tree.count_at(x[pivotal]) for tree in self.trees) == 1]
         for some in chunks(len(pivotal), 512):
             rows = pivotal[some]
-            misses[rows] = y[rows] - fit_sparse(self.trees, x[rows], self.tau, self.degree, False, True)[0]
+            misses[rows] = y[rows] - self._without_own(x[rows])
         return misses
 
     def sums(self) -> tuple[float, float, float, float]:
@@ -92,6 +132,43 @@ class Smoother:
     def _sorted_pieces(self) -> Iterator[Points]:
         for tree in self.trees:
             yield from PointBlock(tree.sorted, tree.removed).pieces(1 << 17)
+
+
+class Smoother(LocalSmoother):
+    """LWR at any size, by the quickest exact route for each query."""
+
+    def __init__(self, data: Dataset, tau: float, degree: int) -> None:
+        super().__init__(data, degree)
+        # Past these bounds the curve no longer changes, and squares of distance / τ would overflow.
+        span = data.x_span or 1.0
+        self.tau = float(np.clip(tau, 1e-60 * span, 1e30 * span))
+
+    def _distinct(self, x: Floats, full: bool) -> Floats:
+        outputs = 3 if full else 1
+        floors, tolerances = np.array([[self.data.y_span, 0, 0], [2e-10, 1e-8, 1e-9]])[:, :outputs]
+        return interpolated(lambda some: self._direct(some, full), x, 1.5 * self.tau, floors, tolerances)
+
+    def _direct(self, x: Floats, full: bool) -> Floats:
+        out = np.empty((3 if full else 1, len(x)))
+        for rows in chunks(len(x), 8192):
+            out[:, rows], trusted = fit_dense(self.trees, x[rows], self.tau, self.degree, self.data.x_span, full)
+            rest = rows.start + np.flatnonzero(~trusted)
+            for some in chunks(len(rest), 512):
+                out[:, rest[some]] = fit_sparse(self.trees, x[rest[some]], self.tau, self.degree, full)
+        return out
+
+    def _without_own(self, x: Floats) -> Floats:
+        return np.asarray(fit_sparse(self.trees, x, self.tau, self.degree, full=False, skip_own=True)[0])
+
+    def lens(self, x: float) -> Lens:
+        # Far enough apart to lose no digits.
+        step = max(min(self.tau, self.data.x_span), self.data.x_span / 1000) or 1.0
+        queries = np.full(self.degree + 1, x)
+        theta = self.coefficients(
+            x, step, lambda at: fit_sparse(self.trees, queries, self.tau, self.degree, False, at=at)
+        )
+        variance = fit_sparse(self.trees, queries[:1], self.tau, 0, full=True)[1, 0]
+        return Lens(x, self.tau, theta, self.effective_points(variance), gaussian, VISIBLE_REACH, "τ")
 
     def is_near_data(self, x: Floats) -> Mask:
         return np.asarray(np.abs(nearest(self.trees, x, 1)[0] - x) <= 3 * self.tau)
