@@ -41,6 +41,17 @@ def lwr_weights(x, at, tau, degree=1, weights=None):
     return np.linalg.pinv(np.vander((x - at) / tau, degree + 1, increasing=True) * root[:, None])[0] * root
 
 
+def loess_weights(x, at, span, degree=2, weights=None):
+    """The plain formula's share of each y in LOESS's value at one query."""
+    distance = np.abs(x - at)
+    radius = np.sort(distance)[int(len(x) * min(span, 1) + 1e-5) - 1] * np.sqrt(max(span, 1))
+    root = np.sqrt((1 - np.minimum(distance / radius, 1) ** 3) ** 3 * (1 if weights is None else weights))
+    # Powers about the middle of the points inside keep their digits however far off the query is.
+    middle, spread = x[root > 0].mean(), x[root > 0].std()
+    design = np.vander((x - middle) / spread, degree + 1) * root[:, None]
+    return np.vander([(at - middle) / spread], degree + 1)[0] @ np.linalg.pinv(design) * root
+
+
 def exact_lwr(x, y, at, tau, degree=1, digits=400):
     """The formula in arbitrary precision, where no weight underflows."""
     with mpmath.workdps(digits):
