@@ -1,0 +1,117 @@
+"""Fits one model to several series at once, with one value of some parameters for all of them."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from regapp.data.block import PointBlock
+from regapp.data.dataset import Dataset
+from regapp.errors import FitError
+from regapp.fitting.fit import Fit
+from regapp.fitting.linear.model import LinearModel
+from regapp.fitting.model import Model
+from regapp.fitting.shared.comparison import Comparison
+from regapp.fitting.shared.joint import JointSolution, SeriesSolution
+from regapp.fitting.shared.linear import solve_linear
+from regapp.fitting.shared.series_fit import SeriesFit
+from regapp.fitting.statistics import Noise
+from regapp.progress import checkpoint
+
+M = TypeVar("M", bound=Model[Any])
+
+
+@dataclass(frozen=True, eq=False)
+class SharedFit:
+    """One fit for each series, in the order given, and the test against separate fits."""
+
+    fits: tuple[Fit, ...]
+    comparison: Comparison
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The shared parameters, as `Fit.parameters` names them."""
+        return self.comparison.names
+
+
+def fit_shared(model: Model[Any], datasets: Sequence[Dataset], shared: Sequence[str]) -> SharedFit:
+    """The least-squares fit to all the datasets in which the parameters named in `shared` have one value."""
+    shared = [shared] if isinstance(shared, str) else shared
+    _check(model, datasets, shared)
+    if not isinstance(model, LinearModel):
+        raise FitError(f"{model.title} has no parameters to share. Use a polynomial or an equation.")
+    model = _with_one_size(model, datasets)
+    robust_fits = [_fit_alone(model, data) if model.robust else None for data in datasets]
+    weighted = [_under_robust_weights(fit) if fit else data for fit, data in zip(robust_fits, datasets, strict=True)]
+    joint = solve_linear(replace(model, robust=False), weighted, shared)
+
+    n = sum(data.n for data in datasets)
+    extra = max(joint.rss - joint.separate_rss, 0.0)
+    df = joint.separate_unknowns - joint.unknowns, n - joint.separate_unknowns
+    separate_rss = _robust_variance(robust_fits) * df[1] or joint.separate_rss
+    fits = []
+    for data, final, fit, solution in zip(datasets, weighted, robust_fits, _agreeing(joint), strict=True):
+        noise = _noise(separate_rss + extra, n - joint.unknowns, data)
+        fits.append(SeriesFit(model, final, fit.robustness if fit else None, solution, noise))
+    return SharedFit(tuple(fits), Comparison.of(joint.names, extra, separate_rss, df))
+
+
+def _check(model: Model[Any], datasets: Sequence[Dataset], shared: Sequence[str]) -> None:
+    if len(datasets) < 2:
+        raise FitError("Sharing a parameter needs at least two series.")
+    if not shared:
+        raise FitError("Name at least one parameter to share.")
+    if len({len(data.names) for data in datasets}) > 1:
+        raise FitError("To share a parameter, the series must have the same number of inputs.")
+    if len({data.has_known_sd for data in datasets}) > 1:
+        raise FitError("To share a parameter, either every series has known standard deviations or none has.")
+    for data in datasets:
+        model._check(data)
+
+
+def _fit_alone(model: Model[Any], data: Dataset) -> Fit | None:
+    """A series may be too small to fit alone, and yet do well with the others' help."""
+    checkpoint()
+    with suppress(FitError):
+        fit: Fit = model.fit(data)
+        return fit
+    return None
+
+
+def _with_one_size(model: M, datasets: Sequence[Dataset]) -> M:
+    """Under Auto, the most flexible of the series' own choices."""
+    if not model.is_auto:
+        return model
+    choices = [fit.model.tuning for data in datasets if (fit := _fit_alone(model, data))]
+    return model.with_tuning(max(choices)) if choices else model.guess(datasets[0])
+
+
+def _under_robust_weights(fit: Fit) -> Dataset:
+    """The points as a series' own robust fit weights them, which is right whether or not the series differ.
+
+    The weights are scaled back up to their old total, so that the sums of squares stay on Huber's scale.
+    """
+    assert fit.robustness
+    points = fit.data.points
+    scale = fit.robustness.plain.data.weight / fit.data.weight
+    return fit.data.holding(PointBlock(points._replace(weights=points.each_weight * scale)))
+
+
+def _robust_variance(fits: Sequence[Fit | None]) -> float:
+    """The pooled variance of robust fits, or 0 without any. Their weighted residuals would understate it."""
+    noises = [fit.robustness.noise for fit in fits if fit and fit.robustness and fit.robustness.noise]
+    freedom = sum(noise.freedom for noise in noises)
+    return sum(noise.sd**2 * noise.freedom for noise in noises) / freedom if noises else 0.0
+
+
+def _noise(rss: float, freedom: int, data: Dataset) -> Noise | None:
+    if data.has_known_sd:
+        return Noise(1.0, math.sqrt(data.n / data.weight), math.inf)
+    return Noise.of(rss, freedom, data)
+
+
+def _agreeing(joint: JointSolution) -> list[SeriesSolution]:
+    """The series' solutions, without the differences that rounding leaves in their shared values."""
+    common = {name: joint.series[0].parameters[name] for name in joint.names}
+    return [replace(each, parameters=each.parameters | common) for each in joint.series]

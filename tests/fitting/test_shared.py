@@ -1,0 +1,133 @@
+"""Joint fits, against one dense least-squares problem and against R."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from regapp import Dataset, FitError, LocalRegression, Polynomial, Spline, Terms
+from regapp.fitting.shared import fit_shared
+
+
+def lines(seed=0, slopes=(2, 2.2, 1.9), n=15, origin=0.0):
+    rng = np.random.default_rng(seed)
+    xs = [rng.uniform(k, 10 + k, n + k) for k in range(len(slopes))]
+    return [(x + origin, 3 * k + slopes[k] * x + rng.normal(size=len(x))) for k, x in enumerate(xs)]
+
+
+def dense(series, degree, shared, weights):
+    """Coefficients, their covariance over σ², the RSS and its degrees of freedom. Shared powers come first."""
+    group = np.concatenate([np.full(len(x), k) for k, (x, _) in enumerate(series)])
+    x, y = np.concatenate(series, axis=1)
+    own = [x**power * (group == k) for k in range(len(series)) for power in range(degree + 1) if power not in shared]
+    root = np.sqrt(np.concatenate(weights))
+    design = np.column_stack([x**power for power in shared] + own) * root[:, None]
+    theta, (rss,), *_ = np.linalg.lstsq(design, y * root)
+    return theta, np.linalg.inv(design.T @ design), rss, len(x) - len(theta)
+
+
+@pytest.mark.parametrize(
+    ("degree", "asked", "powers"),
+    [(1, ["slope"], [1]), (1, ["Intercept"], [0]), (2, ["x^2", "x"], [1, 2]), (1, ["x", "1"], [0, 1])],
+)
+def test_linear_models_agree_with_one_dense_problem(degree, asked, powers):
+    series = lines()
+    weights = [1 + x / 5 for x, _ in series]
+    datasets = [Dataset(x, y, w) for (x, y), w in zip(series, weights, strict=True)]
+    joint = fit_shared(Polynomial(degree, noise="plain"), datasets, asked)
+
+    theta, covariance, rss, df = dense(series, degree, powers, weights)
+    *_, separate_rss, separate_df = dense(series, degree, [], weights)
+    errors = np.sqrt(np.diag(covariance) * rss / df)
+    for fit in joint.fits:
+        found = [fit.parameters[name] for name in joint.names]
+        assert [each.value for each in found] == pytest.approx(theta[: len(powers)])
+        assert [each.se for each in found] == pytest.approx(errors[: len(powers)])
+    f = (rss - separate_rss) / (df - separate_df) / (separate_rss / separate_df)
+    assert joint.comparison.df == (df - separate_df, separate_df)
+    assert joint.comparison.f == pytest.approx(f)
+    assert joint.comparison.p == pytest.approx(stats.f.sf(f, df - separate_df, separate_df))
+    assert sum(2 * fit.statistics.cost for fit in joint.fits) == pytest.approx(rss)
+    assert sum(fit.statistics.residual_df for fit in joint.fits) == pytest.approx(df)
+
+
+def test_bands_come_from_the_joint_fit():
+    series = lines()
+    joint = fit_shared(Polynomial(1, noise="plain"), [Dataset(*each) for each in series], ["slope"])
+    theta, covariance, rss, df = dense(series, 1, [1], [np.ones(len(x)) for x, _ in series])
+    row = np.array([20.0, 0, 1, 0])
+    band = joint.fits[1].band([20.0])
+    assert band.y == pytest.approx(row @ theta)
+    assert band.ci_high - band.y == pytest.approx(stats.t.ppf(0.975, df) * np.sqrt(row @ covariance @ row * rss / df))
+
+
+def test_known_sd_gives_absolute_errors():
+    series = lines()
+    joint = fit_shared(Polynomial(1, noise="plain"), [Dataset(x, y, sd=3.0) for x, y in series], ["slope"])
+    _, covariance, *_ = dense(series, 1, [1], [np.full(len(x), 1 / 9) for x, _ in series])
+    assert joint.fits[0].parameters["x"].se == pytest.approx(np.sqrt(covariance[0, 0]))
+
+
+def test_an_origin_far_away_costs_no_digits():
+    near, far = ([Dataset(*each) for each in lines(origin=origin)] for origin in (0, 1.7e9))
+    expected, found = (fit_shared(Polynomial(2), each, ["x²"]) for each in (near, far))
+    assert found.comparison.f == pytest.approx(expected.comparison.f, rel=1e-5)
+    assert found.fits[2].parameters["x²"].value == pytest.approx(expected.fits[2].parameters["x²"].value, rel=1e-5)
+
+
+def test_a_series_too_small_to_fit_alone_borrows_the_slope():
+    datasets = [Dataset(*each) for each in lines()] + [Dataset([1.0], [50.0])]
+    joint = fit_shared(Polynomial(1), datasets, ["slope"])
+    assert joint.fits[-1].predict([1.0]) == pytest.approx(50)
+    assert joint.comparison.f == pytest.approx(fit_shared(Polynomial(1), datasets[:-1], ["slope"]).comparison.f)
+
+
+def test_auto_takes_the_most_flexible_choice():
+    x, noise = np.linspace(-3, 3, 40), np.random.default_rng(1).normal(0, 0.1, (2, 40))
+    datasets = [Dataset(x, x + noise[0]), Dataset(x, x + x**3 + noise[1])]
+    degree = max(Polynomial().fit(data).model.degree for data in datasets)
+    assert degree >= 3
+    assert [fit.model.degree for fit in fit_shared(Polynomial(), datasets, ["slope"]).fits] == [degree] * 2
+
+
+def test_robust_ignores_outliers_and_keeps_the_tests_size():
+    rejected, slopes = 0, []
+    for seed in range(150):
+        series = lines(seed, slopes=(2, 2), n=30)
+        series[0][1][:2] += 40
+        joint = fit_shared(Polynomial(1, robust=True), [Dataset(*each) for each in series], ["slope"])
+        rejected += joint.comparison.differs
+        slopes.append(joint.fits[0].parameters["x"])
+    assert joint.fits[0].robustness.played_down >= 2
+    assert joint.fits[0].n == 30
+    assert 2 <= rejected <= 15
+    assert np.mean([each.low < 2 < each.high for each in slopes]) > 0.9
+
+
+def test_other_bases_share_by_their_own_names():
+    datasets = [Dataset(x + 1, y, names=["dose"]) for x, y in lines()]
+    assert fit_shared(Terms("dose, log(dose)"), datasets, ["log(dose)"]).names == ("log(dose)",)
+    first, *others = fit_shared(Spline(3), datasets, ["spline 1", "spline 2", "spline 3"]).fits
+    assert np.ptp(others[0].predict([3.0, 5, 9]) - first.predict([3.0, 5, 9])) < 1e-9
+
+
+def test_the_sentence_says_which_way_it_went():
+    same, different = ([Dataset(*each) for each in lines(slopes=slopes)] for slopes in ((2, 2), (2, 5)))
+    assert fit_shared(Polynomial(1), same, ["x"]).comparison.sentence.startswith("x does not differ between the series")
+    assert fit_shared(Polynomial(1), different, ["x"]).comparison.sentence.endswith("p < 0.0001.")
+    pairs = [Dataset([0, 1], [0, 1]), Dataset([0, 1], [0, 2])]
+    assert "too few points" in fit_shared(Polynomial(1), pairs, ["x"]).comparison.sentence
+
+
+@pytest.mark.parametrize(
+    ("model", "count", "shared", "message"),
+    [
+        (Polynomial(1), 2, ["Km"], "no parameter “Km” to share. Its parameters are intercept, x"),
+        (LocalRegression(), 2, ["x"], "no parameters"),
+        (Polynomial(1), 1, ["x"], "at least two series"),
+        (Polynomial(1), 2, [], "at least one parameter"),
+        (Polynomial(1, ridge=1.0), 2, ["x"], "ridge"),
+    ],
+)
+def test_impossible_requests_are_refused(model, count, shared, message):
+    with pytest.raises(FitError, match=message):
+        fit_shared(model, [Dataset(*each) for each in lines()[:count]], shared)
