@@ -16,12 +16,18 @@ from regapp.data.block import PointBlock
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.expression.form import Form
+from regapp.fitting.combination import Combination, Estimates
 from regapp.fitting.lens import Lens
+from regapp.fitting.noise.correlation import LEAST_POINTS
+from regapp.fitting.noise.diagnosis import Residuals, diagnose
+from regapp.fitting.noise.noise import Noise
+from regapp.fitting.noise.weights import inverse_weight
 from regapp.fitting.parameter import Parameter
-from regapp.fitting.robustness import Robustness
-from regapp.fitting.roots import crossings
+from regapp.fitting.reading_off import Extremum, SlopeBand, beyond, difference, extrema_of, integral
+from regapp.fitting.robustness import EFFICIENCY, Robustness
+from regapp.fitting.roots import crossings, stretch_ends
 from regapp.fitting.settings import ModelSettings
-from regapp.fitting.statistics import Band, Noise, Statistics, band_of
+from regapp.fitting.statistics import LEAST_FREEDOM, Band, Statistics
 from regapp.fitting.validation import Validation
 
 Inputs = Sequence[Floats]
@@ -33,11 +39,10 @@ class Fit(ABC):
     """An immutable result. Its methods take x of any shape, or of shape (..., inputs) with several.
 
     `model` holds the settings as used, with Auto resolved. After a robust fit, `data` carries the
-    final weights.
+    final weights. Subclasses build on ParametricFit or SmootherFit, which work out the errors.
     """
 
-    # Whether `noise` is at hand without a pass over the data.
-    instant_noise = False
+    is_smoother = False
     # How many points the curve can be evaluated at in a moment.
     quick_queries = math.inf
 
@@ -63,7 +68,14 @@ class Fit(ABC):
         """The curve at points given as one flat array per input."""
 
     @abstractmethod
-    def _values_and_variance(self, inputs: Inputs) -> tuple[Floats, Floats]: ...
+    def values_and_variance(self, inputs: Inputs) -> tuple[Floats, Floats]:
+        """The curve, and its variance under plain noise with a standard deviation of 1 at weight 1."""
+
+    @abstractmethod
+    def _curve_estimates(self, inputs: Inputs, level: float, noise: Noise) -> Estimates: ...
+
+    @abstractmethod
+    def _combined_estimates(self, combination: Combination, level: float, noise: Noise) -> Estimates: ...
 
     @abstractmethod
     def _statistics(self) -> Statistics: ...
@@ -91,8 +103,11 @@ class Fit(ABC):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """Sentences that belong beside the result."""
-        return self.validation.notes if self.validation else ()
+        """Sentences that belong beside the result. They may take a pass over the data."""
+        notes = self.validation.notes if self.validation else ()
+        if self.data.has_known_sd:
+            notes += self.statistics.mismatch_notes()
+        return notes + (self.noise.notes if self.noise else ())
 
     def details(self) -> dict[str, Any]:
         """Keys of the JSON that only this kind of fit has."""
@@ -124,8 +139,10 @@ class Fit(ABC):
         """As Dataset.extents, with any points that a robust fit gave no weight."""
         return self.robustness.plain.extents if self.robustness else self.data.extents
 
-    def _noise(self) -> Noise | None:
-        return Noise.of(2 * self.statistics.cost, self.statistics.residual_df, self.data)
+    @property
+    def plain_data(self) -> Dataset:
+        """The points under the weights that they had before any robust reweighting."""
+        return self.robustness.plain.data if self.robustness else self.data
 
     def length_scale(self, axis: int = 0) -> float:
         """The shortest distance along an input over which the curve is expected to bend."""
@@ -133,17 +150,64 @@ class Fit(ABC):
 
     @cached_property
     def statistics(self) -> Statistics:
-        return replace(self._statistics(), n=self.n)
+        statistics = self._statistics()
+        return statistics.under_robust(self.n) if self.robustness else statistics
+
+    def _sums(self) -> tuple[float, float, float]:
+        """The residual sum of squares, then the effective and the residual degrees of freedom."""
+        return self.statistics.rss, self.statistics.effective_df, self.statistics.residual_df
+
+    def _freedom(self) -> float:
+        """The degrees of freedom of the textbook's t."""
+        return self._sums()[2]
+
+    @property
+    def is_noise_plain(self) -> bool:
+        """Whether the model asks for the textbook's errors, whatever the residuals show."""
+        return getattr(self.model, "noise", "auto") == "plain"
+
+    @property
+    def instant_noise(self) -> bool:
+        """Whether `noise` is at hand without a pass over the data."""
+        return False
+
+    @property
+    def allows_for_noise(self) -> bool:
+        """Whether errors and bands allow for correlated or uneven noise, as one of the notes then says."""
+        return bool(self.noise and not self.noise.is_plain)
 
     @cached_property
     def noise(self) -> Noise | None:
-        return self.robustness.noise if self.robustness else self._noise()
+        """None where nothing says how large it is."""
+        if (noise := self._textbook_noise()) is None:
+            return None
+        noise = replace(noise, inverse_weight=inverse_weight(self.plain_data))
+        return noise if self.is_noise_plain or self.n < LEAST_POINTS else self._diagnosed(noise)
 
-    def values_and_variance(self, inputs: Inputs) -> tuple[Floats, Floats]:
-        """The curve, and its variance when the noise has a standard deviation of 1."""
+    def _textbook_noise(self) -> Noise | None:
+        if self.data.has_known_sd:
+            return Noise(EFFICIENCY**-0.5 if self.robustness else 1.0, math.inf, 1.0, math.inf)
         if self.robustness:
-            return self.values(inputs), self.robustness.plain.values_and_variance(inputs)[1]
-        return self._values_and_variance(inputs)
+            return self.robustness.noise
+        rss, _, residual_df = self._sums()
+        if residual_df < LEAST_FREEDOM:
+            return None
+        sd, freedom = math.sqrt(rss / residual_df), self._freedom()
+        return Noise(sd, freedom, sd, freedom)
+
+    def _diagnosed(self, noise: Noise) -> Noise:
+        _, effective_df, residual_df = (self.robustness.plain if self.robustness else self)._sums()
+        residuals = Residuals(
+            self.plain_data,
+            self.values,
+            self.values_and_variance,
+            residual_df,
+            effective_df,
+            is_smoother=self.is_smoother,
+            has_outliers=bool(self.robustness),
+            most_queries=self.quick_queries,
+        )
+        return diagnose(noise, residuals)
 
     def predict(self, x: ArrayLike) -> Floats:
         inputs, shape = self._inputs(x)
@@ -157,30 +221,75 @@ class Fit(ABC):
 
     def band_at(self, inputs: Inputs, level: float, noise: Noise | None) -> Band:
         """The curve and its bands. During a drag, `noise` may be that of a fit of a moment ago."""
-        return band_of(*self.values_and_variance(inputs), noise, level)
+        if noise is None:
+            return Band(self.values(inputs), *np.full((4, len(inputs[0])), np.nan))
+        y, _, low, high = self._curve_estimates(inputs, level, noise)
+        with np.errstate(all="ignore"):
+            reach = noise.new_point_reach(inputs, y, level)
+            return Band(y, low, high, y - np.hypot(y - low, reach), y + np.hypot(high - y, reach))
 
     def slope(self, x: ArrayLike, axis: int = 0) -> Floats:
-        """The curve's derivative along one input, by a fourth-order difference."""
+        """The curve's derivative along one input."""
         inputs, shape = self._inputs(x)
-        at = inputs[axis]
-        # A power of two keeps x ± step exact.
-        step = np.exp2(np.ceil(np.log2(np.maximum(self._slope_step(at, axis), np.spacing(np.abs(at))))))
-        moved = [
-            (at + np.array([[-2], [-1], [1], [2]]) * step).ravel() if index == axis else np.tile(values, 4)
-            for index, values in enumerate(inputs)
-        ]
-        far_left, left, right, far_right = self.values(moved).reshape(4, -1)
-        with np.errstate(all="ignore"):
-            return np.reshape((8 * (right - left) - (far_right - far_left)) / (12 * step), shape)
+        return self._difference(inputs, axis).of(self.values).reshape(shape)
+
+    def slope_band(self, x: ArrayLike, level: float = 0.95, axis: int = 0) -> SlopeBand:
+        inputs, shape = self._inputs(x)
+        slope, _, low, high = self._estimates(self._difference(inputs, axis), level)
+        return SlopeBand(slope.reshape(shape), low.reshape(shape), high.reshape(shape))
+
+    def _difference(self, inputs: Inputs, axis: int) -> Combination:
+        return difference(inputs, axis, self._slope_step(inputs[axis], axis))
 
     def _slope_step(self, x: Floats, axis: int) -> Floats | float:
         return self.length_scale(axis) / 1000
 
+    def _estimates(self, combination: Combination, level: float) -> Estimates:
+        if self.noise is None:
+            return Estimates.without_errors(combination.of(self.values))
+        return self._combined_estimates(combination, level, self.noise)
+
+    def area(self, start: float, stop: float, level: float = 0.95) -> Parameter:
+        """The integral of the curve from `start` to `stop`."""
+        self._require_one_input("An area")
+        area = self._estimates(integral(start, stop, self.landmarks(), self.length_scale()), level).parameters()[0]
+        if not math.isfinite(area.value):
+            raise FitError("The curve is undefined or infinite in part of this range, so it has no area.")
+        return area
+
+    def extrema(self, level: float = 0.95) -> list[Extremum]:
+        """The curve's peaks and troughs inside the data's range, from left to right."""
+        self._require_one_input("Finding peaks and troughs")
+
+        def heights(x: Floats) -> Estimates:
+            if self.noise is None:
+                return Estimates.without_errors(self.values([x]))
+            return self._curve_estimates([x], level, self.noise)
+
+        def slopes(x: Floats) -> Estimates:
+            return self._estimates(self._difference([x], 0), level)
+
+        return extrema_of(self.landmarks(), self.data.y_span, self.predict, self.slope, heights, slopes)
+
     def solve(self, y: float) -> Floats:
         """Every x in the data's range at which the curve equals y, ascending."""
-        if len(self.data.names) > 1:
-            raise FitError("Finding x from y needs a fit with one input.")
+        self._require_one_input("Finding x from y")
         return crossings(self.predict, y, self.landmarks(), self.data.y_span)
+
+    def solve_intervals(self, y: float, level: float = 0.95) -> Floats:
+        """(solutions, 2): around each x of `solve`, where the prediction band's edges cross y, or ±inf."""
+        solutions = self.solve(y)
+
+        def margin(band: Band) -> Floats:
+            return np.minimum(y - band.pi_low, band.pi_high - y)
+
+        grid = beyond(self.landmarks())
+        margins = margin(self.band_at([grid], level, self.noise))
+        return stretch_ends(lambda x: margin(self.band_at([x], level, self.noise)), solutions, grid, margins)
+
+    def _require_one_input(self, purpose: str) -> None:
+        if len(self.data.names) > 1:
+            raise FitError(f"{purpose} needs a fit with one input.")
 
     def across(self, count: int, axis: int = 0) -> Floats:
         """Evenly spaced values over the range of one input."""

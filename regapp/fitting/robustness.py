@@ -9,10 +9,12 @@ import numpy as np
 
 from regapp.arrays import Floats
 from regapp.data.dataset import Dataset
-from regapp.fitting.statistics import LEAST_FREEDOM, Noise, Statistics
+from regapp.fitting.noise.noise import Noise
+from regapp.fitting.statistics import LEAST_FREEDOM, Statistics
 
 # Tukey's constant, which keeps 95 % of least squares' efficiency under normal noise.
 CUTOFF = 4.685
+EFFICIENCY = 0.95
 
 
 class _Summarised(Protocol):
@@ -53,7 +55,7 @@ class Robustness(Generic[F]):
         sd = small_sample * math.sqrt(self.influence_squares / figures.residual_df) / mean
         # The curve can hug a few points, which shrinks their median residual more than their mean square.
         scatter = self.scale * data.n / figures.residual_df
-        return Noise(sd, scatter * math.sqrt(data.n / data.weight), figures.residual_df)
+        return Noise(sd, figures.residual_df, scatter, figures.residual_df)
 
 
 def bisquare(residuals: Floats, scale: float) -> Floats:

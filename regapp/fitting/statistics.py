@@ -1,17 +1,24 @@
 """The figures that say how good a fit is."""
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from regapp.arrays import Floats
+from regapp.data import notation
 from regapp.data.dataset import Dataset
-from regapp.errors import FitError
+from regapp.fitting.noise.noise import Noise as Noise
 
 # Below this many residual degrees of freedom, the curve simply passes through the points.
 LEAST_FREEDOM = 1e-3
+# An R² nearer to 0 than this is the rounding of two equal sums.
+ROUNDING = 1e-13
+# The scatter is said not to match known standard deviations if χ² lies this far out in either tail,
+# and they are out by this factor, since among a million points the least mismatch is significant.
+MISMATCH_P = 0.005
+MISMATCH_FACTOR = 1.1
 
 
 class Band(NamedTuple):
@@ -24,30 +31,6 @@ class Band(NamedTuple):
     pi_high: Floats
 
 
-@dataclass(frozen=True)
-class Noise:
-    """The scatter about a curve: `sd` for a point of weight 1, `new_point_sd` for a typical one."""
-
-    sd: float
-    new_point_sd: float
-    freedom: float
-
-    @classmethod
-    def of(cls, rss: float, freedom: float, data: Dataset) -> "Noise | None":
-        if freedom < LEAST_FREEDOM:
-            return None
-        sd = math.sqrt(rss / freedom)
-        return cls(sd, sd * math.sqrt(data.n / data.weight), freedom)
-
-    def quantile(self, level: float) -> float:
-        from scipy.special import stdtrit
-
-        if not 0 < level < 1:
-            raise FitError("The confidence level must lie between 0 and 1.")
-        # However few its degrees of freedom, a sum of squares is no more skewed than one square.
-        return float(stdtrit(max(self.freedom, 1), (1 + level) / 2))
-
-
 def band_of(y: Floats, variance: Floats, noise: Noise | None, level: float) -> Band:
     """`variance` is that of the curve when the noise has a standard deviation of 1."""
     if noise is None:
@@ -55,7 +38,7 @@ def band_of(y: Floats, variance: Floats, noise: Noise | None, level: float) -> B
     t = noise.quantile(level)
     with np.errstate(all="ignore"):
         error = noise.sd * np.sqrt(variance)
-        inner, outer = t * error, t * np.hypot(error, noise.new_point_sd)
+        inner, outer = t * error, t * np.hypot(error, noise.scatter * np.exp(noise.inverse_weight.logs.mean() / 2))
         return Band(y, y - inner, y + inner, y - outer, y + outer)
 
 
@@ -75,9 +58,34 @@ class Statistics:
     cost: float
     aic: float | None
     bic: float | None
+    rss: float
+    is_uncentred: bool
+    """Whether R² measures y from 0 and not from its mean, as for a fit through the origin."""
     reasons: dict[str, str]
     sampled: int | None = None
     """The number of points that the figures were estimated from, if not all."""
+    chi2: float | None = None
+    """With `reduced_chi2` and `chi2_p`, only for known standard deviations."""
+    reduced_chi2: float | None = None
+    chi2_p: float | None = None
+
+    def under_robust(self, n: int) -> "Statistics":
+        """These figures less those that a robust fit's final weights would flatter."""
+        why = "A robust fit chooses its own weights, so this figure would flatter it and compare with no other."
+        hidden = ["loo_rmse", "aic", "bic"] + ([] if self.chi2 is None else ["chi2", "reduced_chi2", "chi2_p"])
+        blanks: dict[str, Any] = dict.fromkeys([*hidden, "press"])
+        return replace(self, n=n, reasons=self.reasons | dict.fromkeys(hidden, why), **blanks)
+
+    def mismatch_notes(self) -> tuple[str, ...]:
+        """A sentence if the scatter does not match the known standard deviations."""
+        if not self.reduced_chi2 or self.chi2_p is None or MISMATCH_P < self.chi2_p < 1 - MISMATCH_P:
+            return ()
+        ratio = math.sqrt(self.reduced_chi2)
+        if 1 / MISMATCH_FACTOR < ratio < MISMATCH_FACTOR:
+            return ()
+        verdict = "the bars are too small or the model misses something" if ratio > 1 else "the bars are too large"
+        size, reduced = notation.number(ratio, 2), notation.number(self.reduced_chi2, 3)
+        return (f"The scatter is {size} times what the error bars say (χ²/df = {reduced}): {verdict}.",)
 
 
 def statistics_of(
@@ -109,10 +117,10 @@ def statistics_of(
     if "aic" not in reasons:
         log_weights = sum(np.log(piece.each_weight).sum() for piece in data.pieces()) if data.weighted else 0
         deviance = n * (math.log(2 * math.pi * rss / n) + 1) - float(log_weights)
-    return Statistics(
+    statistics = Statistics(
         n=n,
-        r2=None if "r2" in reasons else 1 - rss / total,
-        adjusted_r2=None if "adjusted_r2" in reasons else 1 - rss / total * (n - intercept) / residual_df,
+        r2=None if "r2" in reasons else _explained(rss / total),
+        adjusted_r2=None if "adjusted_r2" in reasons else _explained(rss / total * (n - intercept) / residual_df),
         rmse=math.sqrt(rss / data.weight),
         residual_sd=None if "residual_sd" in reasons else math.sqrt(rss / residual_df),
         loo_rmse=None if "loo_rmse" in reasons else math.sqrt(press / data.weight),
@@ -122,9 +130,25 @@ def statistics_of(
         cost=rss / 2,
         aic=None if deviance is None else deviance + 2 * effective_df,
         bic=None if deviance is None else deviance + math.log(n) * effective_df,
+        rss=rss,
+        is_uncentred=not intercept,
         reasons=reasons,
         sampled=sampled,
     )
+    return _with_chi2(statistics) if data.has_known_sd else statistics
+
+
+def _explained(unexplained: float) -> float:
+    return 0.0 if abs(1 - unexplained) < ROUNDING else 1 - unexplained
+
+
+def _with_chi2(statistics: Statistics) -> Statistics:
+    from scipy.special import chdtrc
+
+    chi2, freedom = statistics.rss, statistics.residual_df
+    if why := statistics.reasons.get("residual_sd"):
+        return replace(statistics, chi2=chi2, reasons=statistics.reasons | {"reduced_chi2": why, "chi2_p": why})
+    return replace(statistics, chi2=chi2, reduced_chi2=chi2 / freedom, chi2_p=float(chdtrc(freedom, chi2)))
 
 
 def _total_squares(data: Dataset, about_mean: bool) -> float:

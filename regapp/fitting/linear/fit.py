@@ -14,20 +14,20 @@ from regapp.errors import FitError
 from regapp.expression.form import Form
 from regapp.fitting.fit import Fit, Inputs
 from regapp.fitting.linear.least_squares import Problem, Solution
+from regapp.fitting.noise.correlation import LEAST_POINTS
 from regapp.fitting.parameter import Parameter
+from regapp.fitting.parametric import ParametricFit
 from regapp.fitting.robustness import Robustness
 from regapp.fitting.settings import ModelSettings
-from regapp.fitting.statistics import Noise, Statistics, statistics_of
+from regapp.fitting.statistics import Statistics, statistics_of
 from regapp.fitting.validation import Errors
 
 # Closer to 1 than this, a leverage leaves too few digits in 1 − h, and the point is refitted.
 LEVERAGE_MARGIN = 1e-7
 
 
-class LinearFit(Fit):
+class LinearFit(ParametricFit):
     """The curve problem.offset + solution.theta · problem.features."""
-
-    instant_noise = True
 
     def __init__(
         self,
@@ -56,10 +56,8 @@ class LinearFit(Fit):
     @property
     def standard_errors(self) -> Floats:
         """NaN where there are no residual degrees of freedom."""
-        source = self.robustness.plain if self.robustness else self
-        assert isinstance(source, LinearFit)
-        spread = source.features.user_matrix() @ source.solution.covariance_root
-        return np.asarray(np.hypot.reduce(np.abs(spread), axis=1) * (self.noise.sd if self.noise else np.nan))
+        spread = self._plain.features.user_matrix() @ self.covariance_root
+        return np.asarray(np.hypot.reduce(np.abs(spread), axis=1))
 
     def intervals(self, level: float = 0.95) -> Floats:
         """(coefficients, 2): the confidence interval of each."""
@@ -104,20 +102,30 @@ class LinearFit(Fit):
                 y[rows] = self.solution.theta @ self.features.at([x[rows] for x in inputs])
         return y + self.problem.offset
 
-    def _values_and_variance(self, inputs: Inputs) -> tuple[Floats, Floats]:
-        y, variance = np.empty((2, len(inputs[0])))
-        with np.errstate(all="ignore"):
-            for rows in chunks(len(y), 8192):
-                basis = self.features.at([x[rows] for x in inputs])
-                y[rows] = self.solution.theta @ basis + self.problem.offset
-                variance[rows] = np.square(self.solution.covariance_root.T @ basis).sum(axis=0)
-        return y, variance
+    @property
+    def _plain(self) -> "LinearFit":
+        """The fit whose features and covariance give the errors: after a robust fit, the one before reweighting."""
+        plain = self.robustness.plain if self.robustness else self
+        assert isinstance(plain, LinearFit)
+        return plain
+
+    def gradient(self, inputs: Inputs) -> Floats:
+        return self._plain.features.at(inputs)
+
+    @property
+    def unit_root(self) -> Floats:
+        return self._plain.solution.covariance_root
+
+    @property
+    def instant_noise(self) -> bool:
+        is_few = self.n < LEAST_POINTS
+        return not self.robustness and (is_few or (self.is_noise_plain and not self.data.weighted))
 
     def _slope_step(self, x: Floats, axis: int) -> Floats | float:
         return self.features.slope_step(x, self.length_scale(axis) / 1000)
 
-    def _noise(self) -> Noise | None:
-        return Noise.of(self.solution.rss, self.solution.residual_df, self.data)
+    def _sums(self) -> tuple[float, float, float]:
+        return self.solution.rss, self.solution.effective_df, self.solution.residual_df
 
     def _statistics(self) -> Statistics:
         rss, press = leave_one_out([self])[0]

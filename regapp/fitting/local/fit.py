@@ -1,7 +1,5 @@
 """The fits of locally weighted regression."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from regapp.arrays import Floats, Mask
@@ -16,10 +14,15 @@ from regapp.fitting.local.smoother import Smoother
 from regapp.fitting.local.sparse import nearest
 from regapp.fitting.robustness import Robustness
 from regapp.fitting.settings import ModelSettings
-from regapp.fitting.statistics import Noise, Statistics, statistics_of
+from regapp.fitting.shares import Kernel
+from regapp.fitting.smoothing import SmootherFit
+from regapp.fitting.statistics import Statistics, statistics_of
+
+# In units of τ. Past this the weights are under a millionth of the largest.
+REACH = 5.5
 
 
-class LocalFit(Fit):
+class LocalFit(SmootherFit):
     def __init__(
         self, model: ModelSettings, data: Dataset, robustness: Robustness[Fit] | None, tau: float, degree: int
     ) -> None:
@@ -46,11 +49,21 @@ class LocalFit(Fit):
     def _statistics(self) -> Statistics:
         return _statistics(self.data, self.smoother.sums())
 
-    def _noise(self) -> Noise | None:
-        noise = super()._noise()
-        if noise and self.data.n <= FEW_POINTS:
-            return replace(noise, freedom=matched_freedom(self.data, self.smoother.tau, self.smoother.degree))
-        return noise
+    def _freedom(self) -> float:
+        if self.data.n <= FEW_POINTS:
+            return matched_freedom(self.data, self.smoother.tau, self.degree)
+        return super()._freedom()
+
+    @property
+    def degree(self) -> int:
+        return self.smoother.degree
+
+    def _parabola(self, width: float) -> SmootherFit:
+        return LocalFit(self.model, self.data, None, width * self.smoother.tau, 2)
+
+    def kernel(self) -> Kernel:
+        reach = REACH * self.smoother.tau
+        return Kernel(lambda x: np.full(x.shape, reach), lambda u: np.exp(-((REACH * u) ** 2) / 2))
 
     def lens(self, x: float) -> Lens:
         return lens_at(self.smoother, x)
@@ -63,12 +76,13 @@ class LocalFit(Fit):
         return (x >= low) & (x <= high) & self.smoother.is_near_data(x)
 
 
-class MultivariateFit(Fit):
+class MultivariateFit(SmootherFit):
     def __init__(
         self, model: ModelSettings, data: Dataset, robustness: Robustness[Fit] | None, tau: float, degree: int
     ) -> None:
         super().__init__(model, data, robustness)
         self.smoother = MultivariateSmoother(data, tau, degree)
+        self._degree = degree
         self.quick_queries = max(40, 10_000_000 // data.n)
         if np.isnan(self.values(list(self.smoother.means))[0]):
             raise FitError(f"The points are too few, or the inputs too alike, for local degree {degree}.")
@@ -79,6 +93,13 @@ class MultivariateFit(Fit):
     def _values_and_variance(self, inputs: Inputs) -> tuple[Floats, Floats]:
         value, variance, _ = self.smoother.at(inputs)
         return value + self.smoother.centre, variance
+
+    @property
+    def degree(self) -> int:
+        return self._degree
+
+    def _parabola(self, width: float) -> SmootherFit:
+        return MultivariateFit(self.model, self.data, None, width * self.smoother.tau, 2)
 
     def _statistics(self) -> Statistics:
         size = self.smoother.sample_size()
