@@ -67,15 +67,21 @@ class Fit(ABC):
     def values(self, inputs: Inputs) -> Floats:
         """The curve at points given as one flat array per input."""
 
-    @abstractmethod
     def values_and_variance(self, inputs: Inputs) -> tuple[Floats, Floats]:
         """The curve, and its variance under plain noise with a standard deviation of 1 at weight 1."""
+        if self.robustness:
+            return self.values(inputs), self.robustness.plain.values_and_variance(inputs)[1]
+        return self._values_and_variance(inputs)
 
-    @abstractmethod
-    def _curve_estimates(self, inputs: Inputs, level: float, noise: Noise) -> Estimates: ...
+    def _values_and_variance(self, inputs: Inputs) -> tuple[Floats, Floats]:
+        raise NotImplementedError
 
-    @abstractmethod
-    def _combined_estimates(self, combination: Combination, level: float, noise: Noise) -> Estimates: ...
+    def _curve_estimates(self, inputs: Inputs, level: float, noise: Noise) -> Estimates:
+        y, variance = self.values_and_variance(inputs)
+        return Estimates.around(y, noise.sd * np.sqrt(variance), noise.quantile(level))
+
+    def _combined_estimates(self, combination: Combination, level: float, noise: Noise) -> Estimates:
+        raise NotImplementedError
 
     @abstractmethod
     def _statistics(self) -> Statistics: ...
@@ -281,7 +287,7 @@ class Fit(ABC):
         solutions = self.solve(y)
 
         def margin(band: Band) -> Floats:
-            return np.minimum(y - band.pi_low, band.pi_high - y)
+            return np.asarray(np.minimum(y - band.pi_low, band.pi_high - y))
 
         grid = beyond(self.landmarks())
         margins = margin(self.band_at([grid], level, self.noise))

@@ -50,7 +50,7 @@ def stretch_ends(margin: Callable[[Floats], Floats], x: Floats, grid: Floats, ma
     """
     outside = np.flatnonzero(margins < 0)
     ends = np.tile([-np.inf, np.inf], (len(x), 1))
-    nearest = np.searchsorted(grid[outside], x)[:, None] + [-1, 0]
+    nearest = np.searchsorted(grid[outside], x)[:, None] + np.array([-1, 0])
     row, side = np.nonzero((nearest >= 0) & (nearest < len(outside)))
     index = outside[nearest[row, side]]
     far = grid[index]

@@ -1,5 +1,7 @@
 """The fits of locally weighted regression."""
 
+from typing import Generic, TypeVar
+
 import numpy as np
 
 from regapp.arrays import Floats, Mask
@@ -8,34 +10,31 @@ from regapp.errors import FitError
 from regapp.fitting.fit import Fit, Inputs
 from regapp.fitting.lens import Lens
 from regapp.fitting.local.freedom import FEW_POINTS, matched_freedom
-from regapp.fitting.local.lens import lens_at
 from regapp.fitting.local.multivariate import MultivariateSmoother
-from regapp.fitting.local.smoother import Smoother
-from regapp.fitting.local.sparse import nearest
+from regapp.fitting.local.smoother import LocalSmoother, Smoother, gaussian
 from regapp.fitting.robustness import Robustness
 from regapp.fitting.settings import ModelSettings
 from regapp.fitting.shares import Kernel
 from regapp.fitting.smoothing import SmootherFit
 from regapp.fitting.statistics import Statistics, statistics_of
 
+S = TypeVar("S", bound=LocalSmoother)
+
 # In units of τ. Past this the weights are under a millionth of the largest.
 REACH = 5.5
 
 
-class LocalFit(SmootherFit):
-    def __init__(
-        self, model: ModelSettings, data: Dataset, robustness: Robustness[Fit] | None, tau: float, degree: int
-    ) -> None:
+class OneInputFit(SmootherFit, Generic[S]):
+    """Local regression in one input under any kernel. A subclass supplies `kernel` and `_parabola`."""
+
+    def __init__(self, model: ModelSettings, data: Dataset, robustness: Robustness[Fit] | None, smoother: S) -> None:
         super().__init__(model, data, robustness)
-        self.smoother = Smoother(data, tau, degree)
-        distinct = max(len(tree.x) - len(tree.dead) for tree in self.smoother.trees)
-        if distinct <= degree:
-            distinct = np.isfinite(nearest(self.smoother.trees, data.extents[0, :1], degree + 1)).sum()
-        if distinct <= degree:
-            raise FitError(
-                f"A local {('line', 'parabola')[degree - 1]} needs at least {degree + 1} "
-                f"distinct {data.names[0]} values, but the data has {distinct}."
-            )
+        self.smoother = smoother
+        smoother.require_distinct_x()
+
+    @property
+    def degree(self) -> int:
+        return self.smoother.degree
 
     def values(self, inputs: Inputs) -> Floats:
         values: Floats = self.smoother.at(inputs[0])[0]
@@ -51,22 +50,25 @@ class LocalFit(SmootherFit):
 
     def _freedom(self) -> float:
         if self.data.n <= FEW_POINTS:
-            return matched_freedom(self.data, self.smoother.tau, self.degree)
+            return matched_freedom(self.data, self.kernel(), self.degree)
         return super()._freedom()
 
-    @property
-    def degree(self) -> int:
-        return self.smoother.degree
+    def lens(self, x: float) -> Lens:
+        return self.smoother.lens(x)
+
+
+class LocalFit(OneInputFit[Smoother]):
+    def __init__(
+        self, model: ModelSettings, data: Dataset, robustness: Robustness[Fit] | None, tau: float, degree: int
+    ) -> None:
+        super().__init__(model, data, robustness, Smoother(data, tau, degree))
 
     def _parabola(self, width: float) -> SmootherFit:
         return LocalFit(self.model, self.data, None, width * self.smoother.tau, 2)
 
     def kernel(self) -> Kernel:
         reach = REACH * self.smoother.tau
-        return Kernel(lambda x: np.full(x.shape, reach), lambda u: np.exp(-((REACH * u) ** 2) / 2))
-
-    def lens(self, x: float) -> Lens:
-        return lens_at(self.smoother, x)
+        return Kernel(lambda x: np.full(x.shape, reach), lambda u: gaussian(REACH * u))
 
     def length_scale(self, axis: int = 0) -> float:
         return min(self.smoother.tau, super().length_scale())
