@@ -12,15 +12,11 @@ from typing import Any
 import numpy as np
 
 from regapp.errors import FitError
+from regapp.expression.functions import FUNCTIONS, OF_TWO_VALUES
 
 LONGEST_TEXT = 2000
 DEEPEST_NESTING = 40
 
-FUNCTIONS: dict[str, Callable[[Any], Any]] = {
-    "sin": np.sin, "cos": np.cos, "tan": np.tan, "asin": np.arcsin, "acos": np.arccos, "atan": np.arctan,
-    "sinh": np.sinh, "cosh": np.cosh, "tanh": np.tanh, "exp": np.exp, "log": np.log, "log10": np.log10,
-    "log2": np.log2, "sqrt": np.sqrt, "abs": np.abs,
-}  # fmt: skip
 SYNONYMS = {"ln": "log", "arcsin": "asin", "arccos": "acos", "arctan": "atan", "π": "pi"}
 CONSTANTS = {"pi": math.pi, "e": math.e}
 OPERATORS: dict[type[ast.operator], Callable[[Any, Any], Any]] = {
@@ -30,7 +26,13 @@ OPERATORS: dict[type[ast.operator], Callable[[Any, Any], Any]] = {
     ast.Div: lambda left, right: left / right,
     ast.Pow: lambda left, right: left**right,
 }
-TYPED_SIGNS = str.maketrans({"^": "**", "−": "-", "×": "*", "·": "*", "÷": "/", "²": "**2", "³": "**3"})
+TYPED_SIGNS = str.maketrans({"^": "**", "−": "-", "–": "-", "×": "*", "·": "*", "÷": "/", "[": "(", "]": ")"})
+RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
+LOWERED = str.maketrans(RAISED, "0123456789-")
+NAME = rf"[^\W\d{RAISED}][^\W{RAISED}]*"
+TOKEN = re.compile(
+    rf"(?P<name>`[^`]*`|{NAME})|(?P<raised>[{RAISED}]+)|(?P<number>\.?\d[\d_.]*(?:[eE][+-]?\d+)?)|.", re.DOTALL
+)
 
 
 def split_terms(text: str) -> list[str]:
@@ -50,53 +52,104 @@ def split_terms(text: str) -> list[str]:
 def canonical(term: str, names: Sequence[str]) -> str:
     """The term in Python's notation, with the inputs called x1, x2, … and every name checked."""
     variables = {f"x{k + 1}": k for k in range(len(names))} | ({"x": 0} if len(names) == 1 else {})
-    for spell in (lambda name: identifier(name).lower(), identifier):
+    for spell in (lambda name: identifier(name).lower(), identifier, lambda name: f"`{name}`"):
         variables |= {spell(name): k for k, name in enumerate(names)}
 
-    def unquoted(match: re.Match[str]) -> str:
-        if match[1] not in names:
-            raise FitError(f"In “{term}”, no input is called “{match[1]}”.")
-        return f" _input_{names.index(match[1])} "
+    def resolved(typed: str) -> str:
+        if typed.startswith("`") and typed not in variables:
+            raise FitError(f"In “{term}”, no input is called “{typed[1:-1]}”.")
+        name = unicodedata.normalize("NFKC", typed)
+        for known in (typed, name, SYNONYMS.get(name.lower(), name.lower())):
+            if known in variables:
+                return f"x{variables[known] + 1}"
+        if known in CONSTANTS:
+            return known
+        choices = ", ".join(dict.fromkeys((["x"] if len(names) == 1 else []) + list(map(identifier, names))))
+        raise FitError(f"In “{term}”, “{typed}” is unknown. The inputs are: {choices}.")
+
+    return renamed(syntax_tree(term), resolved)
+
+
+def syntax_tree(text: str) -> ast.expr:
+    """The tree of typed arithmetic. Its variables keep the names that were typed, with any backquotes."""
+    if len(text) > LONGEST_TEXT:
+        raise FitError(f"The text is longer than the limit of {LONGEST_TEXT:,} characters.")
+    names: list[str] = []
+
+    def for_python(token: re.Match[str]) -> str:
+        # Python never sees a name, so that one such as lambda is as good as any other.
+        if token["name"]:
+            names.append(token[0])
+            return f" _{len(names) - 1} "
+        if token["raised"]:
+            return f"**{token[0].translate(LOWERED)} "
+        return " " if token[0].isspace() else token[0].translate(TYPED_SIGNS)
 
     def checked(node: ast.AST, depth: int) -> ast.expr:
         if depth > DEEPEST_NESTING:
             raise FitError(f"A term is nested deeper than the limit of {DEEPEST_NESTING}.")
         match node:
-            case ast.Constant(value=int() | float() as value) if not isinstance(value, bool):
+            case ast.Constant(value=int() | float() as value):
                 if not abs(value) < 1e308:
-                    raise FitError(f"A number in “{term}” is too large.")
+                    raise FitError(f"A number in “{text}” is too large.")
                 return ast.Constant(value if abs(value) < 2**53 else float(value))
-            case ast.Name(id=name):
-                known = name if name in variables else SYNONYMS.get(name.lower(), name.lower())
-                if known in variables:
-                    return ast.Name(f"x{variables[known] + 1}")
-                if known in CONSTANTS:
-                    return ast.Name(known)
-                choices = ", ".join(dict.fromkeys(["x"] * (len(names) == 1) + list(map(identifier, names))))
-                raise FitError(f"In “{term}”, “{name}” is unknown. The inputs are: {choices}.")
+            case ast.Name(id=number):
+                return ast.Name(names[int(number[1:])])
             case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
                 inner = checked(operand, depth + 1)
                 return ast.UnaryOp(sign, inner) if isinstance(sign, ast.USub) else inner
             case ast.BinOp(left=left, op=operator, right=right) if type(operator) in OPERATORS:
                 return ast.BinOp(checked(left, depth + 1), operator, checked(right, depth + 1))
-            case ast.Call(func=ast.Name(id=name), args=[argument], keywords=[]):
-                if (known := SYNONYMS.get(name.lower(), name.lower())) not in FUNCTIONS:
-                    raise FitError(f"In “{term}”, “{name}” is not one of the functions: {', '.join(FUNCTIONS)}.")
-                return ast.Call(ast.Name(known), [checked(argument, depth + 1)], [])
-        raise FitError(f"“{term}” is not arithmetic. Use numbers, inputs, + − * / ^ and functions of one value.")
+            case ast.Call(func=ast.Name(id=number), args=arguments, keywords=[]):
+                return _call(names[int(number[1:])], [checked(each, depth + 1) for each in arguments], text)
+        raise FitError(f"“{text}” is not arithmetic. Use numbers, names, + − * / ^ and functions such as exp(x).")
 
-    variables |= {f"_input_{k}": k for k in range(len(names))}
-    source = re.sub(r"`([^`]*)`", unquoted, term).translate(TYPED_SIGNS).strip()
+    source = TOKEN.sub(for_python, text).strip()
     try:
-        # Python would take the rest as a comment and drop it.
-        if "#" in source:
+        # Python would drop the rest as a comment, or take a sign such as ℘ for a name.
+        if "#" in source or not source.isascii():
             raise SyntaxError
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source, mode="eval")
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        hint = "Write products with *, as in 2*x" if source.count("(") == source.count(")") else "A bracket is missing"
-        raise FitError(f"“{term}” is incomplete or mistyped. {hint}.") from None
-    return ast.unparse(checked(tree.body, 0))
+        raise FitError(f"“{text}” is incomplete or mistyped. {_hint(source)}.") from None
+    return checked(tree.body, 0)
+
+
+def _call(typed: str, arguments: list[ast.expr], text: str) -> ast.expr:
+    name = SYNONYMS.get(typed.lower(), typed.lower())
+    if name == "pow" and len(arguments) == 2:
+        return ast.BinOp(arguments[0], ast.Pow(), arguments[1])
+    if name not in FUNCTIONS:
+        raise FitError(
+            f"In “{text}”, “{typed}” is not one of the functions: {', '.join(FUNCTIONS)}. Write products with *."
+        )
+    if len(arguments) != (2 if name in OF_TWO_VALUES else 1):
+        raise FitError(f"In “{text}”, {name} takes {'two values' if name in OF_TWO_VALUES else 'one value'}.")
+    return ast.Call(ast.Name(name), arguments, [])
+
+
+def _hint(source: str) -> str:
+    if source.count("(") != source.count(")"):
+        return "A bracket is missing"
+    if source.endswith(tuple("+-*/")):
+        return "Something must follow the last sign"
+    return "Names or numbers side by side are not arithmetic: write products with *, as in 2*x"
+
+
+def variables_in(tree: ast.AST) -> list[ast.Name]:
+    """Each use of a variable or constant, from left to right."""
+    if isinstance(tree, ast.Name):
+        return [tree]
+    children = tree.args if isinstance(tree, ast.Call) else ast.iter_child_nodes(tree)
+    return [name for child in children for name in variables_in(child)]
+
+
+def renamed(tree: ast.expr, new_name: Callable[[str], str]) -> str:
+    """The tree's text, with other text in place of each variable. This changes the tree."""
+    for variable in variables_in(tree):
+        variable.id = new_name(variable.id)
+    return ast.unparse(tree)
 
 
 def identifier(name: str) -> str:
@@ -121,6 +174,6 @@ def evaluate(node: ast.expr, inputs: Sequence[Any]) -> Any:
             return -evaluate(operand, inputs)
         case ast.BinOp(left=left, op=operator, right=right):
             return OPERATORS[type(operator)](evaluate(left, inputs), evaluate(right, inputs))
-        case ast.Call(func=ast.Name(id=name), args=[argument]):
-            return FUNCTIONS[name](evaluate(argument, inputs))
+        case ast.Call(func=ast.Name(id=name), args=arguments):
+            return FUNCTIONS[name](*(evaluate(each, inputs) for each in arguments))
     raise AssertionError(f"not canonical: {ast.dump(node)}")

@@ -16,7 +16,7 @@ class Dialect:
     """Python's notation; the others say where they differ. `variables` stand for x1, x2, …"""
 
     plus, minus, times, over, negative = " + ", " - ", " * ", " / ", "-"
-    opening, closing = "(", ")"
+    opening, closing, comma = "(", ")", ", "
     pi, e = "np.pi", "np.e"
 
     def __init__(self, variables: Sequence[str]) -> None:
@@ -43,7 +43,10 @@ class Dialect:
         return self._product(top, self.over, self.bound(bottom, POWER))
 
     def call(self, name: str, argument: str) -> Printed:
-        return f"np.{'arc' + name[1:] if name in ('asin', 'acos', 'atan') else name}({argument})", ATOM
+        if name in ("erf", "erfc"):
+            return f"np.vectorize(math.{name}, otypes=[float])({argument})", ATOM
+        special = {"asin": "arcsin", "acos": "arccos", "atan": "arctan", "min": "minimum", "max": "maximum"}
+        return f"np.{special.get(name, name)}({argument})", ATOM
 
     def negated(self, operand: ast.expr) -> str:
         return self.bound(operand, PRODUCT)
@@ -68,8 +71,8 @@ class Dialect:
                 return {"pi": self.pi, "e": self.e}.get(name) or self.variables[int(name[1:]) - 1], ATOM
             case ast.UnaryOp(operand=operand):
                 return self.negative + self.negated(operand), NEGATIVE
-            case ast.Call(func=ast.Name(id=name), args=[argument]):
-                return self.call(name, self._print(argument)[0])
+            case ast.Call(func=ast.Name(id=name), args=arguments):
+                return self.call(name, self.comma.join(self._print(each)[0] for each in arguments))
             case ast.BinOp(left=left, op=ast.Pow(), right=right):
                 return self.power(left, right)
             case ast.BinOp(left=left, op=ast.Div(), right=right):
@@ -91,11 +94,13 @@ class C(Dialect):
         return f"pow({self.bound(base, SUM)}, {self.bound(exponent, SUM)})", ATOM
 
     def call(self, name: str, argument: str) -> Printed:
-        return f"{'fabs' if name == 'abs' else name}({argument})", ATOM
+        if name == "sign":
+            return f"(double)(({argument} > 0) - ({argument} < 0))", POWER
+        return f"{'f' + name if name in ('abs', 'min', 'max') else name}({argument})", ATOM
 
 
 class Excel(Dialect):
-    plus, minus, times, over = "+", "-", "*", "/"
+    plus, minus, times, over, comma = "+", "-", "*", "/", ","
     pi, e = "PI()", "EXP(1)"
 
     def number(self, value: float) -> Printed:
@@ -138,6 +143,9 @@ class Latex(Dialect):
             "asin": "arcsin",
             "acos": "arccos",
             "atan": "arctan",
+            "erf": "mathrm{erf}",
+            "erfc": "mathrm{erfc}",
+            "sign": "mathrm{sign}",
         }
         return rf"\{special.get(name, name)}\left({argument}\right)", POWER
 

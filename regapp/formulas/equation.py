@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from regapp.data import notation
 from regapp.data.column import Column
 from regapp.expression.form import ALL_DIGITS, Form
-from regapp.expression.parsing import CONSTANTS, FUNCTIONS
+from regapp.expression.functions import FUNCTIONS
+from regapp.expression.parsing import CONSTANTS
 from regapp.fitting.fit import Fit
 from regapp.formulas.closed import Check, closed_forms
 from regapp.formulas.dialects import Typeset

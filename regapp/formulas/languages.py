@@ -21,6 +21,8 @@ LANGUAGES = {"python": "Python", "excel": "Excel", "c": "C", "latex": "LaTeX"}
 TOLERANCE = 2e-10
 # Excel drops any digits after these.
 SPREADSHEET_DIGITS = 15
+# Functions that C and Excel lack.
+WITHOUT_FORMULA = ("voigt", "dispersion")
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,8 @@ def formula_of(fit: Fit, inputs: Sequence[Column], y: Column, language: str, dec
 
 
 def _form(fit: Fit, digits: int, fewest_digits: bool) -> tuple[Form | Pieces, float]:
-    if next(fit.forms(), None) is None:
+    first = next(fit.forms(), None)
+    if first is None or any(name in first.body for name in WITHOUT_FORMULA):
         return pieces_of(fit, digits)
     check = Check(fit, 1000)
     differences: dict[Form, float] = {}
@@ -89,7 +92,10 @@ def _listed(values: Sequence[float]) -> str:
 
 def _python(form: Form | Pieces, inputs: Sequence[Column], comments: list[str]) -> str:
     names = _arguments(len(inputs))
-    head = [*(f"# {line}" for line in comments), "import numpy as np", ""]
+    head = [f"# {line}" for line in comments]
+    if isinstance(form, Form) and "erf" in form.body:
+        head.append("import math")
+    head += ["import numpy as np", ""]
     if isinstance(form, Pieces):
         head += [f"BREAKS = np.array([\n{_listed(form.breaks.tolist())}\n])", "COEFFICIENTS = np.array(["]
         head += [*(f"    {row}," for row in form.coefficients.tolist()), "])", ""]

@@ -34,7 +34,7 @@ class Pieces:
 def pieces_of(fit: Fit, digits: int) -> tuple[Pieces, float]:
     """The pieces, with numbers of `digits` digits, and their largest difference from the fit."""
     if len(fit.data.names) > 1:
-        raise FitError("LWR in several inputs has no formula. Export a table of its values instead.")
+        raise FitError("In several inputs, this model has no formula. Export a table of its values instead.")
     low, high = fit.extents[0].tolist()
     if low == high:
         raise FitError("A formula for this fit needs at least 2 distinct x values.")
@@ -66,7 +66,7 @@ def pieces_of(fit: Fit, digits: int) -> tuple[Pieces, float]:
         if len(finer) > MOST_PIECES:
             raise FitError(
                 f"This curve needs more than the limit of {MOST_PIECES:,} cubic pieces. "
-                "Use a wider τ, or export a table of its values."
+                "Use a smoother curve, or export a table of its values."
             )
         breaks = finer
 
