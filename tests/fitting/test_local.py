@@ -112,7 +112,7 @@ def test_bands_cover_as_often_as_they_claim():
     random, x, at = np.random.default_rng(0), np.linspace(0, 10, 120), np.array([2.0, 5.0, 8.0])
     curve = points = 0
     for _ in range(400):
-        band = LocalRegression(0.5).fit(Dataset(x, np.sin(x / 3) + random.normal(0, 0.3, 120))).band(at)
+        band = LocalRegression(0.5, noise="plain").fit(Dataset(x, np.sin(x / 3) + random.normal(0, 0.3, 120))).band(at)
         truth = np.sin(at / 3)
         new = truth + random.normal(0, 0.3, 3)
         curve += np.sum((band.ci_low < truth) & (truth < band.ci_high))

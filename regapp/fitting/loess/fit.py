@@ -6,42 +6,32 @@ import numpy as np
 
 from regapp.arrays import Floats
 from regapp.data.dataset import Dataset
-from regapp.fitting.fit import Fit, Inputs
-from regapp.fitting.lens import Lens
+from regapp.fitting.fit import Fit
+from regapp.fitting.local.fit import OneInputFit
 from regapp.fitting.loess.smoother import LoessSmoother
+from regapp.fitting.loess.tricube import tricube
 from regapp.fitting.robustness import Robustness
 from regapp.fitting.settings import ModelSettings
-from regapp.fitting.statistics import Statistics, statistics_of
+from regapp.fitting.shares import Kernel
+from regapp.fitting.smoothing import SmootherFit
 
 # The tricube's standard deviation, as a share of its radius: the τ that smooths about as much.
 TRICUBE_SD = 0.38
 # With more points in a window its kinks are too close together to see, and a slope is taken across many.
-MOST_FOR_EXACT_SLOPE = 2000
+MOST_FOR_EXACT_SLOPE = 1000
 
 
-class LoessFit(Fit):
+class LoessFit(OneInputFit[LoessSmoother]):
     def __init__(
         self, model: ModelSettings, data: Dataset, robustness: Robustness[Fit] | None, span: float, degree: int
     ) -> None:
-        super().__init__(model, data, robustness)
-        self.smoother = LoessSmoother(data, span, degree)
-        self.smoother.require_distinct_x()
+        super().__init__(model, data, robustness, LoessSmoother(data, span, degree))
 
-    def values(self, inputs: Inputs) -> Floats:
-        values: Floats = self.smoother.at(inputs[0])[0]
-        values += self.smoother.centre
-        return values
+    def kernel(self) -> Kernel:
+        return Kernel(self.smoother.radii, tricube)
 
-    def _values_and_variance(self, inputs: Inputs) -> tuple[Floats, Floats]:
-        value, variance, _ = self.smoother.at(inputs[0], full=True)
-        return value + self.smoother.centre, variance
-
-    def _statistics(self) -> Statistics:
-        rss, press, trace, squared_trace = self.smoother.sums()
-        return statistics_of(self.data, rss, press, trace, self.data.n - 2 * trace + squared_trace, parametric=False)
-
-    def lens(self, x: float) -> Lens:
-        return self.smoother.lens(x)
+    def _parabola(self, width: float) -> SmootherFit:
+        return LoessFit(self.model, self.data, None, width * self.smoother.span, 2)
 
     @cached_property
     def _least_radius(self) -> float:
