@@ -15,7 +15,8 @@ class CostSurface:
     J = least + ½·Σw·|root·(position − origin) − target|², so nothing here needs a pass over the points.
     """
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, decorrelate: bool = True) -> None:
+        """`decorrelate` applies to the scaling "auto" only."""
         self.problem = problem
         self.is_unscaled = problem.scaling == "none"
         size, root_weight = len(problem.z), math.sqrt(problem.weight)
@@ -23,7 +24,7 @@ class CostSurface:
         """Turns a position, less the origin, into the problem's own θ."""
         self.penalty = problem.penalty() / root_weight
         design = problem.r @ self.to_internal / root_weight
-        if problem.scaling == "auto":
+        if decorrelate and problem.scaling == "auto":
             triangle = np.linalg.qr(np.vstack([design, self.penalty]), mode="r")
             whitener = np.linalg.inv(triangle * np.sign(np.diag(triangle))[:, None])
             self.to_internal, self.penalty = self.to_internal @ whitener, self.penalty @ whitener
@@ -58,6 +59,11 @@ class CostSurface:
         """The θ that LinearFit.with_theta takes."""
         shift = (self.level - self.problem.offset) * self._constant
         return np.asarray(self.to_internal @ (position - self.origin) + shift)
+
+    def curve(self, position: Floats, x: Floats) -> Floats:
+        """h(x) at this position, for a fit with one input."""
+        with np.errstate(all="ignore"):
+            return self.internal(position) @ self.problem.features.at([x]) + self.problem.offset
 
     def coefficients(self, position: Floats) -> Floats:
         """θ in the user's units."""

@@ -58,6 +58,11 @@ LINEAR_SETTINGS = (RIDGE, INTERCEPT, SCALING, *GENERAL_SETTINGS)
 ROBUST_RIDGE_ROUNDS = 2
 
 
+def as_linear(fit: Fit | None) -> LinearFit | None:
+    """The fit, if it is linear in one set of coefficients."""
+    return fit if isinstance(fit, LinearFit) else None
+
+
 class Solver(ABC):
     """Another way to the coefficients than the closed form, such as gradient descent."""
 
