@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from regapp import Dataset, FitError, LocalRegression
+from regapp.fitting.local.tree import has_tree
 from tests.reference import SPREADS, exact_lwr, long_lwr, lwr_weights, noisy_wave
 
 
@@ -187,3 +188,23 @@ def test_a_robust_curve_that_joins_the_dots_does_not_hang_on_rounding(degree):
     x, y = noisy_wave("even", 500)
     model = LocalRegression(0.002, degree, robust=True)
     assert_allclose(model.fit(Dataset(x, y)).predict(x), model.fit(Dataset(x, y + 7)).predict(x) - 7, atol=1e-6)
+
+
+@pytest.mark.parametrize("kind", ["even", "tied", "gappy", "unix"])
+def test_a_first_curve_of_large_data_needs_no_sort_and_is_as_exact(kind):
+    x, y = noisy_wave(kind, 60_000)
+    weights, grid = np.random.default_rng(2).uniform(0.5, 2, len(x)), np.linspace(x.min() - 0.5, x.max() + 0.5, 12)
+    fit = LocalRegression(0.5).fit(Dataset(x, y, weights))
+    value, variance = fit.values_and_variance([grid])
+    assert not has_tree(fit.data.blocks[0], fit.smoother.centre)
+    shares = np.array([lwr_weights(x, at, 0.5, 1, weights) for at in grid])
+    assert_allclose(value, shares @ y, rtol=0, atol=1e-9)
+    assert_allclose(variance, shares**2 @ (1 / weights), rtol=1e-7)
+
+
+@pytest.mark.parametrize("kind", ["clustered", "heavy", "unix"])
+def test_a_table_of_values_gives_way_where_it_does_not_hold(kind):
+    x, y = noisy_wave(kind, 2000)
+    fit, margin = LocalRegression(np.ptp(x) / 100).fit(Dataset(x, y)), np.ptp(x) / 20
+    queries = np.r_[np.nan, np.inf, 1e99, np.random.default_rng(0).uniform(x.min() - margin, x.max() + margin, 80_000)]
+    assert_allclose(fit.predict(queries)[:3000], fit.predict(queries[:3000]), rtol=1e-8, atol=1e-8)

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from regapp.arrays import Floats, Ints, Mask
-from regapp.fitting.local.stand_ins import StandIns, stand_ins
-from regapp.fitting.local.tree import Tree
+from regapp.fitting.local.stand_ins import StandIns
 from regapp.progress import checkpoint
 
 # In units of τ: the reach of the sums by degree, and how far to look for weight that they would miss.
@@ -17,14 +16,16 @@ ELEMENTS_AT_ONCE = 24_000
 
 
 def fit_dense(
-    trees: Sequence[Tree], queries: Floats, tau: float, degree: int, span: float, full: bool
+    runs: Sequence[StandIns], queries: Floats, tau: float, degree: int, span: float, full: bool
 ) -> tuple[Floats, Mask]:
-    """The value (and, if `full`, variance and leverage) at ascending queries, and where to trust it."""
+    """The value (and, if `full`, variance and leverage) at ascending queries, and where to trust it.
+
+    The runs of stand-ins must reach LOOKOUT beyond the queries.
+    """
     unit = min(tau, span) or tau
     moments = np.zeros((5 * degree + 3 if full else 3 * degree + 2, len(queries)))
     risk = np.zeros(len(queries))
-    for tree in trees:
-        near = stand_ins(tree, queries, tau, LOOKOUT * tau)
+    for near in runs:
         if len(near.position):
             _add_moments(near, queries, tau, unit, degree, moments)
             risk += _risk(near, queries, tau, REACHES[degree])

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -11,15 +11,28 @@ from regapp.data.block import PointBlock, Points
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.lens import Lens
-from regapp.fitting.local.dense import fit_dense
+from regapp.fitting.local.binning import Binned, binned
+from regapp.fitting.local.dense import LOOKOUT, fit_dense
 from regapp.fitting.local.interpolation import interpolated
 from regapp.fitting.local.sparse import fit_sparse, nearest
-from regapp.fitting.local.tree import Tree, tree_of
+from regapp.fitting.local.stand_ins import stand_ins
+from regapp.fitting.local.tabulation import Tabulation
+from regapp.fitting.local.tree import Tree, has_tree, tree_of
 
 # Closer to 1 than this, a leverage leaves too few digits in 1 − h, and the point is refitted.
 LEVERAGE_MARGIN = 1e-3
+# The square of a larger x would overflow.
+FURTHEST = 1e150
 # In units of τ. Past this the weights are under a thousandth of the largest.
 VISIBLE_REACH = 4
+# In units of τ. Further than this from any point, the curve is drawn as a guess.
+NEAR_DATA = 3
+# For the value (as a share of y's range), the variance and the leverage.
+INTERPOLATION_TOLERANCES = np.array([2e-10, 1e-8, 1e-9])
+# Cubics over such steps meet those tolerances wherever data surrounds the query.
+STEPS_PER_TAU = 128
+# A table repays its making from about so many queries, plus so many for each of its steps.
+LEAST_TABULATED, QUERIES_PER_STEP = 5000, 2
 
 
 def gaussian(u: Floats) -> Floats:
@@ -82,14 +95,13 @@ class LocalSmoother(ABC):
 
     def at(self, x: Floats, full: bool = False) -> Floats:
         """(outputs, points): the value less `centre` and, if `full`, the variance and leverage."""
-        if (x[1:] >= x[:-1]).all() and np.abs(x[[0, -1]] if len(x) else x).max(initial=0) < 1e150:
+        if not len(x) or ((x[1:] >= x[:-1]).all() and max(-x[0], x[-1]) < FURTHEST):
             return self._ascending(x, full)
-        tree, own_x = self.trees[0], self.data.blocks[0].points.inputs[0]
-        if tree.order is not None and len(x) == len(own_x) and np.array_equal(x, own_x):
-            order, ascending = tree.order, tree.sorted.inputs[0]
+        if np.array_equal(x, self.data.blocks[0].points.inputs[0]) and self.trees[0].order is not None:
+            order, ascending = self.trees[0].order, self.trees[0].sorted.inputs[0]
         else:
             order = np.argsort(x)
-            order = order[np.abs(x[order]) < 1e150]
+            order = order[np.abs(x[order]) < FURTHEST]
             ascending = x[order]
         out = np.full((3 if full else 1, len(x)), np.nan)
         for rows in chunks(len(order), 1 << 20):
@@ -142,18 +154,46 @@ class Smoother(LocalSmoother):
         # Past these bounds the curve no longer changes, and squares of distance / τ would overflow.
         span = data.x_span or 1.0
         self.tau = float(np.clip(tau, 1e-60 * span, 1e30 * span))
+        self._tabulations: dict[bool, Tabulation] = {}
+
+    def at(self, x: Floats, full: bool = False) -> Floats:
+        step = min(self.tau, self.data.x_span) / STEPS_PER_TAU
+        is_resolved = step > 4 * np.spacing(np.abs(self.data.extents[0]).max())
+        if not is_resolved or len(x) < LEAST_TABULATED + QUERIES_PER_STEP * self.data.x_span / step:
+            return super().at(x, full)
+        if full not in self._tabulations:
+            exact = partial(self._distinct, full=full)
+            self._tabulations[full] = Tabulation(exact, *self.data.x_range, step, *self._tolerances(full))
+        out = self._tabulations[full].at(x)
+        rest = np.flatnonzero(np.isnan(out[0]))
+        out[:, rest] = super().at(x[rest], full)
+        return out
+
+    def _tolerances(self, full: bool) -> tuple[Floats, Floats]:
+        """For each output, the least size that its error is measured against, and the share of that allowed."""
+        outputs = 3 if full else 1
+        return np.array([self.data.y_span, 0, 0])[:outputs], INTERPOLATION_TOLERANCES[:outputs]
 
     def _distinct(self, x: Floats, full: bool) -> Floats:
-        outputs = 3 if full else 1
-        floors, tolerances = np.array([[self.data.y_span, 0, 0], [2e-10, 1e-8, 1e-9]])[:, :outputs]
-        return interpolated(lambda some: self._direct(some, full), x, 1.5 * self.tau, floors, tolerances)
+        return interpolated(partial(self._direct, full=full), x, 1.5 * self.tau, *self._tolerances(full))
+
+    def _binned(self) -> Binned | None:
+        """What serves until the points have been sorted."""
+        block = self.data.blocks[0]
+        if not self.data.is_compact or has_tree(block, self.centre):
+            return None
+        return binned(block, self.centre, self.tau)
 
     def _direct(self, x: Floats, full: bool) -> Floats:
         out = np.empty((3 if full else 1, len(x)))
         for rows in chunks(len(x), 8192):
-            out[:, rows], trusted = fit_dense(self.trees, x[rows], self.tau, self.degree, self.data.x_span, full)
+            if bins := self._binned():
+                runs = [bins.stand_ins]
+            else:
+                runs = [stand_ins(tree, x[rows], self.tau, LOOKOUT * self.tau) for tree in self.trees]
+            out[:, rows], trusted = fit_dense(runs, x[rows], self.tau, self.degree, self.data.x_span, full)
             rest = rows.start + np.flatnonzero(~trusted)
-            for some in chunks(len(rest), 512):
+            for some in chunks(len(rest), 1024):
                 out[:, rest[some]] = fit_sparse(self.trees, x[rest[some]], self.tau, self.degree, full)
         return out
 
@@ -171,4 +211,7 @@ class Smoother(LocalSmoother):
         return Lens(x, self.tau, theta, self.effective_points(variance), gaussian, VISIBLE_REACH, "τ")
 
     def is_near_data(self, x: Floats) -> Mask:
-        return np.asarray(np.abs(nearest(self.trees, x, 1)[0] - x) <= 3 * self.tau)
+        reach = NEAR_DATA * self.tau
+        if bins := self._binned():
+            return np.asarray(np.searchsorted(bins.occupied, x - reach) < np.searchsorted(bins.occupied, x + reach))
+        return np.asarray(np.abs(nearest(self.trees, x, 1)[0] - x) <= reach)

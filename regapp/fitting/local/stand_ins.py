@@ -46,12 +46,19 @@ def _build(tree: Tree, first: Ints, stop: Ints, width: float) -> StandIns:
     _, levels, cells = tree.cover(first, stop, lambda _, low, high: high - low <= width)
     # Two spans may share a cell.
     once = np.unique(cells << levels, return_index=True)[1]
-    anchor, offset, (w, wy) = tree.rows(levels[once], cells[once], channels=2)
+    anchor, offset, masses = tree.rows(levels[once], cells[once], channels=2)
+    return joined(anchor, offset, masses, np.where(levels[once] > 0, (offset[:, -1] - offset[:, 0]) / width, 0))
+
+
+def joined(anchor: Floats, offset: Floats, masses: Floats, widths: Floats) -> StandIns:
+    """Ascending rows as one run. `widths` are their cells', as shares of the widest allowed; 0 for raw points."""
+    w, wy = masses
     position = offset + anchor[:, None]
     residue = anchor[:, None] - position
     residue += offset
     weight = w @ np.ones(w.shape[1])
-    roughness = np.where(levels[once] > 0, ((offset[:, -1] - offset[:, 0]) / width).clip(0, 1) ** 10, 0)
+    # A cell's error falls at least as fast as the tenth power of its width, until rounding takes over.
+    roughness = np.clip(widths**10, 1e-5, 1)
     running = np.zeros((2, len(w) + 1))
-    np.cumsum([weight, weight * np.maximum(roughness, 1e-5)], axis=1, out=running[:, 1:])
+    np.cumsum([weight, weight * roughness], axis=1, out=running[:, 1:])
     return StandIns(position.ravel(), residue.ravel(), w.ravel(), wy.ravel(), position[:, -1].copy(), running)

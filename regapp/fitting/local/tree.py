@@ -169,7 +169,7 @@ class Tree:
             offsets = ((anchor - middle[:, None]) + reach * NODES).reshape(len(cells), -1)
             masses = masses.reshape(3, len(cells), -1)
         u = offsets / np.where(half > 0, half, 1)
-        moments = (powers(u) @ masses.transpose(1, 2, 0)).transpose(2, 0, 1).reshape(-1, ORDER)
+        moments = (masses.swapaxes(0, 1) @ powers(u).swapaxes(1, 2)).swapaxes(0, 1).reshape(-1, ORDER)
         nodes = (moments @ TO_POWERS @ TO_SERIES).reshape(3, -1, ORDER)
         return nodes, _well_spread(moments[: len(cells), :5].T)
 
@@ -208,6 +208,10 @@ class Tree:
         ranks = (after - np.searchsorted(self.dead, after))[:, None] + np.arange(-count, count)
         index = ranks + np.searchsorted(self.dead - np.arange(len(self.dead)), ranks, side="right")
         return np.where((ranks >= 0) & (index < len(self.x)), self.x.take(index, mode="clip"), np.inf)
+
+
+def has_tree(block: PointBlock, centre: float) -> bool:
+    return ("tree", centre) in block.summaries
 
 
 def tree_of(block: PointBlock, centre: float) -> Tree:
