@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import signal, stats
 
 from regapp import Dataset, FitError, LocalRegression, Polynomial, Spline, Terms
 from regapp.fitting.shared import fit_shared
@@ -131,3 +131,31 @@ def test_the_sentence_says_which_way_it_went():
 def test_impossible_requests_are_refused(model, count, shared, message):
     with pytest.raises(FitError, match=message):
         fit_shared(model, [Dataset(*each) for each in lines()[:count]], shared)
+
+
+def correlated(rng, x):
+    return signal.lfilter([1], [1, -0.8], rng.normal(size=len(x) + 50))[50:]
+
+
+@pytest.mark.parametrize(
+    ("sizes", "noises"),
+    [
+        ((300, 300), (correlated, correlated)),
+        ((40, 200), (lambda rng, x: rng.normal(0, 4, len(x)), lambda rng, x: rng.normal(0, 1, len(x)))),
+        ((150, 150), (lambda rng, x: rng.normal(0, np.exp(x / 3)),) * 2),
+    ],
+    ids=["correlated", "unequal", "uneven"],
+)
+def test_the_test_and_the_interval_hold_under_real_noise(sizes, noises):
+    rng, comparisons, covered = np.random.default_rng(5), [], 0
+    for _ in range(100):
+        xs = [np.linspace(0, 10, n) for n in sizes]
+        datasets = [Dataset(x, k + 2 * x + noises[k](rng, x)) for k, x in enumerate(xs)]
+        joint = fit_shared(Polynomial(1), datasets, ["slope"])
+        slope = joint.fits[0].parameters["x"]
+        assert joint.fits[1].parameters["x"].se == pytest.approx(slope.se)
+        comparisons.append(joint.comparison)
+        covered += slope.low < 2 < slope.high
+    assert sum(each.differs for each in comparisons) <= 11
+    assert 0.5 < np.mean([each.f for each in comparisons]) < 1.5
+    assert covered >= 89

@@ -1,6 +1,5 @@
 """Fits one model to several series at once, with one value of some parameters for all of them."""
 
-import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,11 +11,12 @@ from regapp.errors import FitError
 from regapp.fitting.fit import Fit
 from regapp.fitting.linear.model import LinearModel
 from regapp.fitting.model import Model
+from regapp.fitting.parametric import ParametricFit
 from regapp.fitting.shared.comparison import Comparison
 from regapp.fitting.shared.joint import JointSolution, SeriesSolution
 from regapp.fitting.shared.linear import solve_linear
+from regapp.fitting.shared.scatter import noises_and_comparison
 from regapp.fitting.shared.series_fit import SeriesFit
-from regapp.fitting.statistics import Noise
 from regapp.progress import checkpoint
 
 M = TypeVar("M", bound=Model[Any])
@@ -42,19 +42,16 @@ def fit_shared(model: Model[Any], datasets: Sequence[Dataset], shared: Sequence[
     if not isinstance(model, LinearModel):
         raise FitError(f"{model.title} has no parameters to share. Use a polynomial or an equation.")
     model = _with_one_size(model, datasets)
-    robust_fits = [_fit_alone(model, data) if model.robust else None for data in datasets]
-    weighted = [_under_robust_weights(fit) if fit else data for fit, data in zip(robust_fits, datasets, strict=True)]
+    alone = [_fit_alone(model, data) for data in datasets]
+    weighted = [_under_robust_weights(fit) if fit else data for fit, data in zip(alone, datasets, strict=True)]
     joint = solve_linear(replace(model, robust=False), weighted, shared)
 
-    n = sum(data.n for data in datasets)
-    extra = max(joint.rss - joint.separate_rss, 0.0)
-    df = joint.separate_unknowns - joint.unknowns, n - joint.separate_unknowns
-    separate_rss = _robust_variance(robust_fits) * df[1] or joint.separate_rss
-    fits = []
-    for data, final, fit, solution in zip(datasets, weighted, robust_fits, _agreeing(joint), strict=True):
-        noise = _noise(separate_rss + extra, n - joint.unknowns, data)
-        fits.append(SeriesFit(model, final, fit.robustness if fit else None, solution, noise))
-    return SharedFit(tuple(fits), Comparison.of(joint.names, extra, separate_rss, df))
+    noises, comparison = noises_and_comparison(joint, datasets, alone)
+    fits = (
+        SeriesFit(model, data, fit.robustness if fit else None, solution, noise)
+        for data, fit, solution, noise in zip(weighted, alone, _agreeing(joint), noises, strict=True)
+    )
+    return SharedFit(tuple(fits), comparison)
 
 
 def _check(model: Model[Any], datasets: Sequence[Dataset], shared: Sequence[str]) -> None:
@@ -70,11 +67,11 @@ def _check(model: Model[Any], datasets: Sequence[Dataset], shared: Sequence[str]
         model._check(data)
 
 
-def _fit_alone(model: Model[Any], data: Dataset) -> Fit | None:
+def _fit_alone(model: Model[Any], data: Dataset) -> ParametricFit | None:
     """A series may be too small to fit alone, and yet do well with the others' help."""
     checkpoint()
     with suppress(FitError):
-        fit: Fit = model.fit(data)
+        fit: ParametricFit = model.fit(data)
         return fit
     return None
 
@@ -92,23 +89,11 @@ def _under_robust_weights(fit: Fit) -> Dataset:
 
     The weights are scaled back up to their old total, so that the sums of squares stay on Huber's scale.
     """
-    assert fit.robustness
+    if not fit.robustness:
+        return fit.data
     points = fit.data.points
     scale = fit.robustness.plain.data.weight / fit.data.weight
     return fit.data.holding(PointBlock(points._replace(weights=points.each_weight * scale)))
-
-
-def _robust_variance(fits: Sequence[Fit | None]) -> float:
-    """The pooled variance of robust fits, or 0 without any. Their weighted residuals would understate it."""
-    noises = [fit.robustness.noise for fit in fits if fit and fit.robustness and fit.robustness.noise]
-    freedom = sum(noise.freedom for noise in noises)
-    return sum(noise.sd**2 * noise.freedom for noise in noises) / freedom if noises else 0.0
-
-
-def _noise(rss: float, freedom: int, data: Dataset) -> Noise | None:
-    if data.has_known_sd:
-        return Noise(1.0, math.sqrt(data.n / data.weight), math.inf)
-    return Noise.of(rss, freedom, data)
 
 
 def _agreeing(joint: JointSolution) -> list[SeriesSolution]:

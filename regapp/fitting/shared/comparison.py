@@ -20,13 +20,13 @@ class Comparison:
     p: float
 
     @classmethod
-    def of(cls, names: Sequence[str], extra: float, separate: float, df: tuple[int, int]) -> "Comparison":
-        """`separate` is the separate fits' residual sum of squares, and `extra` what sharing adds to it."""
+    def of(cls, names: Sequence[str], extra: float, expected: float, df: tuple[int, int]) -> "Comparison":
+        """`extra` is what sharing adds to the residual sum of squares, and `expected` what chance alone would add."""
         from scipy.special import fdtrc
 
-        if min(df) < 1 or not (extra or separate):
+        if min(df) < 1 or not (extra or expected):
             return cls(tuple(names), math.nan, df, math.nan)
-        f = (extra / df[0]) / (separate / df[1]) if separate else math.inf
+        f = extra / expected if expected else math.inf
         return cls(tuple(names), f, df, float(fdtrc(*df, f)))
 
     @property

@@ -2,22 +2,31 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from regapp.arrays import Floats
 from regapp.fitting.fit import Fit, Inputs
 
 
+class Quantity(NamedTuple):
+    """A parameter or a derived value, with its derivative by each unknown."""
+
+    value: float
+    gradient: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class SeriesSolution:
-    """One series' part of a joint solution. Covariances are those under noise of standard deviation 1."""
+    """One series' part of a joint solution."""
 
     curve: Fit
     """A fit that draws and writes out the right curve, but knows nothing of its uncertainty."""
-    spread: Callable[[Inputs], Floats]
-    """(unknowns, points): columns whose squares add up to the curve's variance at each point."""
-    parameters: dict[str, tuple[float, float]]
-    """Each one's value and standard error."""
-    derived: dict[str, tuple[float, float]]
+    gradient: Callable[[Inputs], Floats]
+    unit_root: Floats
+    """As for any parametric fit. Its last columns are the shared unknowns', and mean the same in every series."""
+    parameters: dict[str, Quantity]
+    derived: dict[str, Quantity]
+    fixed: frozenset[str] = frozenset()
     notes: tuple[str, ...] = ()
 
 

@@ -1,7 +1,7 @@
 """The joint fit of a model that is linear in its coefficients."""
 
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,14 +9,13 @@ from regapp.arrays import Floats
 from regapp.data.block import PointBlock
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
-from regapp.fitting.fit import Inputs
 from regapp.fitting.linear.factor import condition, factor
 from regapp.fitting.linear.features import Features
 from regapp.fitting.linear.fit import LinearFit
 from regapp.fitting.linear.least_squares import WORST_CONDITION, Problem, Solution
 from regapp.fitting.linear.model import LinearModel
 from regapp.fitting.shared.blocks import joined, solved, triangle_of
-from regapp.fitting.shared.joint import JointSolution, SeriesSolution
+from regapp.fitting.shared.joint import JointSolution, Quantity, SeriesSolution
 from regapp.fitting.shared.names import linear_aliases, positions_of
 
 
@@ -24,7 +23,7 @@ def solve_linear(model: LinearModel, datasets: Sequence[Dataset], shared: Sequen
     if model.ridge:
         raise FitError("Parameters cannot be shared under ridge, which biases the test. Turn ridge off.")
     # A coefficient means the same in every series only if they all have the same features.
-    pooled = model._fit(_pooled(datasets))
+    pooled = replace(model, noise="plain")._fit(_pooled(datasets))
     features, offset, names = pooled.features, pooled.problem.offset, list(pooled.parameters)
     positions = positions_of(shared, names, linear_aliases(names, pooled.data.names))
     own = features.size - len(positions)
@@ -41,9 +40,8 @@ def solve_linear(model: LinearModel, datasets: Sequence[Dataset], shared: Sequen
         problem = Problem.of(data, features, offset, triangle, 0.0)
         solution = Solution(theta, problem.rss(theta), root, root, features.size, data.n - features.size)
         curve = LinearFit(model, data, None, problem, solution, model.refit)
-        errors = np.hypot.reduce(np.abs(features.user_matrix() @ root), axis=1)
-        parameters = dict(zip(names, zip(curve.coefficients.tolist(), errors.tolist(), strict=True), strict=True))
-        series.append(SeriesSolution(curve, partial(_spread, features, root), parameters, {}))
+        coefficients = map(Quantity, curve.coefficients.tolist(), features.user_matrix())
+        series.append(SeriesSolution(curve, features.at, root, dict(zip(names, coefficients, strict=True)), {}))
     separate_rss, ranks = zip(*map(_least_squares, separate), strict=True)
     return JointSolution(
         tuple(names[position] for position in positions),
@@ -84,7 +82,3 @@ def _least_squares(triangle: Floats) -> tuple[float, int]:
     theta, _, rank, _ = np.linalg.lstsq(columns, y, rcond=1 / WORST_CONDITION)
     rss = y[-1] ** 2 if rank == len(theta) else np.sum((columns @ theta - y) ** 2)
     return float(rss), int(rank)
-
-
-def _spread(features: Features, root: Floats, inputs: Inputs) -> Floats:
-    return root.T @ features.at(inputs)

@@ -1,28 +1,28 @@
 """The fit of one series within a joint fit."""
 
-import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from regapp.arrays import Floats, chunks
+from regapp.arrays import Floats
 from regapp.data.dataset import Dataset
 from regapp.expression.form import Form
 from regapp.fitting.fit import Fit, Inputs
 from regapp.fitting.linear.fit import LEVERAGE_MARGIN
+from regapp.fitting.noise.noise import Noise
 from regapp.fitting.parameter import Parameter
+from regapp.fitting.parametric import ParametricFit
 from regapp.fitting.robustness import Robustness
 from regapp.fitting.settings import ModelSettings
 from regapp.fitting.shared.joint import SeriesSolution
-from regapp.fitting.statistics import Noise, Statistics, statistics_of
+from regapp.fitting.statistics import Statistics, statistics_of
 
 
-class SeriesFit(Fit):
+class SeriesFit(ParametricFit):
     """Its curve, errors and bands draw on all the series. Its statistics are of its own points."""
-
-    instant_noise = True
 
     def __init__(
         self,
@@ -39,31 +39,28 @@ class SeriesFit(Fit):
     def noise(self) -> Noise | None:
         return self._joint_noise
 
+    @property
+    def instant_noise(self) -> bool:
+        return True
+
     def values(self, inputs: Inputs) -> Floats:
         return self._curve.values(inputs)
 
-    def values_and_variance(self, inputs: Inputs) -> tuple[Floats, Floats]:
-        return self._values_and_variance(inputs)
+    def gradient(self, inputs: Inputs) -> Floats:
+        return self.solution.gradient(inputs)
 
-    def _values_and_variance(self, inputs: Inputs) -> tuple[Floats, Floats]:
-        variance = np.empty(len(inputs[0]))
-        with np.errstate(all="ignore"):
-            for rows in chunks(len(variance), 8192):
-                variance[rows] = np.square(self.solution.spread([x[rows] for x in inputs])).sum(axis=0)
-        return self.values(inputs), variance
+    @property
+    def unit_root(self) -> Floats:
+        return self.solution.unit_root
 
     def parameters_at(self, level: float) -> dict[str, Parameter]:
-        return {name: self._estimate(*each, level) for name, each in self.solution.parameters.items()}
+        return {
+            name: replace(self.estimate(*each, level), is_fixed=name in self.solution.fixed)
+            for name, each in self.solution.parameters.items()
+        }
 
     def derived_at(self, level: float) -> dict[str, Parameter]:
-        return {name: self._estimate(*each, level) for name, each in self.solution.derived.items()}
-
-    def _estimate(self, value: float, unit_error: float, level: float) -> Parameter:
-        if self.noise is None:
-            return Parameter(value, math.nan, math.nan, math.nan)
-        se = unit_error * self.noise.sd
-        reach = se * self.noise.quantile(level)
-        return Parameter(value, se, value - reach, value + reach)
+        return {name: self.estimate(*each, level) for name, each in self.solution.derived.items()}
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -94,7 +91,7 @@ class SeriesFit(Fit):
         """The leverages add up to this series' share of the joint fit's unknowns."""
         rss = press = used = 0.0
         for piece in self.data.pieces():
-            curve, variance = self._values_and_variance(piece.inputs)
+            curve, variance = self.values_and_variance(piece.inputs)
             squares, leverage = piece.each_weight * (piece.y - curve) ** 2, piece.each_weight * variance
             slack = np.where(1 - leverage > LEVERAGE_MARGIN, 1 - leverage, np.nan)
             rss, press, used = rss + squares.sum(), press + np.sum(squares / slack**2), used + leverage.sum()
