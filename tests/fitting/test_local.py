@@ -196,7 +196,8 @@ def test_a_first_curve_of_large_data_needs_no_sort_and_is_as_exact(kind):
     weights, grid = np.random.default_rng(2).uniform(0.5, 2, len(x)), np.linspace(x.min() - 0.5, x.max() + 0.5, 12)
     fit = LocalRegression(0.5).fit(Dataset(x, y, weights))
     value, variance = fit.values_and_variance([grid])
-    assert not has_tree(fit.data.blocks[0], fit.smoother.centre)
+    # Only a query deep in a gap needs the sorted points.
+    assert has_tree(fit.data.blocks[0], fit.smoother.centre) == (kind == "gappy")
     shares = np.array([lwr_weights(x, at, 0.5, 1, weights) for at in grid])
     assert_allclose(value, shares @ y, rtol=0, atol=1e-9)
     assert_allclose(variance, shares**2 @ (1 / weights), rtol=1e-7)
