@@ -90,7 +90,8 @@ class SmootherFit(Fit):
 
 
 def _widened(own: Estimates, sharper: Floats, sharper_se: Floats, quantile: float) -> Estimates:
-    """The intervals, stretched toward the sharper fit's values."""
-    return own._replace(
-        low=np.fmin(own.low, sharper - quantile * sharper_se), high=np.fmax(own.high, sharper + quantile * sharper_se)
-    )
+    """The intervals, stretched to hold the sharper fit's too: fully where the two fits are a standard error apart."""
+    with np.errstate(all="ignore"):
+        share = np.minimum(np.abs(sharper - own.value) / own.se, 1)
+        below, above = own.low - (sharper - quantile * sharper_se), sharper + quantile * sharper_se - own.high
+        return own._replace(low=own.low - np.fmax(share * below, 0), high=own.high + np.fmax(share * above, 0))
