@@ -17,6 +17,9 @@ LEAST_POINTS = 50
 LEAST_WAVES = 25
 # Twice the log-likelihood ratio that independent noise passes about once in 1,000 runs, by simulation.
 CLEAR_EVIDENCE = 11.0
+# Residuals can hardly rule out a drift as slow as the curve itself, and bands that took it at its word would
+# be far too wide. This much deviance is held against it: a prior, set so that short series get 95 %.
+LONG_DRIFT_PENALTY = 6.0
 # Each band of frequencies is this much higher than the last.
 BAND_RATIO = 1.15
 # The many fast waves of a long log must not outvote the few slow ones, which decide the curve's error.
@@ -81,7 +84,8 @@ def estimate_correlation(residuals: Floats, effective_df: float, *, is_smoother:
         return None
     power, waves = spectrum.power / unit, np.minimum(spectrum.waves, MOST_WAVES_IN_BAND)
 
-    rho, share = _candidates(n / max(slowest, 2))
+    longest = n / max(slowest, 2)
+    rho, share = _candidates(longest)
     shapes = _shape(rho[:, None], share[:, None], spectrum.frequency)
     independent = _deviance(np.ones((1, len(power))), power, waves)[0][0]
     if independent - _deviance(shapes, power, waves)[0].min() < CLEAR_EVIDENCE:
@@ -91,6 +95,7 @@ def estimate_correlation(residuals: Floats, effective_df: float, *, is_smoother:
         # What a Gaussian kernel with these degrees of freedom leaves of each wave.
         power = power / np.expm1(-((spectrum.frequency * n / effective_df) ** 2) / (4 * math.pi)) ** 2
     deviance, variance = _deviance(shapes, power, waves)
+    deviance += LONG_DRIFT_PENALTY / (-np.log(rho) * longest)
     belief = np.exp((deviance.min() - deviance) / 2)
     # The power of the waves that the curve follows sets its error. Each candidate is a guess at it.
     level = np.log(variance * _shape(rho, share, math.pi * max(effective_df, 2) / (2 * n)))
