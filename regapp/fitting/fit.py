@@ -45,6 +45,7 @@ class Fit(ABC):
     is_smoother = False
     # How many points the curve can be evaluated at in a moment.
     quick_queries = math.inf
+    _surveyed_band: tuple[float, Band] | None = None
 
     def __init__(self, model: ModelSettings, data: Dataset, robustness: "Robustness[Fit] | None" = None) -> None:
         self._model, self._data, self._robustness = model, data, robustness
@@ -67,21 +68,15 @@ class Fit(ABC):
     def values(self, inputs: Inputs) -> Floats:
         """The curve at points given as one flat array per input."""
 
+    @abstractmethod
     def values_and_variance(self, inputs: Inputs) -> tuple[Floats, Floats]:
         """The curve, and its variance under plain noise with a standard deviation of 1 at weight 1."""
-        if self.robustness:
-            return self.values(inputs), self.robustness.plain.values_and_variance(inputs)[1]
-        return self._values_and_variance(inputs)
 
-    def _values_and_variance(self, inputs: Inputs) -> tuple[Floats, Floats]:
-        raise NotImplementedError
+    @abstractmethod
+    def _curve_estimates(self, inputs: Inputs, level: float, noise: Noise) -> Estimates: ...
 
-    def _curve_estimates(self, inputs: Inputs, level: float, noise: Noise) -> Estimates:
-        y, variance = self.values_and_variance(inputs)
-        return Estimates.around(y, noise.sd * np.sqrt(variance), noise.quantile(level))
-
-    def _combined_estimates(self, combination: Combination, level: float, noise: Noise) -> Estimates:
-        raise NotImplementedError
+    @abstractmethod
+    def _combined_estimates(self, combination: Combination, level: float, noise: Noise) -> Estimates: ...
 
     @abstractmethod
     def _statistics(self) -> Statistics: ...
@@ -258,10 +253,11 @@ class Fit(ABC):
     def area(self, start: float, stop: float, level: float = 0.95) -> Parameter:
         """The integral of the curve from `start` to `stop`."""
         self._require_one_input("An area")
-        area = self._estimates(integral(start, stop, self.landmarks(), self.length_scale()), level).parameters()[0]
-        if not math.isfinite(area.value):
-            raise FitError("The curve is undefined or infinite in part of this range, so it has no area.")
-        return area
+        landmarks = self.landmarks()
+        if self.is_smoother:
+            # Its error costs much at each x, and it has no bend narrower than its length scale.
+            landmarks = self.across(min(len(landmarks), 2 + int(self.data.x_span / self.length_scale())))
+        return self._estimates(integral(self.predict, start, stop, landmarks), level).parameters()[0]
 
     def extrema(self, level: float = 0.95) -> list[Extremum]:
         """The curve's peaks and troughs inside the data's range, from left to right."""
@@ -280,18 +276,30 @@ class Fit(ABC):
     def solve(self, y: float) -> Floats:
         """Every x in the data's range at which the curve equals y, ascending."""
         self._require_one_input("Finding x from y")
-        return crossings(self.predict, y, self.landmarks(), self.data.y_span)
+        return crossings(self.predict, y, *self._survey, self.data.y_span)
 
     def solve_intervals(self, y: float, level: float = 0.95) -> Floats:
         """(solutions, 2): around each x of `solve`, where the prediction band's edges cross y, or ±inf."""
         solutions = self.solve(y)
+        if self.noise is None:
+            return np.full((len(solutions), 2), np.nan)
 
         def margin(band: Band) -> Floats:
             return np.asarray(np.minimum(y - band.pi_low, band.pi_high - y))
 
-        grid = beyond(self.landmarks())
-        margins = margin(self.band_at([grid], level, self.noise))
-        return stretch_ends(lambda x: margin(self.band_at([x], level, self.noise)), solutions, grid, margins)
+        grid = beyond(self._survey[0])
+        # A list of y values shares one band.
+        if (surveyed := self._surveyed_band) is None or surveyed[0] != level:
+            surveyed = self._surveyed_band = level, self.band_at([grid], level, self.noise)
+        return stretch_ends(
+            lambda x: margin(self.band_at([x], level, self.noise)), solutions, grid, margin(surveyed[1])
+        )
+
+    @cached_property
+    def _survey(self) -> tuple[Floats, Floats]:
+        """The landmarks, and the curve there."""
+        landmarks = self.landmarks()
+        return landmarks, self.predict(landmarks)
 
     def _require_one_input(self, purpose: str) -> None:
         if len(self.data.names) > 1:

@@ -11,10 +11,12 @@ from regapp.arrays import Floats
 from regapp.errors import FitError
 from regapp.fitting.combination import Combination, Estimates
 from regapp.fitting.parameter import Parameter
-from regapp.fitting.roots import bisect, stretch_ends
+from regapp.fitting.roots import Curve, stretch_ends, zero_between
 
-GAUSS_NODES = 6
-LEAST_PANELS, MOST_PANELS = 200, 30_000
+GAUSS_NODES = 4
+LEAST_PANELS = 200
+# A rule twice as fine changes a finite area by far less than this share.
+POLE_GROWTH = 0.005
 # An interval is followed beyond the data to this many times their range before it counts as open.
 FARTHEST = 1000
 
@@ -46,31 +48,42 @@ def difference(inputs: Sequence[Floats], axis: int, step: Floats | float) -> Com
         return Combination(moved, np.array([1, -8, 8, -1]) / (12 * steps))
 
 
-def integral(start: float, stop: float, landmarks: Floats, length_scale: float) -> Combination:
-    """Gauss's rule on panels that are narrow against the curve's bends, and narrower where points crowd."""
-    if not (math.isfinite(start) and math.isfinite(stop)):
+def integral(curve: Curve, start: float, stop: float, landmarks: Floats) -> Combination:
+    """Gauss's rule on panels that end at even steps and at the landmarks."""
+    if not (math.isfinite(start) and math.isfinite(stop) and math.isfinite(stop - start)):
         raise FitError("An area needs two finite values of x.")
     low, high = sorted((start, stop))
-    count = int(np.clip((high - low) / length_scale, LEAST_PANELS, MOST_PANELS))
-    inside = landmarks[(landmarks > low) & (landmarks < high)]
-    edges = np.concatenate([np.linspace(low, high, count + 1), inside[:: 1 + len(inside) // LEAST_PANELS]])
-    edges.sort()
-    nodes, weights = np.polynomial.legendre.leggauss(GAUSS_NODES)
+    edges = np.linspace(low, high, LEAST_PANELS + 1)
+    edges = np.sort(np.append(edges, landmarks[(landmarks > low) & (landmarks < high)]))
+    x, factors = _gauss(edges, GAUSS_NODES)
+    other_x, other_factors = _gauss(edges, 2 * GAUSS_NODES)
+    with np.errstate(all="ignore"):
+        values = curve(x)
+        typical = np.median(values)
+        size, other_size = factors @ np.abs(values - typical), other_factors @ np.abs(curve(other_x) - typical)
+        # Beside a pole, the area between the curve and a level line grows with every finer rule.
+        if not abs(size - other_size) <= POLE_GROWTH * size + 1e-9 * abs(typical) * (high - low) < math.inf:
+            raise FitError("The curve is undefined or infinite in part of this range, so it has no area.")
+    return Combination([x[None]], math.copysign(1, stop - start) * factors[None])
+
+
+def _gauss(edges: Floats, count: int) -> tuple[Floats, Floats]:
+    nodes, weights = np.polynomial.legendre.leggauss(count)
     half = np.diff(edges)[:, None] / 2
-    x = edges[:-1, None] + half * (1 + nodes)
-    return Combination([x.reshape(1, -1)], math.copysign(1, stop - start) * (half * weights).reshape(1, -1))
+    return (edges[:-1, None] + half * (1 + nodes)).ravel(), (half * weights).ravel()
 
 
 def extrema_of(
     grid: Floats,
     y_span: float,
-    curve: Callable[[Floats], Floats],
-    slope: Callable[[Floats], Floats],
+    curve: Curve,
+    slope: Curve,
     heights: Callable[[Floats], Estimates],
     slopes: Callable[[Floats], Estimates],
 ) -> list[Extremum]:
     """The turns of the curve within the ascending grid. x's interval is where the slope's band holds 0."""
     values = curve(grid)
+    values = np.where(np.isfinite(values), values, np.nan)
     rise = np.diff(values)
     # Where the curve is flat, its last digits rise and fall.
     moving = np.flatnonzero(np.abs(rise) > 1e-12 * y_span + 8 * np.spacing(np.abs(values[1:])))
@@ -79,7 +92,8 @@ def extrema_of(
         return []
     before, after = moving[turns], moving[turns + 1] + 1
     direction = np.sign(rise[before])
-    x = bisect(lambda at: np.sign(slope(at)) == direction, grid[before], grid[after])
+    rising, falling = np.where(direction > 0, [before, after], [after, before])
+    x = zero_between(slope, grid[rising], grid[falling])
     # At a pole the slope changes sign too, but the curve runs far past its neighbours on the grid.
     steps = np.abs(rise[np.clip([before - 1, before, after - 1, after], 0, len(rise) - 1)]).max(axis=0)
     is_turn = np.abs(curve(x) - values[before + 1]) <= 10 * steps
@@ -89,9 +103,9 @@ def extrema_of(
         band = slopes(at)
         return np.minimum(-band.low, band.high)
 
-    low, high = stretch_ends(margin, x, grid, margin(grid)).T
     with np.errstate(all="ignore"):
         se = slopes(x).se / np.abs((slope(x + step) - slope(x - step)) / (2 * step))
+    low, high = np.where(np.isnan(se), np.nan, stretch_ends(margin, x, grid, margin(grid)).T)
     places = Estimates(x, se, low, high).parameters()
     return [
         Extremum(bool(sign > 0), *pair) for sign, *pair in zip(direction, places, heights(x).parameters(), strict=True)

@@ -14,6 +14,8 @@ from regapp.fitting.shares import Bins, Kernel, combined_variance
 
 # The width of the local parabola that measures the bias, as a share of the fit's own, by the fit's degree.
 SHARPER_WIDTHS = (1.0, 0.8, 0.6)
+# Among points, that parabola's error is about 1.5 times the fit's. Past this ratio, as in a gap, it fades out.
+USEFUL_ERROR_RATIO = 2.0
 
 
 class SmootherFit(Fit):
@@ -93,5 +95,6 @@ def _widened(own: Estimates, sharper: Floats, sharper_se: Floats, quantile: floa
     """The intervals, stretched to hold the sharper fit's too: fully where the two fits are a standard error apart."""
     with np.errstate(all="ignore"):
         share = np.minimum(np.abs(sharper - own.value) / own.se, 1)
+        share *= np.minimum(USEFUL_ERROR_RATIO * own.se / sharper_se, 1) ** 2
         below, above = own.low - (sharper - quantile * sharper_se), sharper + quantile * sharper_se - own.high
         return own._replace(low=own.low - np.fmax(share * below, 0), high=own.high + np.fmax(share * above, 0))

@@ -88,7 +88,8 @@ class LinearFit(ParametricFit):
         """Each weighted feature, on top of the intercept."""
         first = int(self.features.intercept)
         with np.errstate(all="ignore"):
-            weighted = (self.coefficients[:, None] * self.features.at(inputs))[first:] + first * self.coefficients[0]
+            features = self.features.from_user_matrix().T @ self.features.at(inputs)
+            weighted = (self.coefficients[:, None] * features)[first:] + first * self.coefficients[0]
         return dict(zip(self.labels[first:], weighted, strict=True))
 
     def with_theta(self, theta: Floats) -> "LinearFit":

@@ -26,6 +26,8 @@ MOST_BACKTRACKING = 0.05
 CLIP = 4.0
 # A smaller ratio of the largest standard deviation to the least moves no band by enough to matter.
 LEAST_UNEVENNESS = 1.2
+# Residuals that count as fewer points than this are a few long swings, as a wrong model leaves.
+SUSPICIOUSLY_FEW = 5
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,8 @@ def diagnose(noise: Noise, residuals: Residuals) -> Noise:
             unevenness=uneven.variance.times(sd**-2),
             notes=(_unevenness_note(relative, data),),
         )
-        correlation = _correlation(residuals, series, noise.unevenness)
+        # Either alone misleads: a loud stretch sways the raw residuals, and the curve's error a quiet one.
+        correlation = correlation and _correlation(residuals, series, noise.unevenness)
     if correlation:
         noise = _with_correlation(noise, correlation, data)
     return noise
@@ -147,6 +150,8 @@ def _correlation(
 def _with_correlation(noise: Noise, correlation: Correlation, data: Dataset) -> Noise:
     independent = max(1.0, data.n / float(correlation.inflation(data.n)))
     note = f"Neighbouring errors are correlated: these {data.n:,} points count as about {_rounded(independent)}."
+    if independent < SUSPICIOUSLY_FEW:
+        note += " The model may be missing a pattern."
     noise = replace(
         noise, freedom=min(noise.freedom, correlation.freedom), correlation=correlation, notes=(note, *noise.notes)
     )

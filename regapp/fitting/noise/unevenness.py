@@ -28,10 +28,11 @@ class Unevenness(NamedTuple):
 def is_uneven(inputs: Sequence[Floats], y: Floats, squares: Floats, inflation: float) -> bool:
     """Whether the squared residuals clearly depend on an input or on the curve's height y.
 
-    It is a likelihood-ratio test on normal scores, so that outliers and long tails do not set it off.
+    It is a likelihood-ratio test that must pass on normal scores, which outliers and long tails do not set
+    off, and on the squares themselves, since the ranks of rounded readings make much of the least tilt.
     `inflation` is the number of neighbouring squares that count as one.
     """
-    from scipy.special import chdtrc, ndtri
+    from scipy.special import chdtri, ndtri
 
     n = len(squares)
     scores = ndtri(0.5 + (_ranks(squares) + 0.5) / (2 * n)) ** 2
@@ -40,14 +41,25 @@ def is_uneven(inputs: Sequence[Floats], y: Floats, squares: Floats, inflation: f
     # Along a curve that only rises or only falls, its height tells nothing new.
     if np.ptp(height) > 0 and not any(np.ptp(height - each) == 0 or np.ptp(height + each) == 0 for each in places):
         places.append(height)
-    even = n * math.log(scores.mean()) + n
     for place in places:
         for count, part in TESTED_SHAPES:
             knots, basis = knots_and_basis(place, count)
-            gain = (even - _log_linear(basis, scores)[1]) / inflation
-            if len(knots) > 1 and chdtrc(len(knots) - 1, max(gain, 0)) < FALSE_ALARMS * part / len(places):
+            if len(knots) < 2:
+                continue
+            needed = inflation * chdtri(len(knots) - 1, FALSE_ALARMS * part / len(places))
+            if _gain(basis, scores) > needed and _gain(basis, _floored(squares)) > needed:
                 return True
     return False
+
+
+def _gain(basis: Floats, squares: Floats) -> float:
+    """Twice the log-likelihood ratio of a profile to an even variance."""
+    return len(squares) * (math.log(squares.mean()) + 1) - _log_linear(basis, squares)[1]
+
+
+def _floored(squares: Floats) -> Floats:
+    """A residual of exactly 0 would pull its logarithm down without end."""
+    return np.asarray(np.maximum(squares, 1e-8 * (np.quantile(squares, 0.75) or squares.mean())))
 
 
 def estimate_unevenness(
@@ -55,8 +67,7 @@ def estimate_unevenness(
 ) -> Unevenness:
     """The profile of the squared residuals with the best BIC."""
     independent = len(squares) / inflation
-    # A residual of exactly 0 would pull its logarithm down without end.
-    squares = np.maximum(squares, 1e-8 * np.quantile(squares, 0.75) or 1e-8 * squares.mean())
+    squares = _floored(squares)
     if has_outliers:
         kept = squares < OUTLIER * _local_variance(inputs, y, squares)
         inputs, y, squares = [values[kept] for values in inputs], y[kept], squares[kept]
