@@ -64,7 +64,8 @@ class ParametricFit(Fit):
             y, variance = self.values_and_variance(inputs)
             if noise.sandwich:
                 variance = variance * noise.sandwich.widening.at(inputs, y)
-        return Estimates.around(y, noise.sd * np.sqrt(variance), noise.quantile(level))
+        with np.errstate(all="ignore"):
+            return Estimates.around(y, noise.sd * np.sqrt(variance), noise.quantile(level))
 
     def _combined_estimates(self, combination: Combination, level: float, noise: Noise) -> Estimates:
         root = self.covariance_root
