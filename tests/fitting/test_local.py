@@ -209,3 +209,44 @@ def test_a_table_of_values_gives_way_where_it_does_not_hold(kind):
     fit, margin = LocalRegression(np.ptp(x) / 100).fit(Dataset(x, y)), np.ptp(x) / 20
     queries = np.r_[np.nan, np.inf, 1e99, np.random.default_rng(0).uniform(x.min() - margin, x.max() + margin, 80_000)]
     assert_allclose(fit.predict(queries)[:3000], fit.predict(queries[:3000]), rtol=1e-8, atol=1e-8)
+
+
+def two_inputs(kind, n):
+    random = np.random.default_rng(0)
+    x = random.standard_t(3, (n, 2)) if kind == "heavy" else random.normal(size=(n, 2))
+    if kind == "two levels":
+        x[:, 1] = x[:, 1] > 0
+    return x, np.sin(x[:, 0]) * np.cos(x[:, 1]) + random.normal(0, 0.3, n), random.uniform(0.5, 2, n)
+
+
+@pytest.mark.parametrize(
+    ("kind", "tau", "degree"),
+    [("normal", 0.3, 0), ("normal", 0.3, 2), ("normal", 20, 2), ("heavy", 0.4, 1), ("two levels", 0.1, 1)],
+)
+def test_two_inputs_at_every_row_of_large_data(kind, tau, degree):
+    x, y, weights = two_inputs(kind, 45_000)
+    z = (x - x.mean(axis=0)) / x.std(axis=0)
+    fit = LocalRegression(tau, degree).fit(Dataset(x, y, weights))
+    value, variance = fit.values_and_variance(list(x.T))
+    # From the thick of the points to their fringe.
+    for row in np.argsort(np.hypot(*z.T))[[0, 20_000, 44_000, 44_900]]:
+        a, b = (z - z[row]).T
+        root = np.exp(-(a * a + b * b) / (4 * tau**2)) * np.sqrt(weights)
+        design = np.array([a**0, a, b, a * a, a * b, b * b][: (1, 3, 6)[degree]]).T
+        shares = np.linalg.pinv(design * root[:, None])[0] * root
+        assert value[row] == pytest.approx(shares @ y, abs=1e-8)
+        assert variance[row] == pytest.approx(shares**2 @ (1 / weights), rel=1e-6)
+        assert fit.predict(x[row]) == pytest.approx(shares @ y, abs=1e-8)
+
+
+def test_two_inputs_far_from_large_data_do_not_depend_on_how_many_are_asked():
+    x, y, _ = two_inputs("normal", 45_000)
+    angles = np.linspace(0, 6, 60)
+    fit, ring = LocalRegression(0.1).fit(Dataset(x, y)), 7 * np.column_stack([np.cos(angles), np.sin(angles)])
+    assert_allclose(fit.predict(ring)[:8], fit.predict(ring[:8]), rtol=1e-7)
+
+
+def test_too_many_values_in_three_inputs_are_refused():
+    x = np.random.default_rng(0).normal(size=(120_000, 3))
+    with pytest.raises(FitError, match="limited to about 80,000 values"):
+        LocalRegression(0.5).fit(Dataset(x, x.sum(axis=1))).predict(x)
