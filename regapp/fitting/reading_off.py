@@ -11,7 +11,7 @@ from regapp.arrays import Floats
 from regapp.errors import FitError
 from regapp.fitting.combination import Combination, Estimates
 from regapp.fitting.parameter import Parameter
-from regapp.fitting.roots import Curve, stretch_ends, zero_between
+from regapp.fitting.roots import Curve, stretch_ends, turn_between, zero_between
 
 GAUSS_NODES = 4
 LEAST_PANELS = 200
@@ -92,12 +92,15 @@ def extrema_of(
         return []
     before, after = moving[turns], moving[turns + 1] + 1
     direction = np.sign(rise[before])
-    rising, falling = np.where(direction > 0, [before, after], [after, before])
-    x = zero_between(slope, grid[rising], grid[falling])
-    # At a pole the slope changes sign too, but the curve runs far past its neighbours on the grid.
+    # A pole looks like a turn on the grid, but there the curve runs far past its neighbours.
     steps = np.abs(rise[np.clip([before - 1, before, after - 1, after], 0, len(rise) - 1)]).max(axis=0)
-    is_turn = np.abs(curve(x) - values[before + 1]) <= 10 * steps
-    x, direction, step = x[is_turn], direction[is_turn], (grid[after] - grid[before])[is_turn] / 2
+    is_turn = (
+        np.abs(curve(turn_between(curve, grid[before], grid[after], direction)) - values[before + 1]) <= 10 * steps
+    )
+    before, after, direction = before[is_turn], after[is_turn], direction[is_turn]
+    # The slope's zero places a turn to more digits than the heights do.
+    rising, falling = np.where(direction > 0, [before, after], [after, before])
+    x, step = zero_between(slope, grid[rising], grid[falling]), (grid[after] - grid[before]) / 2
 
     def margin(at: Floats) -> Floats:
         band = slopes(at)

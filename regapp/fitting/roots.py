@@ -87,9 +87,13 @@ def _turning_points(curve: Curve, grid: Floats, gap: Floats) -> Floats:
         rise = np.diff(gap)
     near = np.abs(gap[1:-1]) <= np.abs(rise[:-1]) + np.abs(rise[1:])
     turns = np.flatnonzero((np.sign(rise[:-1]) != np.sign(rise[1:])) & near)
-    low, high, upward = grid[turns], grid[turns + 2], np.sign(rise[turns] - rise[turns + 1])
-    rows = np.arange(len(turns))
-    for _ in range(TURNING_CUTS if len(turns) else 0):
+    return turn_between(curve, grid[turns], grid[turns + 2], np.sign(rise[turns] - rise[turns + 1]))
+
+
+def turn_between(curve: Curve, low: Floats, high: Floats, upward: Floats) -> Floats:
+    """In each bracket, where the curve is highest (if `upward` is 1) or lowest (if it is −1)."""
+    rows = np.arange(len(low))
+    for _ in range(TURNING_CUTS if len(rows) else 0):
         places, values = _cut(curve, low, high)
         best = np.clip(np.argmax(upward[:, None] * values, axis=1), 1, PARTS - 1)
         low, high = places[rows, best - 1], places[rows, best + 1]
