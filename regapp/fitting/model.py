@@ -7,12 +7,14 @@ from typing import ClassVar, Generic, Self, TypeVar
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.fit import Fit
-from regapp.fitting.robust import reweight
+from regapp.fitting.robust import inliers, reweight, without_wild_ends
 from regapp.fitting.robustness import Robustness
 from regapp.fitting.settings import Kind, ModelSettings, Setting
 from regapp.fitting.validation import Validation
 
 F = TypeVar("F", bound=Fit)
+
+MOST_ROBUST_CHOICES = 6
 
 ROBUST = Setting(
     "robust",
@@ -27,7 +29,7 @@ NOISE = Setting(
     "noise",
     "Noise",
     Kind.CHOICE,
-    "Errors and bands allow for correlated or uneven noise where the residuals clearly show it. "
+    "Errors, bands and Auto allow for correlated or uneven noise where the data clearly show it. "
     "Plain gives the textbook's numbers, whatever the residuals show.",
     "noise",
     choices=(("auto", "As the residuals show"), ("plain", "Plain: independent and even")),
@@ -85,12 +87,17 @@ class Model(ModelSettings, ABC, Generic[F]):
     def validate(self, data: Dataset) -> Validation:
         """Training and leave-one-out error over the tuning setting's range, with the best value."""
         self._check(data)
-        validation = self._validate(data)
-        # Outliers dominate the plain errors, so choose again once they are played down, until the choice settles.
+        if not self.robust:
+            return self._validate(data)
+        # Outliers dominate the plain errors, so choose again without them, until the choice settles.
+        kept = without_wild_ends(data)
+        validation = self._validate(kept)
         tried: list[float] = []
-        while self.robust and len(tried) < 6 and not any(abs(validation.best - each) <= 0.1 * each for each in tried):
+        while len(tried) < MOST_ROBUST_CHOICES and not any(abs(validation.best - each) <= 0.1 * each for each in tried):
             tried.append(validation.best)
-            validation = self._validate(reweight(self.with_tuning(validation.best)._fit, data)[0])
+            before, kept = kept, inliers(self.with_tuning(validation.best)._fit_robustly(data), data)
+            if not kept.n == before.n == data.n:
+                validation = self._validate(kept)
         return validation
 
     def fit(self, data: Dataset) -> F:

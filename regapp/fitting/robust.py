@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 
-from regapp.arrays import Floats
+from regapp.arrays import NO_ROWS, Floats, Ints
 from regapp.data.block import PointBlock, Points
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.fit import Fit
 from regapp.fitting.robustness import Robustness, bisquare, closeness_of
+from regapp.fitting.wild_ends import wild_ends
 from regapp.progress import checkpoint
 
 HUBER_CUTOFF = 1.345
@@ -25,6 +27,10 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset) -> tuple[Dataset, Rob
     if len(points.inputs) == 1:
         # Sorted once here, the points need no sorting in any round.
         points = points.take(np.argsort(points.inputs[0]))
+    wild, start = wild_ends(points), plain
+    if len(wild):
+        with suppress(FitError):
+            start = fit(_without(points, wild, data))
     root_weight = 1.0 if points.weights is None else np.sqrt(points.weights)
     # When most points lie exactly on the curve, the median residual is rounding noise.
     deviations = np.abs(data.sample(1000).y - data.blocks[0].whole.typical_y)
@@ -32,18 +38,21 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset) -> tuple[Dataset, Rob
     spread *= math.sqrt(data.weight / data.n)
     least_scale = 1e-10 * spread
     # A curve that is free to pass through half the points makes their median residual no measure of the noise.
-    if plain.statistics.effective_df > data.n / 2:
-        least_scale = max(least_scale, plain.statistics.residual_sd or spread)
+    if start.statistics.effective_df > data.n / 2:
+        least_scale = max(least_scale, start.statistics.residual_sd or spread)
     # Far inside the standard error, which shrinks with n, further rounds change nothing that counts.
     tolerance = 1e-9 if data.n <= 20_000 else 0.1 / math.sqrt(data.n)
 
-    weighted, residuals = data, (points.y - plain.values(points.inputs)) * root_weight
+    weighted, residuals = data, (points.y - start.values(points.inputs)) * root_weight
     # From a curve that an outlier has bent, the bisquare would drop good points for good. Huber's weights drop none.
-    for factors, settled in ((_huber, 0.01), (bisquare, tolerance)):
+    # But they would let a flexible curve creep back to a wild end, which therefore sits them out.
+    for weigh, absent, settled in ((_huber, wild, 0.01), (bisquare, NO_ROWS, tolerance)):
         for _ in range(MOST_ROUNDS):
             checkpoint()
             scale = max(float(np.median(np.abs(residuals))) / NORMAL_MAD, least_scale)
-            candidate = _weighted(points, factors(residuals, scale), data)
+            factors = weigh(residuals, scale)
+            factors[absent] = 0
+            candidate = _weighted(points, factors, data)
             try:
                 moved = (points.y - fit(candidate).values(points.inputs)) * root_weight
             except FitError:
@@ -62,6 +71,27 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset) -> tuple[Dataset, Rob
         influence_squares=float(np.sum((residuals * closeness**2) ** 2)),
         influence_slope=(float(slope.mean()), float(slope.var())),
     )
+
+
+def without_wild_ends(data: Dataset) -> Dataset:
+    points = data.points
+    wild = wild_ends(points)
+    return _without(points, wild, data) if len(wild) else data
+
+
+def inliers(fit: Fit, data: Dataset) -> Dataset:
+    """The points to which a robust fit to `data` gives any weight, in their own order and under their own weights."""
+    assert fit.robustness
+    points = data.points
+    residuals = (points.y - fit.values(points.inputs)) * np.sqrt(points.each_weight)
+    outliers = np.flatnonzero(fit.robustness.weights(residuals) == 0)
+    return _without(points, outliers, data) if 0 < len(outliers) < data.n / 2 else data
+
+
+def _without(points: Points, rows: Ints, data: Dataset) -> Dataset:
+    kept = np.ones(len(points.y), bool)
+    kept[rows] = False
+    return data.holding(PointBlock(points.take(kept)))
 
 
 def _huber(residuals: Floats, scale: float) -> Floats:
