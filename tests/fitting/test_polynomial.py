@@ -38,7 +38,7 @@ def test_nist_certified_values(shared_data, name, after_auto):
 def test_agrees_with_statsmodels(n, intercept, weighted):
     x, y = noisy_wave("even", n)
     weights = np.random.default_rng(2).uniform(0.2, 5, n) if weighted else np.ones(n)
-    fit = Polynomial(4, intercept=intercept).fit(Dataset(x, y, weights if weighted else None))
+    fit = Polynomial(4, intercept=intercept, noise="plain").fit(Dataset(x, y, weights if weighted else None))
 
     def design(values):
         return np.vander(values, 5, increasing=True)[:, not intercept :]
@@ -57,8 +57,18 @@ def test_agrees_with_statsmodels(n, intercept, weighted):
     press = sm.OLS(y * root, design(x) * root[:, None]).fit().get_influence().ess_press
     assert figures.press == pytest.approx(press, rel=1e-8)
     grid = np.linspace(-1, 11, 7)
-    frame = expected.get_prediction(design(grid), weights=np.full(7, weights.mean())).summary_frame(0.05)
-    assert_allclose(np.transpose(fit.band(grid)), frame.drop(columns="mean_se"), rtol=1e-7)
+    frame = expected.get_prediction(design(grid), weights=np.ones(7)).summary_frame(0.05).drop(columns="mean_se")
+    # Arbitrary weights do not say what a new point's is, so its band is checked under a rule, below.
+    compared = 3 if weighted else 5
+    assert_allclose(np.transpose(fit.band(grid))[:, :compared], frame.iloc[:, :compared], rtol=1e-7)
+
+
+def test_weighted_prediction_band_agrees_with_statsmodels():
+    x, y = noisy_wave("even", 40)
+    grid = np.linspace(1, 11, 7)
+    fit = Polynomial(4, noise="plain").fit(Dataset(x, y, 1 / x))
+    expected = sm.WLS(y, np.vander(x, 5), 1 / x).fit().get_prediction(np.vander(grid, 5), weights=1 / grid)
+    assert_allclose(np.transpose(fit.band(grid)), expected.summary_frame(0.05).drop(columns="mean_se"), rtol=1e-6)
 
 
 @pytest.mark.parametrize("kind", ["clustered", "heavy", "stray", "unix"])
