@@ -19,10 +19,10 @@ from regapp.fitting.linear.features import Features
 from regapp.fitting.linear.model import BASIS, LINEAR_SETTINGS
 from regapp.fitting.linear.sized import SizedModel
 from regapp.fitting.linear.terms import TermFeatures
-from regapp.fitting.settings import Family, Kind, LengthFormat, Setting
+from regapp.fitting.settings import AUTO, Family, Kind, LengthFormat, Setting
 
 LARGEST_SIZE = 60
-AUTO_SIZES = (*range(1, 13), 14, 16, 18, 20, 24, 28, 34, 40)
+AUTO_SIZES = (*range(1, 13), 14, 16, 18, 20, 24, 28, 34, 40, 46, 53, LARGEST_SIZE)
 
 SIZE = Setting("size", "Size", Kind.WHOLE, "How many functions there are.", "size", 1, LARGEST_SIZE, has_auto=True)
 PERIOD = Setting(
@@ -58,10 +58,10 @@ class Basis(SizedModel):
         return super().identity() | {"basis": self.kind}
 
     def guess(self, data: Dataset) -> Self:
-        return self.with_tuning(5)
+        return replace(self, size=5).guess(data) if self.size == AUTO else super().guess(data)
 
     def simpler(self) -> Self | None:
-        return self.with_tuning(int(self.size) - 1) if int(self.size) > self.smallest else None
+        return replace(self, size=int(self.size) - 1) if int(self.size) > self.smallest else None
 
     def candidates(self, data: Dataset) -> Sequence[int]:
         return [size for size in AUTO_SIZES if size >= self.smallest]

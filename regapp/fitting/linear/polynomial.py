@@ -15,8 +15,8 @@ from regapp.fitting.linear.least_squares import Problem
 from regapp.fitting.linear.model import LINEAR_SETTINGS
 from regapp.fitting.linear.newton import NewtonFeatures, leja_chain
 from regapp.fitting.linear.sized import SizedModel
-from regapp.fitting.settings import Family, Kind, LengthFormat, Setting
-from regapp.fitting.validation import Errors, Validation
+from regapp.fitting.settings import AUTO, Family, Kind, LengthFormat, Setting
+from regapp.fitting.validation import Errors
 
 HIGHEST_DEGREE = 20
 # Edits keep the basis that was chosen for the unedited points until it gets this ill-conditioned.
@@ -50,11 +50,11 @@ class Polynomial(SizedModel):
         return f"Polynomial, degree {self.degree}"
 
     def guess(self, data: Dataset) -> Self:
-        return self.with_tuning(1)
+        return replace(self, degree=1).guess(data) if self.degree == AUTO else super().guess(data)
 
     def simpler(self) -> Self | None:
         degree = int(self.degree)
-        return self.with_tuning(degree - 1) if degree > (not self.intercept) else None
+        return replace(self, degree=degree - 1) if degree > (not self.intercept) else None
 
     def candidates(self, data: Dataset) -> Sequence[int]:
         degrees = range(not self.intercept, HIGHEST_DEGREE + 1)
@@ -97,8 +97,8 @@ class Polynomial(SizedModel):
                 raise
         else:
             if data.is_compact:
-                return Problem.checked(data, features, offset, triangle, self.ridge)
-            problem = Problem.of(data, features, offset, triangle, self.ridge)
+                return Problem.checked(data, features, offset, triangle, float(self.ridge))
+            problem = Problem.of(data, features, offset, triangle, float(self.ridge))
             if condition(problem.r) < INHERITED_CONDITION and math.isfinite(problem.unexplained):
                 return problem
         return self.problem(data.compacted())
@@ -118,27 +118,17 @@ class Polynomial(SizedModel):
             built[degree] = NewtonFeatures(chains, max(map(len, chains)), self.intercept, data.names)
         return built[max(built)]
 
-    def _validate(self, data: Dataset) -> Validation:
-        validation = super()._validate(data)
-        # Two points have no leave-one-out error for a line, but a line is what they ask for.
-        return replace(validation, best=float(validation.values[-1])) if data.n <= 2 else validation
-
-    def _errors(self, data: Dataset) -> dict[float, Errors]:
+    def _fits(self, data: Dataset) -> list[LinearFit]:
         self.prepare(data)
-        if self.ridge:
-            return super()._errors(data)
-        fits: list[LinearFit] = []
-        for degree in self.candidates(data):
-            try:
-                fit = self.with_tuning(degree)._fit(data)
-            except FitError:
-                if not fits or self.is_blocked(degree, data):
-                    raise
-                break
-            if fit.features != replace(self._basis(data, degree), degree=degree):
-                return self._errors(data.compacted())
-            fits.append(fit)
-        return dict(zip((fit.model.tuning for fit in fits), leave_one_out(fits), strict=True))
+        fits = super()._fits(data)
+        basis = self._basis(data, 0)
+        # After edits, some degrees may have needed a basis of their own.
+        if data.is_compact or all(fit.features == replace(basis, degree=fit.model.tuning) for fit in fits):
+            return fits
+        return self._fits(data.compacted())
+
+    def _errors(self, fits: Sequence[LinearFit]) -> list[Errors]:
+        return super()._errors(fits) if self.ridge else leave_one_out(fits)
 
 
 def _terms(data: Dataset, degree: int) -> int:

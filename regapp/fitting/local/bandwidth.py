@@ -7,10 +7,11 @@ import numpy as np
 
 from regapp.arrays import Floats, runs
 from regapp.data.dataset import Dataset
+from regapp.fitting.auto.smoothing import MOST_FOR_DIPS
 from regapp.fitting.local.chebyshev import ORDER
 from regapp.fitting.local.smoother import Smoother, trees_of
 from regapp.fitting.local.tree import Cover, Tree
-from regapp.fitting.validation import Errors, Validation, validation_of
+from regapp.fitting.validation import Trial
 
 EXACT_UP_TO = 2000
 # The most stand-ins at which one τ is scored; finer τ are scored on a sample of the points.
@@ -18,7 +19,6 @@ MOST_STAND_INS = 10_000
 MOST_WHILE_IMPROVING = 100_000
 SAMPLE = 1500
 MOST_GRID_STEPS = 48
-MOST_FOR_DIPS = 20_000
 
 
 def tau_range(data: Dataset) -> tuple[float, float]:
@@ -32,22 +32,11 @@ def tau_range(data: Dataset) -> tuple[float, float]:
     return min(close / 4, span / 50), 4 * span
 
 
-def search(data: Dataset, score: Callable[[float], Errors], step: float, default: float) -> Validation:
-    """Scores τ on a geometric grid from wide to narrow, then closes in on the best."""
+def tau_grid(data: Dataset, step: float) -> list[float]:
+    """Values of τ about a factor `step` apart, from wide to narrow."""
     low, high = tau_range(data)
     count = min(MOST_GRID_STEPS, math.ceil(math.log(high / low, step))) * (4 if _has_stray(data) else 1)
-    errors = {tau: score(tau) for tau in np.geomspace(high, low, count + 1).tolist()}
-    step = (high / low) ** (1 / count)
-
-    def chosen(tie: float) -> Validation:
-        widest_first = dict(sorted(errors.items(), reverse=True))
-        return validation_of(data, widest_first, tie=tie, floor=2e-7, default=default)
-
-    for round_ in range(6):
-        step, dips = math.sqrt(step), _dips(chosen(0)) if data.n <= MOST_FOR_DIPS else []
-        for best in {*dips, *[chosen(0).best] * (round_ < 3)}:
-            errors |= {tau: score(tau) for tau in (best * step, best / step) if low < tau < high}
-    return chosen(min(0.004, 1 / data.n))
+    return [float(tau) for tau in np.geomspace(high, low, count + 1)]
 
 
 def _has_stray(data: Dataset) -> bool:
@@ -58,20 +47,11 @@ def _has_stray(data: Dataset) -> bool:
     return bool(max(x[1] - x[0], x[-1] - x[-2]) > (x[-2] - x[1]) * max(0.1, 8 / data.n))
 
 
-def _dips(validation: Validation) -> list[float]:
-    """The τ worth a closer look. One stray x, predicted from afar, makes the error rise and dip sharply."""
-    errors = np.pad(np.nan_to_num(validation.loo_rmse, nan=np.inf), 1, "edge")
-    middle, higher = errors[1:-1], np.maximum(errors[:-2], errors[2:])
-    is_dip = (middle <= errors[:-2]) & (middle <= errors[2:]) & (higher > 1.002 * middle)
-    # The leave-one-out error never falls below the training error.
-    dips = np.flatnonzero(is_dip & (validation.rmse < errors.min()))
-    return [float(each) for each in validation.values[dips[np.argsort(middle[dips])[:4]]]]
-
-
-def validate_one_input(data: Dataset, degree: int, default: float) -> Validation:
+def trials_of(data: Dataset, degree: int) -> Callable[[float], Trial]:
+    """The function that tries a τ on data with one input."""
     if data.n <= EXACT_UP_TO:
-        return search(data, lambda tau: Smoother(data, tau, degree).sums()[:2], 2**0.5, default)
-    return search(data, _Scorer(data, degree), 2, default)
+        return lambda tau: Trial(*Smoother(data, tau, degree).sums()[:3])
+    return _Scorer(data, degree)
 
 
 class _Scorer:
@@ -83,11 +63,11 @@ class _Scorer:
 
     def __init__(self, data: Dataset, degree: int) -> None:
         self.data, self.degree = data, degree
-        self.full: dict[float, Errors] = {}
+        self.full: dict[float, Trial] = {}
         self.anchors: dict[float, Floats] = {}
         self.sample = data.sample(SAMPLE)
 
-    def __call__(self, tau: float) -> Errors:
+    def __call__(self, tau: float) -> Trial:
         smoother = Smoother(self.data, tau, self.degree)
         finest = min(self.full, default=0.0)
         improving = self.full and tau > finest / 3 and self.full[finest][1] <= min(e[1] for e in self.full.values())
@@ -96,11 +76,11 @@ class _Scorer:
             covers = [_cover(tree, tau) for tree in smoother.trees]
             if sum(len(cover[0]) for cover in covers) * ORDER <= most:
                 scores = [self._summed(smoother, *each) for each in zip(smoother.trees, covers, strict=True)]
-                self.full[tau] = sum(rss for rss, _ in scores), sum(press for _, press in scores)
+                self.full[tau] = Trial(*np.sum(scores, axis=0).tolist())
                 return self.full[tau]
         return self._estimated(smoother, finest)
 
-    def _summed(self, smoother: Smoother, tree: Tree, cover: Cover) -> Errors:
+    def _summed(self, smoother: Smoother, tree: Tree, cover: Cover) -> Trial:
         _, levels, cells = cover
         summarised = levels > 0
         rows = tree.rows(levels[summarised], cells[summarised])
@@ -120,9 +100,10 @@ class _Scorer:
                 + np.sum(squares / (1 - own) ** 2, where=squares > 0)
                 + np.sum(in_cells / (1 - typical) ** 2)
             )
-        return float(weight @ residuals**2 + squares.sum() + in_cells.sum()), float(press)
+        df = leverage @ np.concatenate([weight, w])
+        return Trial(float(weight @ residuals**2 + squares.sum() + in_cells.sum()), float(press), float(df))
 
-    def _estimated(self, smoother: Smoother, anchor: float) -> Errors:
+    def _estimated(self, smoother: Smoother, anchor: float) -> Trial:
         if anchor not in self.anchors:
             self.anchors[anchor] = self._sampled(Smoother(self.data, anchor, self.degree))
         before, after = self.anchors[anchor], self._sampled(smoother)
@@ -132,12 +113,12 @@ class _Scorer:
         # A gain that the sample cannot vouch for is no reason to prefer a more flexible curve.
         if ratio[1] < 1 < ratio[1] + 3 * doubt:
             ratio[1] = 1
-        return self.full[anchor][0] * ratio[0], self.full[anchor][1] * ratio[1]
+        return Trial(*(self.full[anchor] * ratio).tolist())
 
     def _sampled(self, smoother: Smoother) -> Floats:
         x, y, w = self.sample.inputs[0], self.sample.y - smoother.centre, self.sample.each_weight
         value, _, leverage = smoother.at(x, full=True)
-        return np.asarray(w * np.square([y - value, smoother.left_out(x, y - value, w * leverage, y)]))
+        return np.asarray(w * [(y - value) ** 2, smoother.left_out(x, y - value, w * leverage, y) ** 2, leverage])
 
 
 def _cover(tree: Tree, tau: float) -> Cover:

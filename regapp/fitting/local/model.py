@@ -1,6 +1,7 @@
 """The settings of locally weighted regression."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, Self
 
@@ -9,14 +10,19 @@ import numpy as np
 from regapp.data import notation
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
+from regapp.fitting.auto.smoothing import choose_smoothing
 from regapp.fitting.fit import Fit
-from regapp.fitting.local.bandwidth import search, tau_range, validate_one_input
+from regapp.fitting.local.bandwidth import EXACT_UP_TO, tau_grid, tau_range, trials_of
 from regapp.fitting.local.fit import LocalFit, MultivariateFit
-from regapp.fitting.local.multivariate import MOST_PAIRS, MOST_ROBUST_POINTS, MultivariateSmoother
+from regapp.fitting.local.multivariate import MOST_ROBUST_POINTS, MultivariateSmoother
+from regapp.fitting.local.smoother import trees_of
 from regapp.fitting.model import GENERAL_SETTINGS, Model
 from regapp.fitting.robustness import Robustness
 from regapp.fitting.settings import Family, Kind, LengthFormat, Setting
-from regapp.fitting.validation import Validation
+from regapp.fitting.validation import Trial, Validation
+
+# In standard deviations. Detail can hide from any τ wider than this, so a search does not give up there.
+WIDE_TAU = 0.2
 
 LOCAL = Family("local", "Local", "Local regression: at each x, a fresh fit in which nearby points count most.", "Width")
 TAU = Setting(
@@ -72,6 +78,10 @@ class LocalRegression(Model[Fit]):
         low, high = np.quantile(data.sample(1000).inputs[0], [0.1, 0.9])
         return self.with_tuning(float(f"{(high - low or data.x_span or 4) / 4 * data.n**-0.25:.2g}"))
 
+    def prepare(self, data: Dataset) -> None:
+        if len(data.names) == 1:
+            trees_of(data)
+
     def simpler(self) -> Self | None:
         return replace(self, degree=self.degree - 1) if self.degree else None
 
@@ -85,18 +95,29 @@ class LocalRegression(Model[Fit]):
     def _validate(self, data: Dataset) -> Validation:
         # Fitting once raises what would stop every τ.
         default = self.guess(data)._fit(data).model.tuning
+        step = 2 if data.n > EXACT_UP_TO else 1.7 if len(data.names) > 1 else 2**0.5
+
+        def fit(points: Dataset, tau: float) -> Fit:
+            return self.with_tuning(tau)._fit(points)
+
+        grid = tau_grid(data, step)
+        return choose_smoothing(data, grid, self._trials, fit, default=default, noise=self.noise, name="τ")
+
+    def _trials(self, data: Dataset) -> Callable[[float], Trial]:
         if len(data.names) == 1:
-            return validate_one_input(data, self.degree, default)
+            return trials_of(data, self.degree)
+        seen: dict[float, float] = {}
         hopeless = False
 
-        def score(tau: float) -> tuple[float, float]:
+        def trial(tau: float) -> Trial:
             # Narrow τ are slow here, and once the error has soared they only get worse.
             nonlocal hopeless
             if hopeless and tau < min(seen):
-                return math.nan, math.nan
-            rss, seen[tau], *_ = MultivariateSmoother(data, tau, self.degree).sums(MOST_PAIRS / 10)
-            hopeless = hopeless or not seen[tau] < 1.5 * min(seen.values())
-            return rss, seen[tau]
+                return Trial(math.nan, math.nan, math.nan)
+            rss, seen[tau], df, _ = MultivariateSmoother(data, tau, self.degree).scores()
+            best = min(seen, key=seen.__getitem__)
+            has_turned = data.n > EXACT_UP_TO and sum(each < best for each in seen) >= 2 and tau < WIDE_TAU
+            hopeless = hopeless or has_turned or not seen[tau] < 1.5 * seen[best]
+            return Trial(rss, seen[tau], df)
 
-        seen: dict[float, float] = {}
-        return search(data, score, 1.7, default)
+        return trial

@@ -1,0 +1,1 @@
+"""How Auto chooses a degree, size, τ or span that the data support."""
