@@ -189,7 +189,7 @@ class Fit(ABC):
         if self.data.has_known_sd:
             return Noise(EFFICIENCY**-0.5 if self.robustness else 1.0, math.inf, 1.0, math.inf)
         if self.robustness:
-            return self.robustness.noise
+            return self.robustness.noise_about(self.values, self.is_noise_plain)
         rss, _, residual_df = self._sums()
         if residual_df < LEAST_FREEDOM:
             return None
@@ -224,10 +224,12 @@ class Fit(ABC):
         """The curve and its bands. During a drag, `noise` may be that of a fit of a moment ago."""
         if noise is None:
             return Band(self.values(inputs), *np.full((4, len(inputs[0])), np.nan))
-        y, _, low, high = self._curve_estimates(inputs, level, noise)
+        y, se, low, high = self._curve_estimates(inputs, level, noise)
         with np.errstate(all="ignore"):
-            reach = noise.new_point_reach(inputs, y, level)
-            return Band(y, low, high, y - np.hypot(y - low, reach), y + np.hypot(high - y, reach))
+            error = noise.quantile(level) * se
+            reach = np.hypot(error, noise.new_point_reach(inputs, y, level))
+            # Any allowance for bias is one more error, on its own side.
+            return Band(y, low, high, y - np.hypot(reach, y - error - low), y + np.hypot(reach, high - (y + error)))
 
     def slope(self, x: ArrayLike, axis: int = 0) -> Floats:
         """The curve's derivative along one input."""

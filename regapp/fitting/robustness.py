@@ -1,6 +1,7 @@
 """What a robust fit did to the points."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, Protocol, TypeVar
@@ -9,12 +10,15 @@ import numpy as np
 
 from regapp.arrays import Floats
 from regapp.data.dataset import Dataset
+from regapp.fitting.noise.inliers import inlier_scatter
 from regapp.fitting.noise.noise import Noise
 from regapp.fitting.statistics import LEAST_FREEDOM, Statistics
 
 # Tukey's constant, which keeps 95 % of least squares' efficiency under normal noise.
 CUTOFF = 4.685
 EFFICIENCY = 0.95
+# With fewer points to each degree of freedom, the curve can hug some and drop others, and Huber's errors are too small.
+POINTS_PER_DF = 10
 
 
 class _Summarised(Protocol):
@@ -53,9 +57,16 @@ class Robustness(Generic[F]):
             return None
         small_sample = 1 + figures.effective_df / data.n * variance / mean**2
         sd = small_sample * math.sqrt(self.influence_squares / figures.residual_df) / mean
-        # The curve can hug a few points, which shrinks their median residual more than their mean square.
-        scatter = self.scale * data.n / figures.residual_df
-        return Noise(sd, figures.residual_df, scatter, figures.residual_df)
+        return Noise(sd, figures.residual_df, sd, figures.residual_df)
+
+    def noise_about(self, curve: Callable[[Sequence[Floats]], Floats], is_plain: bool) -> Noise | None:
+        """`noise`, with the scatter that all but the clear outliers have about the robust curve."""
+        if (noise := self.noise) is None:
+            return None
+        data, figures = self.plain.data, self.plain.statistics
+        scatter, freedom = inlier_scatter(data, curve, figures.residual_df)
+        may_hug = not is_plain and data.n < POINTS_PER_DF * figures.effective_df
+        return Noise(max(noise.sd, scatter) if may_hug else noise.sd, noise.freedom, scatter, freedom)
 
 
 def bisquare(residuals: Floats, scale: float) -> Floats:
