@@ -154,6 +154,14 @@ def test_a_new_point_follows_any_trend_in_the_deviations(sd):
     assert_allclose(reach, stats.norm.ppf(0.975) * sd(GRID), rtol=0.03)
 
 
+def test_weights_without_a_trend_give_a_new_point_their_mean_variance():
+    data, weights = drawn(Case("", LINE, 40)), np.random.default_rng(2).uniform(0.2, 5, 40)
+    expected = sm.WLS(data.y, sm.add_constant(data.x), weights).fit()
+    frame = expected.get_prediction(sm.add_constant(GRID), weights=1 / np.mean(1 / weights)).summary_frame(0.05)
+    band = LINE.fit(Dataset(data.x, data.y, weights)).band(GRID)
+    assert_allclose(np.transpose(band), frame.drop(columns="mean_se"), rtol=1e-9)
+
+
 @pytest.mark.parametrize("model", [LINE, LocalRegression(2.0, noise="plain")])
 @pytest.mark.parametrize("case", [Case("", LINE, 12), LOG])
 def test_known_deviations_are_absolute(model, case):

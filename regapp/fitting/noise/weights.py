@@ -14,6 +14,9 @@ SAMPLE = 1000
 EXACT = 1e-3
 # A power law is followed this far beyond the data, in natural logarithms of its variable.
 POWER_LAW_REACH = 30.0
+# What an F test must reach. A steady trend is expected, even of six standards; bent ones are many, and fit chance.
+STEADY_TREND_P = 0.01
+BENT_TREND_P = 1e-4
 
 
 def inverse_weight(data: Dataset) -> Profile:
@@ -43,19 +46,21 @@ def _power_law(points: Points, logs: Floats) -> Profile | None:
 
 
 def _trend(points: Points, logs: Floats) -> Profile:
-    """The profile with the best BIC, raised to the mean of the variances that scatter about it."""
-    n = len(logs)
+    """The clear trend with the best BIC, or else none, raised to the mean of the variances that scatter about it."""
+    from scipy.special import fdtrc
 
-    def score(misses: Floats, size: int) -> float:
-        return n * math.log(np.mean(misses**2) + EXACT**2) + size * math.log(n)
-
-    best_score, best = score(logs - logs.mean(), 1), Profile.constant(float(np.exp(logs).mean()))
+    n, total = len(logs), float(np.var(logs))
+    best_score, best = math.inf, Profile.constant(float(np.exp(logs).mean()))
     for covariate in covariates(points.inputs, points.y):
         values = covariate.of(points.inputs, points.y)
         for count in (count for count in KNOT_COUNTS if count <= max(2, n / 2)):
             knots, basis = knots_and_basis(values, count)
             fitted = np.linalg.solve(basis.T @ basis, basis.T @ logs)
-            misses = logs - basis @ fitted
-            if (new_score := score(misses, len(knots))) < best_score:
-                best_score, best = new_score, Profile(covariate, knots, fitted).times(float(np.exp(misses).mean()))
+            misses, size = logs - basis @ fitted, len(knots)
+            left = np.mean(misses**2) + EXACT**2
+            score = n * math.log(left) + size * math.log(n)
+            if 1 < size < n and score < best_score and left < total:
+                chance = fdtrc(size - 1, n - size, (total / left - 1) * (n - size) / (size - 1))
+                if chance < (STEADY_TREND_P if size == 2 else BENT_TREND_P):
+                    best_score, best = score, Profile(covariate, knots, fitted).times(float(np.exp(misses).mean()))
     return best
