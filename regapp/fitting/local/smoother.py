@@ -67,6 +67,10 @@ class LocalSmoother(ABC):
         """The value less `centre` at each x, with the points at that x left out."""
 
     @abstractmethod
+    def smooth_length(self, x: Floats) -> Floats | float:
+        """How long a stretch of the curve about each x one polynomial through 16 nodes can follow."""
+
+    @abstractmethod
     def lens(self, x: float) -> Lens:
         """How the value at x is made."""
 
@@ -209,6 +213,9 @@ class Smoother(LocalSmoother):
         )
         variance = fit_sparse(self.trees, queries[:1], self.tau, 0, full=True)[1, 0]
         return Lens(x, self.tau, theta, self.effective_points(variance), gaussian, VISIBLE_REACH, "τ")
+
+    def smooth_length(self, x: Floats) -> float:
+        return 2 * self.tau
 
     def is_near_data(self, x: Floats) -> Mask:
         reach = NEAR_DATA * self.tau

@@ -9,7 +9,10 @@ from regapp.errors import FitError
 from regapp.fitting.fit import Fit
 from regapp.fitting.local.model import LOCAL, LOCAL_DEGREE
 from regapp.fitting.loess.fit import LoessFit
-from regapp.fitting.loess.span import span_range, validate_span
+from regapp.fitting.loess.span import span_grid, span_range
+from regapp.fitting.auto.smoothing import choose_smoothing
+from regapp.fitting.local.scoring import trials_of
+from regapp.fitting.loess.smoother import LoessSmoother
 from regapp.fitting.model import GENERAL_SETTINGS, Model
 from regapp.fitting.robustness import Robustness
 from regapp.fitting.settings import Family, Kind, LengthFormat, Setting
@@ -73,5 +76,13 @@ class Loess(Model[LoessFit]):
         return LoessFit(self, data, robustness, float(self.span), self.degree)
 
     def _validate(self, data: Dataset) -> Validation:
-        # Fitting once raises what would stop every span.
-        return validate_span(data, self.degree, self.guess(data)._fit(data).model.tuning)
+        return choose_smoothing(
+            data,
+            span_grid(data, self.degree),
+            lambda points: trials_of(points, lambda span: LoessSmoother(points, span, self.degree)),
+            lambda points, span: self.with_tuning(span)._fit(points),
+            # Fitting once raises what would stop every span.
+            default=self.guess(data)._fit(data).model.tuning,
+            noise=self.noise,
+            name="span",
+        )

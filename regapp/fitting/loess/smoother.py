@@ -40,6 +40,9 @@ class LoessSmoother(LocalSmoother):
         radii = self.neighbourhoods.radii(x)
         return np.asarray(fit_tricube(self.trees, x, radii, self.degree, full=False, skip_own=True)[0])
 
+    def smooth_length(self, x: Floats) -> Floats:
+        return self.neighbourhoods.radii(x) / 2
+
     def lens(self, x: float) -> Lens:
         queries = np.full(self.degree + 1, x)
         radii = self.radii(queries)
