@@ -6,13 +6,13 @@ from typing import ClassVar, Literal, Self
 from regapp.data import notation
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
+from regapp.fitting.auto.smoothing import choose_smoothing
 from regapp.fitting.fit import Fit
 from regapp.fitting.local.model import LOCAL, LOCAL_DEGREE
-from regapp.fitting.loess.fit import LoessFit
-from regapp.fitting.loess.span import span_grid, span_range
-from regapp.fitting.auto.smoothing import choose_smoothing
 from regapp.fitting.local.scoring import trials_of
+from regapp.fitting.loess.fit import LoessFit
 from regapp.fitting.loess.smoother import LoessSmoother
+from regapp.fitting.loess.span import span_grid, span_range
 from regapp.fitting.model import GENERAL_SETTINGS, Model
 from regapp.fitting.robustness import Robustness
 from regapp.fitting.settings import Family, Kind, LengthFormat, Setting
