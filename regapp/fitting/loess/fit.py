@@ -19,6 +19,8 @@ from regapp.fitting.smoothing import SmootherFit
 TRICUBE_SD = 0.38
 # With more points in a window its kinks are too close together to see, and a slope is taken across many.
 MOST_FOR_EXACT_SLOPE = 1000
+# Each point makes up to two kinks.
+MOST_FOR_KINKS = 5000
 
 
 class LoessFit(OneInputFit[LoessSmoother]):
@@ -32,6 +34,13 @@ class LoessFit(OneInputFit[LoessSmoother]):
 
     def _parabola(self, width: float) -> SmootherFit:
         return LoessFit(self.model, self.data, None, width * self.smoother.span, 2)
+
+    def breaks(self) -> Floats | None:
+        """The curve's kinks, unless they are so many that a formula does better to pass over them."""
+        if self.data.n > MOST_FOR_KINKS:
+            return None
+        (low, high), kinks = self.extents[0], self.smoother.neighbourhoods.kinks()
+        return np.concatenate([[low], kinks[(kinks > low) & (kinks < high)], [high]])
 
     @cached_property
     def _least_radius(self) -> float:

@@ -65,6 +65,11 @@ class Neighbourhoods:
         first, last = self._x[starts], self._x[starts + self.count - 1]
         return np.asarray(np.maximum(queries - first, last - queries) * self._stretch)
 
+    def kinks(self) -> Floats:
+        """Where the radius changes direction: at each turn, and in the middle of each run."""
+        starts = np.arange(self._last_start + 1)
+        return np.union1d(self._turns(starts[:-1]), (self._x[starts] + self._x[starts + self.count - 1]) / 2)
+
     def _turns(self, starts: Ints) -> Floats:
         return (self._x[starts] + self._x[starts + self.count]) / 2
 
