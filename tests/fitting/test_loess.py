@@ -125,3 +125,25 @@ def test_cubic_pieces_follow_the_kinks(kind, n, span):
 def test_several_inputs_are_refused():
     with pytest.raises(FitError, match="one input"):
         Loess(0.5).fit(Dataset(np.eye(2), [1, 2]))
+
+
+@pytest.mark.parametrize("n", [40, 400, 8000])
+@pytest.mark.parametrize("kind", SPREADS)
+def test_auto_is_as_good_as_a_fine_grid(kind, n):
+    data = Dataset(*noisy_wave(kind, n, seed=3))
+    grid = [Loess(span).fit(data).statistics.loo_rmse for span in np.geomspace(max(8 / n, 0.005), 2, 12)]
+    fit = Loess().fit(data)
+    assert fit.statistics.loo_rmse <= 1.02 * min(grid)
+    shown = fit.validation.loo_rmse[fit.validation.values == fit.model.span]
+    assert shown == pytest.approx(fit.statistics.loo_rmse, rel=1e-4)
+
+
+@pytest.mark.parametrize(("kind", "n", "span"), [("even", 200, 0.4), ("even", 50_000, 0.2), ("tied", 600, 0.01)])
+def test_slopes_and_areas_have_intervals(kind, n, span):
+    x, y = noisy_wave(kind, n)
+    fit, grid = Loess(span).fit(Dataset(x, y)), np.arange(1, 9.1, 0.25)
+    slope, low, high = fit.slope_band(grid)
+    assert np.mean((low < np.cos(grid)) & (np.cos(grid) < high)) > 0.8
+    assert ((low < slope) & (slope < high)).all()
+    area = fit.area(1, 9)
+    assert area.low < np.cos(1) - np.cos(9) < area.high

@@ -16,7 +16,7 @@ from regapp.fitting.local.tree import Cover, Tree
 from regapp.progress import checkpoint
 
 # Arrays that fit the processor's cache make the many passes over them several times quicker.
-ROWS_AT_ONCE = 1200
+ROWS_AT_ONCE = 2000
 
 
 class Windows(NamedTuple):

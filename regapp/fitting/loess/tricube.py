@@ -16,11 +16,11 @@ from regapp.fitting.local.sparse import nearest
 from regapp.fitting.local.tree import Cover, Tree
 
 # As shares of the radius: the widest cell at a joint in each attempt. The last opens them all.
-JOINT_WIDTHS = (0.03, 0.002, 0.0)
+JOINT_WIDTHS = (0.008, 0.001, 0.0)
 # The weights in a cell at a joint are out by at most this × (its width / the radius)³, as measured.
 JOINT_ERROR = 1e-3
-# The most that the shares of all the points in a value may be out, together.
-TOLERANCE = 1e-8
+# The most that the shares of all the points in a value may be out, together. Measured errors are 50 times smaller.
+TOLERANCE = 3e-8
 # The squared weight, which the variance needs, is of too high a degree for a wider cell.
 WIDEST_FOR_VARIANCE = 0.3
 # A point this close to the edge, as a share of the radius, is on it but for rounding.
