@@ -5,7 +5,7 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.signal import lfilter
@@ -68,15 +68,13 @@ class Case:
         random = np.random.default_rng(0)
         return (self.model.fit(self.data(random)) for _ in range(runs))
 
-    def plain(self):
-        return replace(self, model=replace(self.model, noise="plain"))
-
 
 LINE, ROBUST_LINE, LWR = Polynomial(1), Polynomial(1, robust=True), LocalRegression()
 CASES = [
     Case("Plain noise, line", LINE, 200),
     Case("Plain noise, LWR with Auto", LWR, 200, np.sin),
     Case("Plain noise, LOESS with Auto", Loess(), 200, np.sin),
+    Case("Plain noise, polynomial with Auto", Polynomial(), 50, np.sin),
     Case("AR(1), line", LINE, 100, rho=0.85),
     Case("AR(1), line", LINE, 1000, rho=0.85),
     Case("AR(1) and white, line", LINE, 200, rho=0.85, white=0.5),

@@ -189,7 +189,7 @@ class Fit(ABC):
         if self.data.has_known_sd:
             return Noise(EFFICIENCY**-0.5 if self.robustness else 1.0, math.inf, 1.0, math.inf)
         if self.robustness:
-            return self.robustness.noise_about(self.values, self.is_noise_plain)
+            return self.robustness.noise_about(self.values, self.robustness.plain._freedom(), self.is_noise_plain)
         rss, _, residual_df = self._sums()
         if residual_df < LEAST_FREEDOM:
             return None

@@ -59,14 +59,18 @@ class Robustness(Generic[F]):
         sd = small_sample * math.sqrt(self.influence_squares / figures.residual_df) / mean
         return Noise(sd, figures.residual_df, sd, figures.residual_df)
 
-    def noise_about(self, curve: Callable[[Sequence[Floats]], Floats], is_plain: bool) -> Noise | None:
-        """`noise`, with the scatter that all but the clear outliers have about the robust curve."""
+    def noise_about(self, curve: Callable[[Sequence[Floats]], Floats], freedom: float, is_plain: bool) -> Noise | None:
+        """`noise`, with the scatter that all but the clear outliers have about the robust curve.
+
+        `freedom` is that of the plain fit's t, which for a local fit exceeds the residual degrees of freedom.
+        """
         if (noise := self.noise) is None:
             return None
         data, figures = self.plain.data, self.plain.statistics
-        scatter, freedom = inlier_scatter(data, curve, figures.residual_df)
+        scatter, inlier_df = inlier_scatter(data, curve, figures.residual_df)
         may_hug = not is_plain and data.n < POINTS_PER_DF * figures.effective_df
-        return Noise(max(noise.sd, scatter) if may_hug else noise.sd, noise.freedom, scatter, freedom)
+        sd = max(noise.sd, scatter) if may_hug else noise.sd
+        return Noise(sd, freedom, scatter, freedom * min(inlier_df / figures.residual_df, 1))
 
 
 def bisquare(residuals: Floats, scale: float) -> Floats:
