@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -24,7 +26,7 @@ CENTRES = np.linspace(1, 11, 5)[:, None]
     ],
 )
 def test_agrees_with_statsmodels(model, features):
-    fit = model.fit(Dataset(X, Y))
+    fit = replace(model, noise="plain").fit(Dataset(X, Y))
     expected = sm.OLS(Y, sm.add_constant(np.transpose(features))).fit()
     assert_allclose(fit.coefficients, expected.params, rtol=1e-8)
     assert_allclose(fit.standard_errors, expected.bse, rtol=1e-8)
