@@ -104,7 +104,7 @@ CASES = [
 
 
 def band_coverage(case, runs):
-    """The coverage at each x of the confidence band, then of the prediction band, and how often noise was allowed for."""
+    """The coverage of the confidence and the prediction band at each x, and how often noise was allowed for."""
     truth, sd = case.truth(GRID), case.sd(GRID)
     curve, points, allowed = [], [], []
     for fit in case.fits(runs):

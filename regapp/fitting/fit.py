@@ -255,11 +255,7 @@ class Fit(ABC):
     def area(self, start: float, stop: float, level: float = 0.95) -> Parameter:
         """The integral of the curve from `start` to `stop`."""
         self._require_one_input("An area")
-        landmarks = self.landmarks()
-        if self.is_smoother:
-            # Its error costs much at each x, and it has no bend narrower than its length scale.
-            landmarks = self.across(min(len(landmarks), 2 + int(self.data.x_span / self.length_scale())))
-        return self._estimates(integral(self.predict, start, stop, landmarks), level).parameters()[0]
+        return self._estimates(integral(self.predict, start, stop, self._error_landmarks()), level).parameters()[0]
 
     def extrema(self, level: float = 0.95) -> list[Extremum]:
         """The curve's peaks and troughs inside the data's range, from left to right."""
@@ -273,7 +269,9 @@ class Fit(ABC):
         def slopes(x: Floats) -> Estimates:
             return self._estimates(self._difference([x], 0), level)
 
-        return extrema_of(self.landmarks(), self.data.y_span, self.predict, self.slope, heights, slopes)
+        return extrema_of(
+            self.landmarks(), self._error_landmarks(), self.data.y_span, self.predict, self.slope, heights, slopes
+        )
 
     def solve(self, y: float) -> Floats:
         """Every x in the data's range at which the curve equals y, ascending."""
@@ -315,6 +313,10 @@ class Fit(ABC):
         """Values across the first input's range, close enough to show every turn of the curve."""
         count = int(np.clip(4 * self.data.x_span / self.length_scale(), 2000, 200_000))
         return np.union1d(self.across(count), self.data.sample(2000).inputs[0])
+
+    def _error_landmarks(self) -> Floats:
+        """The same for the errors of slopes and areas, which may cost far more at each x."""
+        return self.landmarks()
 
     def supported(self, x: Floats, axis: int = 0) -> Mask:
         """Whether each value of one input lies within the data and near some of it."""

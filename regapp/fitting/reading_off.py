@@ -75,6 +75,7 @@ def _gauss(edges: Floats, count: int) -> tuple[Floats, Floats]:
 
 def extrema_of(
     grid: Floats,
+    error_grid: Floats,
     y_span: float,
     curve: Curve,
     slope: Curve,
@@ -108,7 +109,7 @@ def extrema_of(
 
     with np.errstate(all="ignore"):
         se = slopes(x).se / np.abs((slope(x + step) - slope(x - step)) / (2 * step))
-    low, high = np.where(np.isnan(se), np.nan, stretch_ends(margin, x, grid, margin(grid)).T)
+    low, high = np.where(np.isnan(se), np.nan, stretch_ends(margin, x, error_grid, margin(error_grid)).T)
     places = Estimates(x, se, low, high).parameters()
     return [
         Extremum(bool(sign > 0), *pair) for sign, *pair in zip(direction, places, heights(x).parameters(), strict=True)

@@ -10,12 +10,13 @@ from regapp.errors import FitError
 from regapp.fitting.combination import Combination, Estimates
 from regapp.fitting.fit import Fit, Inputs
 from regapp.fitting.noise.noise import Noise
-from regapp.fitting.shares import Bins, Kernel, combined_variance
+from regapp.fitting.shares import MOST_BINS, Bins, Kernel, combined_variance
 
 # The width of the local parabola that measures the bias, as a share of the fit's own, by the fit's degree.
 SHARPER_WIDTHS = (1.0, 0.8, 0.6)
 # Among points, that parabola's error is about 1.5 times the fit's. Past this ratio, as in a gap, it fades out.
 USEFUL_ERROR_RATIO = 2.0
+LANDMARKS_PER_BEND = 3
 
 
 class SmootherFit(Fit):
@@ -85,6 +86,9 @@ class SmootherFit(Fit):
         if not self._sharper:
             return own
         return _widened(own, combination.of(self._sharper.values), error(self._sharper), noise.quantile(level))
+
+    def _error_landmarks(self) -> Floats:
+        return self.across(int(min(2 + LANDMARKS_PER_BEND * self.data.x_span / self.length_scale(), MOST_BINS)))
 
     @cached_property
     def _bins(self) -> Bins:
