@@ -16,12 +16,12 @@ from regapp.fitting.local.chebyshev import NODES, ORDER, TO_SERIES
 from regapp.fitting.local.stand_ins import WIDEST_CELL, StandIns, joined
 from regapp.progress import reusable
 
-# A cubic over τ/128 follows the kernel to 4·10⁻¹² of its peak.
-BINS_PER_CELL = 128
+# Cubics over τ/256 keep even a local parabola through a few stray points within 10⁻⁸.
+BINS_PER_CELL = 256
 SUMS_PER_BIN = 4
 # With fewer points than this, in all or per cell, sorting them costs no more.
-LEAST_POINTS, LEAST_PER_CELL = 50_000, 500
-MOST_CELLS = 4000
+LEAST_POINTS, LEAST_PER_CELL = 50_000, 1000
+MOST_CELLS = 2000
 
 
 @dataclass(frozen=True, eq=False)

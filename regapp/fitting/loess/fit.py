@@ -49,6 +49,7 @@ class LoessFit(OneInputFit[LoessSmoother]):
     def length_scale(self, axis: int = 0) -> float:
         return min(TRICUBE_SD * self._least_radius, super().length_scale())
 
-    def _slope_step(self, x: Floats, axis: int) -> Floats:
-        share = 1e-6 if self.smoother.neighbourhoods.count <= MOST_FOR_EXACT_SLOPE else 4e-3
-        return share * np.minimum(self.smoother.radii(np.nan_to_num(x)), self.data.x_span)
+    def _slope_step(self, x: Floats, axis: int) -> Floats | float:
+        if self.smoother.neighbourhoods.count > MOST_FOR_EXACT_SLOPE:
+            return self.length_scale() / 100
+        return 1e-6 * np.minimum(self.smoother.radii(np.nan_to_num(x)), self.data.x_span)
