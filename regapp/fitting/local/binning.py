@@ -13,7 +13,7 @@ from numpy.polynomial import chebyshev
 from regapp.arrays import Floats
 from regapp.data.block import PointBlock
 from regapp.fitting.local.chebyshev import NODES, ORDER, TO_SERIES
-from regapp.fitting.local.stand_ins import WIDEST_CELL, StandIns, joined
+from regapp.fitting.local.stand_ins import StandIns, joined
 from regapp.progress import reusable
 
 # Cubics over τ/256 keep even a local parabola through a few stray points within 10⁻⁸.
@@ -69,7 +69,9 @@ def _build(block: PointBlock, centre: float, tau: float) -> Binned:
 
     masses = (np.array([sums.real, sums.imag]).reshape(2, SUMS_PER_BIN, cells, -1) @ _to_nodes()).sum(axis=1)
     offsets = tau * (np.arange(cells)[:, None] + (1 + NODES) / 2)
-    stand_ins = joined(np.full(cells, low), offsets, masses, np.full(cells, 1 / WIDEST_CELL))
+    # The errors of a cell's bins cancel, the better the more of them hold points.
+    filled = np.count_nonzero(sums[0].real.reshape(cells, -1), axis=1)
+    stand_ins = joined(np.full(cells, low), offsets, masses, 1 / np.maximum(filled, 1) ** 1.5)
     return Binned(tau, stand_ins, low + (np.flatnonzero(sums[0].real) + 0.5) / per_unit)
 
 

@@ -13,6 +13,17 @@ from regapp.progress import checkpoint
 REACHES = (7.6, 7.6, 8.6)
 LOOKOUT = 10.5
 ELEMENTS_AT_ONCE = 24_000
+# A value is trusted if its equations magnify errors by less than the first, and the weight at risk,
+# so magnified, is less than the second × the kernel's weight. Tuned against exact arithmetic for errors under 10⁻⁸.
+MOST_AMPLIFICATION, MOST_RISK = 100, 25
+# Weight just out of reach is at risk by this share of what weight in the widest cell is.
+MISSED_RISK = 0.02
+# In units of τ. Further than this from 0, positions round by enough to matter.
+FAR_FROM_ZERO = 2000
+# In units of τ√2. Beyond this the kernel is nothing, and exp slows down as it underflows.
+NEGLIGIBLE_DISTANCE = 15
+# A window joins a group if it is this share of the longest. Below so many elements, padding beats another group.
+SIMILAR_LENGTH, GROUP_OVERHEAD = 0.6, 8000
 
 
 def fit_dense(
@@ -23,22 +34,25 @@ def fit_dense(
     The runs of stand-ins must reach LOOKOUT beyond the queries.
     """
     unit = min(tau, span) or tau
-    moments = np.zeros((5 * degree + 3 if full else 3 * degree + 2, len(queries)))
+    # The power of d in each sum: those of K·w, of K·w·y and, for the variance, of K²·w.
+    orders = [*range(2 * degree + 1), *range(degree + 1)]
+    if full:
+        orders += range(2 * degree + 1)
+    moments = np.zeros((len(orders), len(queries)))
     risk = np.zeros(len(queries))
     for near in runs:
         if len(near.position):
-            _add_moments(near, queries, tau, unit, degree, moments)
+            _add_moments(near, queries, tau, unit, degree, full, moments)
             risk += _risk(near, queries, tau, REACHES[degree])
     with np.errstate(all="ignore"):
         # The sums came in units of τ√2.
-        orders = [*range(2 * degree + 1), *range(degree + 1), *range(2 * degree + 1)][: len(moments)]
         weight = moments[0].copy()
         moments *= (tau * 2**0.5 / unit) ** np.array(orders)[:, None] / weight
-        first_row, amplification = _inverse_first_row(moments[: 2 * degree + 1])
-        trusted = (amplification < 100) & (risk * amplification < 25 * weight)
-        out = [sum(g * m for g, m in zip(first_row, moments[2 * degree + 1 :], strict=False))]
+        normal, with_y, squared = np.split(moments, [2 * degree + 1, 3 * degree + 2])
+        first_row, amplification = _inverse_first_row(normal)
+        trusted = (amplification < MOST_AMPLIFICATION) & (risk * amplification < MOST_RISK * weight)
+        out = [sum(g * m for g, m in zip(first_row, with_y, strict=True))]
         if full:
-            squared = moments[3 * degree + 2 :]
             pairs = (g * h * squared[j + k] for j, g in enumerate(first_row) for k, h in enumerate(first_row))
             out += [sum(pairs) / weight, first_row[0] / weight]
     return np.array(out), trusted
@@ -69,17 +83,19 @@ def _risk(near: StandIns, queries: Floats, tau: float, reach: float) -> Floats:
     weight, rough = near.running.take(edges, axis=1)
     missed = weight[3] - weight[2] + weight[1] - weight[0]
     # A difference of running sums is only good to the last digits of the total.
-    return np.asarray(rough[3] - rough[0] + 0.02 * missed + 1e-14 * near.running[0, -1])
+    return np.asarray(rough[3] - rough[0] + MISSED_RISK * missed + 1e-14 * near.running[0, -1])
 
 
-def _add_moments(near: StandIns, queries: Floats, tau: float, unit: float, degree: int, moments: Floats) -> None:
-    """Adds Σ K·w·dᵏ, Σ K·w·y·dᵏ and, if there are rows for them, Σ K²·w·dᵏ."""
+def _add_moments(
+    near: StandIns, queries: Floats, tau: float, unit: float, degree: int, full: bool, moments: Floats
+) -> None:
+    """Adds Σ K·w·dᵏ, Σ K·w·y·dᵏ and, if `full`, Σ K²·w·dᵏ."""
     position, residue, w, wy = near[:4]
     first = np.searchsorted(position, queries - REACHES[degree] * tau)
     lengths = np.searchsorted(position, queries + REACHES[degree] * tau, side="right") - first
     scale = 1 / (tau * 2**0.5)
     # Far from 0, positions round by a noticeable share of τ, and their residue has to come along.
-    coarse = max(-position[0], position[-1]) > 2e3 * unit
+    coarse = max(-position[0], position[-1]) > FAR_FROM_ZERO * unit
     if not coarse:
         position, queries = position * scale, queries * scale
     for chosen, length in _by_length(lengths):
@@ -98,13 +114,10 @@ def _add_moments(near: StandIns, queries: Floats, tau: float, unit: float, degre
             if coarse:
                 d += residues[at]
                 d *= scale
-                # Beyond this the kernel is nothing, and exp slows down as it underflows.
-                np.clip(d, -15, 15, out=d)
+                np.clip(d, -NEGLIGIBLE_DISTANCE, NEGLIGIBLE_DISTANCE, out=d)
             kernel = np.square(d)
             np.exp(np.negative(kernel, out=kernel), out=kernel)
-            weights = w_windows[at]
-            sums = _sums(weights, wy_windows[at], kernel, d, degree, len(moments) > 3 * degree + 2)
-            moments[:, some] += sums
+            moments[:, some] += _sums(w_windows[at], wy_windows[at], kernel, d, degree, full)
 
 
 def _sums(w: Floats, wy: Floats, kernel: Floats, d: Floats, degree: int, full: bool) -> list[Floats]:
@@ -130,7 +143,7 @@ def _by_length(lengths: Ints) -> list[tuple[Ints, int]]:
     groups: list[tuple[Ints, int]] = []
     while len(remaining):
         longest = int(lengths[remaining].max())
-        joins = lengths[remaining] >= 0.6 * longest - 8000 / len(remaining)
+        joins = lengths[remaining] >= SIMILAR_LENGTH * longest - GROUP_OVERHEAD / len(remaining)
         groups.append((remaining[joins], longest))
         remaining = remaining[~joins]
     return groups

@@ -9,6 +9,8 @@ from regapp.arrays import Floats, Ints, chunks
 from regapp.fitting.local.chebyshev import DERIVATIVE, NODES, ORDER, TO_POWERS, TO_SERIES, powers
 
 BLOCK_SIZES = (8192, 2048, 512, 128, 64)
+# A block must be this many floating-point steps wide, or its nodes would round too far out of place.
+LEAST_SPACINGS = 1e5
 
 
 def interpolated(
@@ -27,7 +29,7 @@ def interpolated(
         low, high = x[starts], x.take(starts + size - 1, mode="clip")
         tried = np.flatnonzero(
             (high - low <= width)
-            & (high - low > 1e5 * np.spacing(np.maximum(-low, high)))
+            & (high - low > LEAST_SPACINGS * np.spacing(np.maximum(-low, high)))
             & (len(x) - starts >= max(size // 4, 2 * ORDER))
         )
         if len(tried):
@@ -49,6 +51,7 @@ def interpolated(
 
 
 def _fill(out: Floats, x: Floats, starts: Ints, size: int, middle: Floats, half: Floats, series: Floats) -> None:
+    """Writes each block's polynomials, given as coefficients of powers, at its x."""
     for some in chunks(len(starts), max(1, 8192 // size)):
         index = np.minimum(starts[some, None] + np.arange(size), len(x) - 1)
         values = series[some] @ powers((x[index] - middle[some]) / half[some])

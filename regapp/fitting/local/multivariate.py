@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -21,11 +22,15 @@ from regapp.progress import checkpoint
 # Work is counted in pairs: the weighing of one point for one query, about 4 ns.
 # Past this many, statistics are estimated from a sample.
 MOST_PAIRS = 120_000_000
+# A sample may also spend so many on points that the plane cannot serve.
+MOST_PAIRS_FOR_STRAYS = 1_000_000_000
 # Past this many, values are refused.
 PAIRS_LIMIT = 10_000_000_000
 # What other steps cost, in pairs: a point or query of the plane, one of its cells, a QR, and a point in a QR.
 PLANE_POINT_COST, PLANE_CELL_COST, QR_COST, QR_POINT_COST = 30, 50_000, 40_000, 30
 LEAST_SAMPLE = 200
+# With fewer, a k-d tree does not repay its making.
+LEAST_INDEXED_POINTS, LEAST_INDEXED_QUERIES = 40_000, 30
 MOST_ROBUST_POINTS = 10_000
 # As log weights below that of the last point needed: how far points still count, and where they would underflow.
 DEPTH, DEEPEST = 60, 500
@@ -88,7 +93,6 @@ class MultivariateSmoother:
             (self.powers[:, None] + self.powers).reshape(-1, inputs), axis=0, return_inverse=True
         )
         self.pairs = pairs.reshape(len(self.powers), -1)
-        self._scored: dict[float, tuple[int, Sums]] = {}
 
     def at(self, inputs: Inputs) -> Floats:
         """(3, queries): the value less `centre`, variance and leverage."""
@@ -102,7 +106,7 @@ class MultivariateSmoother:
             out[:, pending] = self._plane.at(queries[:, pending], self.powers, self.products, self.pairs)
             pending = pending[np.isnan(out[0, pending])]
         # In two inputs, few of many points are near a query, and an index finds them for less than weighing all.
-        is_indexed = len(queries) == 2 and n > QR_COST and len(pending) > PLANE_POINT_COST
+        is_indexed = len(queries) == 2 and n > LEAST_INDEXED_POINTS and len(pending) > LEAST_INDEXED_QUERIES
         if not is_indexed:
             self._require_within(limit, len(pending) * n, queries)
             for some in chunks(len(pending), 512):
@@ -190,9 +194,10 @@ class MultivariateSmoother:
     def _alone(self, query: Floats, skip: int | None, near: Callable[[Floats, float, int], Ints]) -> tuple[Floats, int]:
         """By QR about the nearest point; also how many points that took. Where too few carry weight, τ is widened."""
         size, tau, weighed = len(self.powers), self.tau, 0
-        while self.data.n - (skip is not None) >= size:
+        wanted = size if skip is None else size + 1
+        while self.data.n >= wanted:
             checkpoint()
-            rows = near(query, tau, size + (skip is not None))
+            rows = near(query, tau, wanted)
             rows = rows[rows != skip]
             distance = ((self.points.z.take(rows, axis=1) - query[:, None]) ** 2).sum(axis=0) / 2
             distance -= distance.min()
@@ -225,19 +230,18 @@ class MultivariateSmoother:
         shares = q @ g * root
         return np.array([shares @ y, shares**2 @ (1 / w), g @ g])
 
-    def sample_size(self, pairs: float = MOST_PAIRS) -> int:
+    def sample_size(self) -> int:
         """How many points `sums` is estimated from."""
-        return self._score(pairs)[0]
+        return self._sampled_sums[0]
 
-    def sums(self, pairs: float = MOST_PAIRS) -> Sums:
-        return self._score(pairs)[1]
+    def sums(self) -> Sums:
+        return self._sampled_sums[1]
 
     def scores(self) -> Sums:
         """Quicker sums, from the same sample for every τ, so that they compare well; NaN if this τ is too slow."""
-        pairs = MOST_PAIRS / 10
-        large, small = self._sample_sizes(pairs)
+        large, small = self._sample_sizes(MOST_PAIRS / 10)
         try:
-            return self._sums_over(large, 20 * pairs if large > small else math.inf)
+            return self._sums_over(large, MOST_PAIRS_FOR_STRAYS / 4 if large > small else math.inf)
         except TooMuchWork:
             return math.nan, math.nan, math.nan, math.nan
 
@@ -248,14 +252,13 @@ class MultivariateSmoother:
         by_plane = int(min(n, pairs // (4 * PLANE_POINT_COST))) if len(self.data.names) == 2 else 0
         return max(by_plane, pairwise), pairwise
 
-    def _score(self, pairs: float) -> tuple[int, Sums]:
-        if pairs not in self._scored:
-            large, small = self._sample_sizes(pairs)
-            try:
-                self._scored[pairs] = large, self._sums_over(large, 10 * pairs if large > small else math.inf)
-            except TooMuchWork:
-                self._scored[pairs] = small, self._sums_over(small, math.inf)
-        return self._scored[pairs]
+    @cached_property
+    def _sampled_sums(self) -> tuple[int, Sums]:
+        large, small = self._sample_sizes(MOST_PAIRS)
+        if large > small:
+            with suppress(TooMuchWork):
+                return large, self._sums_over(large, MOST_PAIRS_FOR_STRAYS)
+        return small, self._sums_over(small, math.inf)
 
     def _sums_over(self, count: int, limit: float) -> Sums:
         rows = np.sort(np.random.default_rng(0).choice(self.data.n, count, replace=False))

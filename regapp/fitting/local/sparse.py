@@ -15,11 +15,18 @@ from regapp.fitting.local.tree import Cover, Tree
 # As log weights: how far below the last needed x points still count, and a gap as good as infinite.
 DEPTH = 42.0
 WIDEST_GAP = 200.0
+# Log weights are kept in this range, so that products of weights neither overflow nor vanish.
+DEPTH_RANGE = (-30, 640)
+# For 16 nodes to follow the kernel: a cell's greatest width in τ, and the most that the log weight may fall across it.
+WIDEST_CELL, STEEPEST_CELL = 1.2, 4
+# Within so much of the greatest depth, points weigh so little that their cells may be coarser.
+FAINT_DEPTH = 26
 
 
 def nearest(trees: Sequence[Tree], queries: Floats, count: int, skip_own: bool = False) -> Floats:
     """(count, queries): the nearest distinct x, nearest first, with infinity where they run out."""
-    found = np.sort(np.hstack([tree.neighbours(queries, count + skip_own) for tree in trees]), axis=1)
+    each_side = count + 1 if skip_own else count
+    found = np.sort(np.hstack([tree.neighbours(queries, each_side) for tree in trees]), axis=1)
     found[:, 1:][found[:, 1:] == found[:, :-1]] = np.inf
     if skip_own:
         found[found == queries[:, None]] = np.inf
@@ -80,7 +87,7 @@ def _relative_kernel(windows: Windows, queries: Floats, anchors: Floats, tau: fl
     depth += depths[-1][owner]
     for anchor, known in zip(anchors[:-1], depths, strict=False):
         np.copyto(depth, known[owner], where=windows.distances(anchor) == 0)
-    return np.asarray(np.exp(-np.clip(depth, -30, 640)))
+    return np.asarray(np.exp(-np.clip(depth, *DEPTH_RANGE)))
 
 
 def _mirror(x: Floats, queries: Floats) -> tuple[Floats, Floats]:
@@ -110,14 +117,9 @@ def _covers(
         left, right = (low - queries[owner]) / tau, (high - queries[owner]) / tau
         near, far = np.maximum(np.maximum(left, -right), 0), np.maximum(right, -left)
         # The kernel falls by exp(width·far) across a cell. Where it is negligible, more is allowed.
-        spare = np.maximum((near**2 - (needed[owner] / tau) ** 2) / 2 - (depth[owner] - 26), 0)
+        spare = np.maximum((near**2 - (needed[owner] / tau) ** 2) / 2 - (depth[owner] - FAINT_DEPTH), 0)
         width = (high - low) / tau
-        fits = (width <= 1.2 + spare / 10) & (width * far <= 4 + spare / 2)
+        fits = (width <= WIDEST_CELL + spare / 10) & (width * far <= STEEPEST_CELL + spare / 2)
         return np.asarray(fits & (near > 0) if skip_own else fits)
 
-    return radius, [
-        tree.cover(
-            np.searchsorted(tree.x, queries - radius), np.searchsorted(tree.x, queries + radius, "right"), accept
-        )
-        for tree in trees
-    ]
+    return radius, [tree.cover_around(queries, radius, accept) for tree in trees]

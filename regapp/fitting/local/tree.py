@@ -7,7 +7,7 @@ counts rather than equal widths, which suits any spread of x. Tied x are merged 
 
 import copy
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from regapp.progress import reusable
 
 # A cell of level k holds ORDER·2ᵏ distinct x. Smaller cells than this level's would save little.
 FIRST_LEVEL = 2
+# In a cell from −1 to 1: the least variance of x, and of x² about its line, at which the points are well spread.
+LEAST_VARIANCE, LEAST_CURVATURE = 1e-2, 1e-4
 
 Cover = tuple[Ints, Ints, Ints]
 """For each cell: the window that owns it, its level (0 for a row of raw points) and its number."""
@@ -35,6 +37,8 @@ class Rows(NamedTuple):
 
 
 class Tree:
+    """The sorted points, their distinct `x`, and the masses of every cell, with y taken from `centre`."""
+
     def __init__(self, points: Points, centre: float) -> None:
         x = points.inputs[0]
         self.centre = centre
@@ -43,10 +47,16 @@ class Tree:
         self.sorted = points if order is None else points.take(order)
         self.order: Ints | None = None if order is None else order.astype(index_type)
         del order
-        self.removed = self.dead = self._changed = self._patched = NO_ROWS
+        self.removed = NO_ROWS
+        """The ranks of the sorted points that are left out."""
+        self.dead = NO_ROWS
+        """The distinct x that have no points left."""
+        # The distinct x and the cells that removals touch, with their new groups and masses.
+        self._changed = self._patched = NO_ROWS
         self._changes: Floats = np.empty((3, 0))
         self._patches = np.empty((3, 0, ORDER))
-        self.kept: dict[float, object] = {}
+        self.kept: dict[float, Any] = {}
+        """Runs of stand-ins made from this tree, by the width of their cells."""
         self._ties: Ints | None = None
         self._groups: tuple[Floats | None, ...]
         self._merge_ties(index_type)
@@ -147,7 +157,8 @@ class Tree:
 
     def _bounds(self, level: int | Ints, cells: Ints) -> tuple[Floats, Floats]:
         size = ORDER << level
-        return self.x.take(starts := cells * size, mode="clip"), self.x.take(np.add(starts, size - 1), mode="clip")
+        starts = cells * size
+        return self.x.take(starts, mode="clip"), self.x.take(starts + size - 1, mode="clip")
 
     def _frames(self, level: int | Ints, cells: Ints) -> tuple[Floats, Floats]:
         """Each cell's middle and half-width, as columns."""
@@ -156,6 +167,7 @@ class Tree:
         return middle[..., None], np.maximum(high - middle, middle - low)[..., None]
 
     def _summarise(self, level: int, cells: Ints) -> tuple[Floats, Mask]:
+        """The cells' masses, from their points or their children, and whether each is well spread."""
         middle, half = self._frames(level, cells)
         if level == FIRST_LEVEL:
             x, masses = self._raw(cells[:, None] * (ORDER << level) + np.arange(ORDER << level))
@@ -193,6 +205,11 @@ class Tree:
         owners, levels, every = (np.concatenate(each) for each in zip(*found, strict=True))
         return owners, levels, every
 
+    def cover_around(self, queries: Floats, radii: Floats, accept: Accept) -> Cover:
+        """The cells that hold every x within its radius of each query."""
+        first = np.searchsorted(self.x, queries - radii)
+        return self.cover(first, np.searchsorted(self.x, queries + radii, side="right"), accept)
+
     def rows(self, levels: Ints, cells: Ints, channels: int = 3) -> Rows:
         raw, ids = np.flatnonzero(levels == 0), np.where(levels, cells + self._first_cell[levels], 0)
         middle, half = self._frames(levels, cells)
@@ -223,6 +240,7 @@ def tree_of(block: PointBlock, centre: float) -> Tree:
 
 
 def _merged(y: Floats, weights: Floats, starts: Ints) -> Floats:
+    """(3, groups): the weight, mean y and squares about it of the runs of points that begin at `starts`."""
     counts = np.diff(starts, append=len(y))
     total = np.add.reduceat(weights, starts)
     share = 1 / np.where(total > 0, total, 1)
@@ -235,6 +253,7 @@ def _merged(y: Floats, weights: Floats, starts: Ints) -> Floats:
 
 
 def _touching(owner: Ints, cells: Ints, first: Ints, stop: Ints, size: int) -> tuple[Ints, Ints]:
+    """Those of each owner's cells, of `size` distinct x, that reach into its window."""
     inside = (cells >= (first[owner] // size)[:, None]) & (cells * size < stop[owner][:, None])
     return owner[np.nonzero(inside)[0]], cells[inside]
 
@@ -248,4 +267,5 @@ def _well_spread(moments: Floats) -> Mask:
     with np.errstate(all="ignore"):
         m1, m2, m3, m4 = moments[1:] / moments[0]
         variance = m2 - m1**2
-        return np.asarray((variance > 1e-2) & (m4 - m2**2 - (m3 - m1 * m2) ** 2 / variance > 1e-4))
+        curvature = m4 - m2**2 - (m3 - m1 * m2) ** 2 / variance
+        return np.asarray((variance > LEAST_VARIANCE) & (curvature > LEAST_CURVATURE))

@@ -101,8 +101,7 @@ def _cover(tree: Tree, queries: Floats, radii: Floats, joint_width: float, full:
         width = (high - low) / radius
         return width < np.where(_holds_joint(left, right), joint_width, WIDEST_FOR_VARIANCE if full else 1)
 
-    first = np.searchsorted(tree.x, queries - radii)
-    return tree.cover(first, np.searchsorted(tree.x, queries + radii, side="right"), accept)
+    return tree.cover_around(queries, radii, accept)
 
 
 def _error_bound(windows: Windows, u: Floats, radii: Floats, influence: Floats) -> Floats:
