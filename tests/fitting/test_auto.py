@@ -10,8 +10,9 @@ from numpy.testing import assert_allclose
 from regapp import Dataset, Fourier, Gaussians, LocalRegression, Polynomial, Spline
 from tests.fitting import auto_simulation as simulation
 from tests.fitting.auto_simulation import MODELS, log, stray
+from tests.reference import noisy_wave
 
-FOLLOW_DILUTIONS = ["Polynomial", "Splines", "Bumps", "Sigmoids", "LWR"]
+FOLLOW_DILUTIONS = ["Polynomial", "Splines", "Bumps", "Sigmoids", "LWR", "LOESS"]
 
 
 @pytest.mark.parametrize("name", FOLLOW_DILUTIONS)
@@ -74,7 +75,7 @@ def test_a_higher_degree_must_win_by_more_than_chance(degree):
     ("name", "shape", "rho", "white"),
     [
         ("LWR", "sine", 0.85, 0), ("LWR", "sine", 0.85, 1), ("LWR", "daily cycle", 0.85, 1),
-        ("LWR", "fast signal", 0.85, 0), ("LWR", "peak", 0.85, 1),
+        ("LWR", "fast signal", 0.85, 0), ("LWR", "peak", 0.85, 1), ("LOESS", "sine", 0.85, 1),
         ("Polynomial", "sine", 0.9, 0), ("Splines", "sine", 0.85, 1),
     ],
 )  # fmt: skip
@@ -127,3 +128,22 @@ def test_auto_equals_the_fit_at_its_choice(name, robust):
     x, _, y = log("sine", 120, 0.85, 0, np.random.default_rng(0))
     model, data = replace(MODELS[name], robust=robust), Dataset(x, y)
     assert_allclose(model.fit(data).predict(x), model.with_tuning(model.validate(data).best).fit(data).predict(x))
+
+
+@pytest.mark.parametrize("model", [Polynomial(), Spline(), Gaussians(ridge=1.0), LocalRegression()])
+@pytest.mark.parametrize("kind", ["even", "gappy", "unix"])
+def test_errors_from_bins_agree_with_the_fits(model, kind):
+    x, y = noisy_wave(kind, 25_000)
+    data = Dataset(x, y, np.random.default_rng(0).uniform(0.5, 2, len(x)))
+    validation = model.validate(data)
+    place = int(np.flatnonzero(validation.values == validation.best)[0])
+    for index in (0, place // 2, place):
+        figures = model.with_tuning(validation.values[index]).fit(data).statistics
+        assert_allclose([validation.rmse[index], validation.loo_rmse[index]], [figures.rmse, figures.loo_rmse], 2e-3)
+
+
+def test_large_data_keep_an_exact_cubic_and_a_short_period():
+    x = np.random.default_rng(0).uniform(0, 5000, 30_000)
+    assert Polynomial().fit(Dataset(x, (x - 2000) ** 3)).model.degree == 3
+    y = np.sin(2 * np.pi * x) + np.cos(6 * np.pi * x) + np.random.default_rng(1).normal(0, 1, len(x))
+    assert Fourier(period=1.0).fit(Dataset(x, y)).model.size == 3

@@ -19,6 +19,7 @@ MOST_BOW_OF_FEW = 0.27
 # A measure of this many times its limit is plain to see.
 GROSS = 1.45
 WIDEST_GAPS = 24
+MOST_LEVELS = 5000
 PLACES_IN_GAP = 8
 # With so few levels, leaving one out says little, and the curve must pass near every level's mean:
 # within this share of y's range for each level that there is, plus some standard errors of the mean.
@@ -37,7 +38,8 @@ class Plausibility:
     @cached_property
     def places(self) -> Floats:
         """(gaps, places): across each of the widest gaps between x values, with both its ends."""
-        x = np.unique((self.replicates.means if self.replicates else self.data).points.inputs[0])
+        levels = self.replicates.means if self.replicates else self.data
+        x = np.union1d(levels.sample(MOST_LEVELS).inputs[0], levels.x_range)
         widest = np.sort(np.argsort(np.diff(x))[-WIDEST_GAPS:])
         return np.linspace(x[widest], x[widest + 1], PLACES_IN_GAP + 1, axis=1)
 

@@ -11,9 +11,11 @@ import numpy as np
 
 from regapp.arrays import Floats
 from regapp.data import notation
+from regapp.data.block import PointBlock
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.expression.form import shifted
+from regapp.fitting.auto.bins import Nodes
 from regapp.fitting.fit import Inputs
 from regapp.fitting.linear.features import Features
 from regapp.fitting.linear.model import BASIS, LINEAR_SETTINGS
@@ -124,6 +126,14 @@ class Fourier(Basis):
     kind: ClassVar[str] = "fourier"
     title: ClassVar[str] = "Fourier terms"
     settings: ClassVar[tuple[Setting, ...]] = (SIZE, PERIOD, *LINEAR_SETTINGS)
+
+    def _nodes(self, data: Dataset) -> Nodes | None:
+        if not self.period or self.period >= data.x_span:
+            return super()._nodes(data)
+        # Bins of the whole range could be wider than a wave. One period holds all that the waves can see.
+        points = data.points
+        folded = data.holding(PointBlock(points._replace(inputs=(np.mod(points.inputs[0], self.period),))))
+        return super()._nodes(folded) if folded.x_span else None
 
     def _features(self, low: float, high: float, size: int) -> Features:
         period = float(self.period or 1.25 * (high - low))

@@ -8,6 +8,7 @@ from typing import ClassVar, Literal, Self
 from regapp.data import notation
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
+from regapp.fitting.auto.bins import Nodes, bins_of
 from regapp.fitting.linear.factor import condition, factor
 from regapp.fitting.linear.features import MOST_FEATURES
 from regapp.fitting.linear.fit import LinearFit, leave_one_out
@@ -21,6 +22,8 @@ from regapp.fitting.validation import Errors
 HIGHEST_DEGREE = 20
 # Edits keep the basis that was chosen for the unedited points until it gets this ill-conditioned.
 INHERITED_CONDITION = 1e7
+# The largest share of the points in one bin at which bins can stand for them.
+FULLEST_BIN = 0.1
 
 DEGREE = Setting(
     "degree",
@@ -117,6 +120,10 @@ class Polynomial(SizedModel):
             )
             built[degree] = NewtonFeatures(chains, max(map(len, chains)), self.intercept, data.names)
         return built[max(built)]
+
+    def _nodes(self, data: Dataset) -> Nodes | None:
+        # Beside a stray x the rest share a bin or two, within which a polynomial can still bend.
+        return super()._nodes(data) if bins_of(data).sums[0].max() < FULLEST_BIN * data.n else None
 
     def _fits(self, data: Dataset) -> list[LinearFit]:
         self.prepare(data)

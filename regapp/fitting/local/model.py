@@ -12,7 +12,7 @@ from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.auto.smoothing import choose_smoothing
 from regapp.fitting.fit import Fit
-from regapp.fitting.local.bandwidth import EXACT_UP_TO, tau_grid, tau_range, trials_of
+from regapp.fitting.local.bandwidth import FEW_POINTS, tau_grid, tau_range, trials_of
 from regapp.fitting.local.fit import LocalFit, MultivariateFit
 from regapp.fitting.local.multivariate import MOST_ROBUST_POINTS, MultivariateSmoother
 from regapp.fitting.local.smoother import trees_of
@@ -95,7 +95,7 @@ class LocalRegression(Model[Fit]):
     def _validate(self, data: Dataset) -> Validation:
         # Fitting once raises what would stop every τ.
         default = self.guess(data)._fit(data).model.tuning
-        step = 2 if data.n > EXACT_UP_TO else 1.7 if len(data.names) > 1 else 2**0.5
+        step = 2 if data.n > FEW_POINTS else 1.7 if len(data.names) > 1 else 2**0.5
 
         def fit(points: Dataset, tau: float) -> Fit:
             return self.with_tuning(tau)._fit(points)
@@ -116,7 +116,7 @@ class LocalRegression(Model[Fit]):
                 return Trial(math.nan, math.nan, math.nan)
             rss, seen[tau], df, _ = MultivariateSmoother(data, tau, self.degree).scores()
             best = min(seen, key=seen.__getitem__)
-            has_turned = data.n > EXACT_UP_TO and sum(each < best for each in seen) >= 2 and tau < WIDE_TAU
+            has_turned = data.n > FEW_POINTS and sum(each < best for each in seen) >= 2 and tau < WIDE_TAU
             hopeless = hopeless or has_turned or not seen[tau] < 1.5 * seen[best]
             return Trial(rss, seen[tau], df)
 
