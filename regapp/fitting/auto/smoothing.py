@@ -25,6 +25,8 @@ FLOOR = 2e-7
 ROUNDS = 3
 ROUNDS_FOR_DIPS = 6
 MOST_FOR_DIPS = 20_000
+# On large data in several inputs each trial is slow, and its sample too rough to tell closer values apart.
+ROUNDS_IN_SEVERAL_INPUTS = 1
 # Among more levels than this, no gap is wide enough for a swing to show.
 MOST_LEVELS_TO_SWING = 500
 # The level of the F test of whether near-replicates share their errors.
@@ -106,7 +108,10 @@ def _search(
     if np.isinf(errors).all():
         return trials, default
     rounding, n = criterion.rounding(FLOOR), criterion.points.n
-    for round_ in range(ROUNDS_FOR_DIPS if n <= MOST_FOR_DIPS else ROUNDS):
+    rounds = ROUNDS_FOR_DIPS
+    if n > MOST_FOR_DIPS:
+        rounds = ROUNDS if len(criterion.data.names) == 1 else ROUNDS_IN_SEVERAL_INPUTS
+    for round_ in range(rounds):
         places = [int(np.argmax(errors <= errors.min() + rounding))] if round_ < ROUNDS else []
         if n <= MOST_FOR_DIPS:
             places += _dips(errors, np.array([trials[value].rss for value in values]))
