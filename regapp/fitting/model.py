@@ -61,6 +61,10 @@ class Model(ModelSettings, ABC, Generic[F]):
         """`_fit`, when `previous` is the fit to the same points under other weights. A search can start from it."""
         return self._fit(data, robustness)
 
+    def _sorts(self, data: Dataset) -> bool:
+        """Whether `_fit` would sort the points. A robust fit then sorts them once, for all its rounds."""
+        return len(data.names) == 1
+
     def _validate(self, data: Dataset) -> Validation:
         raise FitError("This model has no degree, size or τ to choose.")
 
@@ -114,7 +118,7 @@ class Model(ModelSettings, ABC, Generic[F]):
             latest[:] = [self._fit_near(weighted, latest[0]) if latest else self._fit(weighted)]
             return latest[0]
 
-        weighted, robustness = reweight(fit, data)
+        weighted, robustness = reweight(fit, data, sort=self._sorts(data))
         return self._fit_near(weighted, latest[0], robustness)
 
     def _check(self, data: Dataset) -> None:

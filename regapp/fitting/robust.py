@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from regapp.arrays import NO_ROWS, Floats, Ints
+from regapp.arrays import NO_ROWS, Floats, Ints, chunks
 from regapp.data.block import PointBlock, Points
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
@@ -18,14 +18,14 @@ from regapp.progress import checkpoint
 HUBER_CUTOFF = 1.345
 NORMAL_MAD = 0.6744897501960817
 MOST_ROUNDS = 50
+MANY_POINTS = 20_000
 
 
-def reweight(fit: Callable[[Dataset], Fit], data: Dataset) -> tuple[Dataset, Robustness[Fit]]:
-    """The data under the weights at which refitting and reweighting agree."""
+def reweight(fit: Callable[[Dataset], Fit], data: Dataset, *, sort: bool = False) -> tuple[Dataset, Robustness[Fit]]:
+    """The data under the weights at which refitting and reweighting agree, sorted by x if so asked."""
     plain = fit(data)
     points = data.points
-    if len(points.inputs) == 1:
-        # Sorted once here, the points need no sorting in any round.
+    if sort:
         points = points.take(np.argsort(points.inputs[0]))
     wild, start = wild_ends(points), plain
     if len(wild):
@@ -38,10 +38,10 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset) -> tuple[Dataset, Rob
     spread *= math.sqrt(data.weight / data.n)
     least_scale = 1e-10 * spread
     # A curve that is free to pass through half the points makes their median residual no measure of the noise.
-    if start.statistics.effective_df > data.n / 2:
+    if _is_loose(start):
         least_scale = max(least_scale, start.statistics.residual_sd or spread)
     # Far inside the standard error, which shrinks with n, further rounds change nothing that counts.
-    tolerance = 1e-9 if data.n <= 20_000 else 0.1 / math.sqrt(data.n)
+    tolerance = 1e-9 if data.n <= MANY_POINTS else 0.1 / math.sqrt(data.n)
 
     weighted, residuals = data, (points.y - start.values(points.inputs)) * root_weight
     # From a curve that an outlier has bent, the bisquare would drop good points for good. Huber's weights drop none.
@@ -49,8 +49,8 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset) -> tuple[Dataset, Rob
     for weigh, absent, settled in ((_huber, wild, 0.01), (bisquare, NO_ROWS, tolerance)):
         for _ in range(MOST_ROUNDS):
             checkpoint()
-            scale = max(float(np.median(np.abs(residuals))) / NORMAL_MAD, least_scale)
-            factors = weigh(residuals, scale)
+            scale = max(float(np.median(np.abs(residuals), overwrite_input=True)) / NORMAL_MAD, least_scale)
+            factors = np.concatenate([weigh(residuals[rows], scale) for rows in chunks(data.n)])
             factors[absent] = 0
             candidate = _weighted(points, factors, data)
             try:
@@ -71,6 +71,16 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset) -> tuple[Dataset, Rob
         influence_squares=float(np.sum((residuals * closeness**2) ** 2)),
         influence_slope=(float(slope.mean()), float(slope.var())),
     )
+
+
+def _is_loose(fit: Fit) -> bool:
+    """Whether the fit has more degrees of freedom than half its points."""
+    if fit.data.n > MANY_POINTS:
+        # Counting them takes a pass. The curve of such a fit would be nearly as noisy as the points.
+        sample = fit.data.sample(200)
+        if np.mean(fit.values_and_variance(sample.inputs)[1] * sample.each_weight) < 0.1:
+            return False
+    return fit.statistics.effective_df > fit.data.n / 2
 
 
 def without_wild_ends(data: Dataset) -> Dataset:
@@ -101,4 +111,5 @@ def _huber(residuals: Floats, scale: float) -> Floats:
 
 
 def _weighted(points: Points, factors: Floats, data: Dataset) -> Dataset:
-    return data.holding(PointBlock(points._replace(weights=factors * points.each_weight).take(factors > 0)))
+    weighted = points._replace(weights=factors if points.weights is None else factors * points.weights)
+    return data.holding(PointBlock(weighted if factors.all() else weighted.take(factors > 0)))

@@ -17,6 +17,8 @@ LEAST_REHEARSALS = 4
 WILDNESS = 4.5
 # On precise data a mere bend would pass that test, so the miss must also be this share of the neighbours' range of y.
 LEAST_MISS = 0.25
+# Among more points than this, an end has too many neighbours to draw a useful curve to itself.
+MOST_POINTS = 200_000
 
 
 class _Prediction(NamedTuple):
@@ -29,7 +31,7 @@ class _Prediction(NamedTuple):
 
 def wild_ends(points: Points) -> Ints:
     """The rows, if any, of the points at the least and greatest x that their neighbours show to be wild."""
-    if len(points.inputs) > 1:
+    if len(points.inputs) > 1 or len(points.y) > MOST_POINTS:
         return NO_ROWS
     x = points.inputs[0]
     # The far end is never called on, since it may be wild too.

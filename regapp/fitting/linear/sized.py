@@ -36,6 +36,9 @@ class SizedModel(LinearModel):
         """Whether failing at this value of the tuning setting is a fault in the inputs, which Auto must not hide."""
         return False
 
+    def _sorts(self, data: Dataset) -> bool:
+        return False
+
     def _validate(self, data: Dataset) -> Validation:
         assert self.tuning_setting
         name = self.tuning_setting.label

@@ -13,6 +13,7 @@ from regapp.errors import FitError
 from regapp.fitting.auto.smoothing import choose_smoothing
 from regapp.fitting.fit import Fit
 from regapp.fitting.local.bandwidth import FEW_POINTS, tau_grid, tau_range, trials_of
+from regapp.fitting.local.binning import LEAST_PER_CELL, LEAST_POINTS, MOST_CELLS
 from regapp.fitting.local.fit import LocalFit, MultivariateFit
 from regapp.fitting.local.multivariate import MOST_ROBUST_POINTS, MultivariateSmoother
 from regapp.fitting.local.smoother import trees_of
@@ -91,6 +92,12 @@ class LocalRegression(Model[Fit]):
         if self.robust and data.n > MOST_ROBUST_POINTS:
             raise FitError(f"Robust LWR in several inputs is limited to {MOST_ROBUST_POINTS:,} points.")
         return MultivariateFit(self, data, robustness, float(self.tau), self.degree)
+
+    def _sorts(self, data: Dataset) -> bool:
+        is_binned = data.n >= LEAST_POINTS and 1 <= data.x_span / float(self.tau) <= min(
+            MOST_CELLS, data.n / LEAST_PER_CELL
+        )
+        return super()._sorts(data) and not is_binned
 
     def _validate(self, data: Dataset) -> Validation:
         # Fitting once raises what would stop every τ.
