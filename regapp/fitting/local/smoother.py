@@ -18,6 +18,7 @@ from regapp.fitting.local.sparse import fit_sparse, nearest
 from regapp.fitting.local.stand_ins import stand_ins
 from regapp.fitting.local.tabulation import Tabulation
 from regapp.fitting.local.tree import Tree, has_tree, tree_of
+from regapp.fitting.sorting import ascending
 
 # Closer to 1 than this, a leverage leaves too few digits in 1 − h, and the point is refitted.
 LEVERAGE_MARGIN = 1e-3
@@ -102,14 +103,14 @@ class LocalSmoother(ABC):
         if not len(x) or ((x[1:] >= x[:-1]).all() and max(-x[0], x[-1]) < FURTHEST):
             return self._ascending(x, full)
         if np.array_equal(x, self.data.blocks[0].points.inputs[0]) and self.trees[0].order is not None:
-            order, ascending = self.trees[0].order, self.trees[0].sorted.inputs[0]
+            order, ordered = self.trees[0].order, self.trees[0].sorted.inputs[0]
         else:
-            order = np.argsort(x)
-            order = order[np.abs(x[order]) < FURTHEST]
-            ascending = x[order]
+            order, ordered = ascending(x)
+            usable = slice(*np.searchsorted(ordered, [-FURTHEST, FURTHEST]))
+            order, ordered = order[usable], ordered[usable]
         out = np.full((3 if full else 1, len(x)), np.nan)
         for rows in chunks(len(order), 1 << 20):
-            for row, values in zip(out, self._ascending(ascending[rows], full), strict=True):
+            for row, values in zip(out, self._ascending(ordered[rows], full), strict=True):
                 row[order[rows]] = values
         return out
 

@@ -14,6 +14,7 @@ import numpy as np
 from regapp.arrays import NO_ROWS, Floats, Ints, Mask, chunks, locate, runs
 from regapp.data.block import PointBlock, Points
 from regapp.fitting.local.chebyshev import NODES, ORDER, TO_POWERS, TO_SERIES, powers
+from regapp.fitting.sorting import ascending
 from regapp.progress import reusable
 
 # A cell of level k holds ORDER·2ᵏ distinct x. Smaller cells than this level's would save little.
@@ -43,10 +44,14 @@ class Tree:
         x = points.inputs[0]
         self.centre = centre
         index_type = np.int32 if len(x) < 2**31 else np.int64
-        order = None if (x[1:] >= x[:-1]).all() else np.argsort(x)
-        self.sorted = points if order is None else points.take(order)
-        self.order: Ints | None = None if order is None else order.astype(index_type)
-        del order
+        self.sorted = points
+        self.order: Ints | None = None
+        """The rows of the sorted points, unless they came sorted."""
+        if not (x[1:] >= x[:-1]).all():
+            order, x = ascending(x)
+            self.sorted = points._replace(inputs=()).take(order)._replace(inputs=(x,))
+            self.order = order.astype(index_type)
+            del order
         self.removed = NO_ROWS
         """The ranks of the sorted points that are left out."""
         self.dead = NO_ROWS
