@@ -1,12 +1,15 @@
 """A named column of numbers, dates or categories."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from regapp.arrays import Floats
+from regapp.arrays import Floats, Ints
+from regapp.expression.columns import ColumnFormula
 
 MICROSECONDS_PER_DAY = 86_400_000_000
 
@@ -19,6 +22,7 @@ class Column:
     and its coefficients readable. `utc` says that the file gave time zones.
 
     A column of text holds each row's index in `categories`, which lists its labels in the order met.
+    A computed column has a `formula`. A helper is one that the program made for its own use, such as weights by a rule.
     """
 
     name: str
@@ -27,6 +31,15 @@ class Column:
     origin: int | None = None
     utc: bool = False
     categories: tuple[str, ...] | None = None
+    formula: ColumnFormula | None = None
+    is_helper: bool = False
+    file_name: str = ""
+    """What the file calls a column that the user has renamed."""
+
+    @classmethod
+    def of_texts(cls, name: str, texts: Sequence[str]) -> "Column":
+        codes = {text: float(code) for code, text in enumerate(dict.fromkeys(filter(None, texts)))}
+        return cls(name, np.array([codes.get(text, np.nan) for text in texts]), categories=tuple(codes))
 
     @property
     def is_date(self) -> bool:
@@ -45,6 +58,18 @@ class Column:
     def title(self) -> str:
         unit = "UTC" if self.utc else self.unit
         return f"{self.name} ({unit})" if unit else self.name
+
+    @cached_property
+    def codes(self) -> dict[str, float]:
+        """The value that stands for each label."""
+        return {label: float(code) for code, label in enumerate(self.categories or ())}
+
+    @cached_property
+    def rows_by_value(self) -> dict[float, Ints]:
+        """The ascending rows of each distinct value, in the order met."""
+        order = np.argsort(self.values, kind="stable")[: np.count_nonzero(~np.isnan(self.values))]
+        groups = np.split(order, np.flatnonzero(np.diff(self.values[order])) + 1) if len(order) else []
+        return {float(self.values[rows[0]]): rows for rows in sorted(groups, key=lambda rows: rows[0])}
 
     def to_dates(self, days: Floats) -> NDArray[np.datetime64]:
         micros = np.asarray(days) * MICROSECONDS_PER_DAY

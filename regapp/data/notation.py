@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import numpy as np
@@ -24,11 +25,70 @@ def number(value: float | None, digits: int = 4) -> str:
     text = f"{value + 0.0:.{digits}g}"
     if "e+" in text and abs(value) < 1e7:
         text = f"{value:.0f}"
-    return re.sub(r"e\+?(-?)0*(\d)", r"e\1\2", text).replace("-", "−")
+    return _plain_exponent(text)
 
 
 def count(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'s' * (amount != 1)}"
+    return f"{amount:,} {noun}" if amount == 1 else f"{amount:,} {noun}s"
+
+
+def listed(names: Sequence[str], most: int = 30) -> str:
+    return ", ".join([*names[:most], "…"] if len(names) > most else names)
+
+
+def with_error(value: float, error: float) -> tuple[str, str]:
+    """The error to two digits, and the value to the same decimal place: the one rounding rule for results."""
+    if not (math.isfinite(value) and 0 < error < math.inf):
+        return number(value, 6), number(error, 2)
+    place = math.floor(math.log10(float(f"{error:.2g}"))) - 1
+    # A double has no more digits to give.
+    place = max(place, math.floor(math.log10(abs(value) or error)) - 14)
+    return to_place(value, place), to_place(error, math.floor(math.log10(float(f"{error:.2g}"))) - 1)
+
+
+def beside_error(value: float, error: float) -> str:
+    """A value, such as the end of an interval, rounded as its error warrants."""
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    return with_error(value, error)[0]
+
+
+def error_of_interval(value: float, low: float, high: float) -> float:
+    """About the standard error behind a 95 % interval, from its nearer end. For rounding only."""
+    return min(abs(value - low), abs(high - value)) / 2
+
+
+def interval(low: float, high: float, error: float) -> str:
+    """Empty if it is undefined."""
+    if math.isnan(low) or math.isnan(high):
+        return ""
+    return f"{beside_error(low, error)} to {beside_error(high, error)}"
+
+
+def figure(value: float | None) -> str:
+    """A statistic to four digits, or more where those would round it to 1."""
+    is_nearly_one = value is not None and 0.9995 < value < 1
+    return number(value, 6 if is_nearly_one else 4)
+
+
+def plus_minus(value: float, error: float) -> str:
+    shown, doubt = with_error(value, error)
+    return f"{shown} ± {doubt}" if math.isfinite(error) else shown
+
+
+def to_place(value: float, place: int) -> str:
+    """Rounded to a multiple of 10 to the power `place`, keeping the zeros that are significant."""
+    value = round(value, -place) + 0.0
+    if not value:
+        return "0"
+    magnitude = math.floor(math.log10(abs(value)))
+    if -5 < magnitude < 7:
+        return f"{value:.{max(-place, 0)}f}".replace("-", "−")
+    return _plain_exponent(f"{value:.{max(magnitude - place, 0)}e}")
+
+
+def _plain_exponent(text: str) -> str:
+    return re.sub(r"e\+?(-?)0*(\d)", r"e\1\2", text).replace("-", "−")
 
 
 def duration(days: float) -> str:
@@ -53,6 +113,8 @@ def cell(column: Column, value: float) -> str:
     """A value with all its digits, as it can be typed back."""
     if not math.isfinite(value):
         return ""
+    if column.categories is not None:
+        return column.categories[int(value)]
     return iso_dates(column, np.array([value]), " ")[0] if column.is_date else repr(value).removesuffix(".0")
 
 
@@ -105,10 +167,15 @@ def parse_number(text: str) -> float:
 
 
 def parse_value(column: Column, text: str) -> float:
+    if column.categories is not None:
+        if text not in column.codes:
+            raise UserError(f"“{column.name}” has no “{text}”. It has {listed(column.categories)}.")
+        return column.codes[text]
     if not column.is_date:
         return parse_number(text)
     try:
-        moment = datetime.fromisoformat(text.strip() + "-01" * bool(re.fullmatch(r"\d{4}-\d\d", text.strip())))
+        is_month = re.fullmatch(r"\d{4}-\d\d", text.strip())
+        moment = datetime.fromisoformat(f"{text.strip()}-01" if is_month else text.strip())
         if moment.tzinfo:
             moment = moment.astimezone(UTC).replace(tzinfo=None)
     except (ValueError, OverflowError):
@@ -124,3 +191,14 @@ def parse_distance(column: Column, text: str) -> float:
         if match[2] in names.split():
             return parse_number(match[1]) * DAYS_IN[unit]
     raise UserError(f"“{text}” is not a duration. The units are {', '.join(DAYS_IN)}.")
+
+
+def parse_range(column: Column, text: str) -> tuple[float, float]:
+    """Two values with a comma between them, the lower first."""
+    ends = text.split(",")
+    if len(ends) != 2:
+        raise UserError(f"“{text}” is not a range such as 2,10.")
+    low, high = (parse_value(column, each) for each in ends)
+    if not low < high:
+        raise UserError(f"The range “{text}” must end after it starts.")
+    return low, high
