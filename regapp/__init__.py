@@ -1,23 +1,30 @@
 """Fit curves by hand and eye. Importing this package loads no Qt."""
 
 from regapp.data.dataset import Dataset
-from regapp.errors import FitError
+from regapp.errors import FileError, FitError
 from regapp.fitting.linear.basis import Fourier, Gaussians, Sigmoids, Spline
 from regapp.fitting.linear.polynomial import Polynomial
 from regapp.fitting.linear.terms import Terms
 from regapp.fitting.local import LocalRegression
+from regapp.fitting.loess import Loess
 from regapp.learn.descent import Descent
+from regapp.library import fit_groups, read, read_groups
 
 __version__ = "0.1.0"
 __all__ = [
     "Dataset",
     "Descent",
+    "FileError",
     "FitError",
     "Fourier",
     "Gaussians",
     "LocalRegression",
+    "Loess",
     "Polynomial",
     "Sigmoids",
     "Spline",
     "Terms",
+    "fit_groups",
+    "read",
+    "read_groups",
 ]

@@ -5,10 +5,17 @@ import sys
 from pathlib import Path
 
 from regapp import __version__
+from regapp.errors import INTERRUPTED
 
 
 def main(arguments: list[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        return _run(sys.argv[1:] if arguments is None else arguments)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _run(arguments: list[str]) -> int:
     if arguments[:1] == ["fit"]:
         from regapp.cli import run_command
 
@@ -16,12 +23,12 @@ def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="regapp", description="Fit curves by hand and eye.", epilog="To fit with no window, see: regapp fit --help"
     )
-    parser.add_argument("file", nargs="?", type=Path, help="a table or a .regapp project to open")
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="tables, or a .regapp project, to open")
     parser.add_argument("--version", action="version", version=f"regapp {__version__}")
-    path = parser.parse_args(arguments).file
+    paths = parser.parse_args(arguments).files
     from regapp.app import run_window
 
-    return run_window(path)
+    return run_window(paths)
 
 
 if __name__ == "__main__":

@@ -2,32 +2,62 @@
 
 import gc
 import importlib
+import os
 import signal
+import socket
 import sys
+import time
 import traceback
+from collections.abc import Sequence
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtCore import QSettings, QSocketNotifier, QTimer
 from PySide6.QtWidgets import QApplication
 
+from regapp.document.tasks import Policy
+from regapp.errors import INTERRUPTED
 from regapp.ui.dialogs.messages import show_fault
 from regapp.ui.theme import apply_theme
 from regapp.ui.window import Window
 
+# In seconds.
+LONGEST_LAST_COPY = 5
 
-def run_window(path: Path | None) -> int:
+
+def run_window(paths: Sequence[Path]) -> int:
     application = QApplication(sys.argv[:1])
     configure(application)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.excepthook = report_fault
     window = Window()
     window.show()
-    if path:
-        window.opener.open(path)
+    if paths:
+        window.opener.open(*paths)
     QTimer.singleShot(0, window, window.offer_recovery)
-    QTimer.singleShot(100, window, lambda: window.tasks.lane("").run(warm_up, lambda _: gc.freeze()))
-    return application.exec()
+    QTimer.singleShot(100, window, lambda: window.tasks.lane(Policy.BACKGROUND).run(warm_up, lambda _: gc.freeze()))
+    # Python handles a signal only when it next runs, and a byte on this socket wakes it.
+    listener, waker = socket.socketpair()
+    with listener, waker:
+        waker.setblocking(False)
+        signal.set_wakeup_fd(waker.fileno())
+        QSocketNotifier(listener.fileno(), QSocketNotifier.Type.Read, application).activated.connect(
+            lambda: listener.recv(1)
+        )
+        # polars passes the signal on to a handler, but swallows the default one.
+        signal.signal(signal.SIGINT, lambda *_: interrupt())
+        status = application.exec()
+        signal.set_wakeup_fd(-1)
+    return status
+
+
+def interrupt() -> None:
+    """Ends at once after Ctrl+C, but leaves unsaved work for the next start to offer back."""
+    for window in Window.opened:
+        window.recovery.keep()
+    deadline = time.monotonic() + LONGEST_LAST_COPY
+    while not all(window.recovery.is_written for window in Window.opened) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    os._exit(INTERRUPTED)
 
 
 def configure(application: QApplication) -> None:
@@ -41,7 +71,8 @@ def configure(application: QApplication) -> None:
     follow_theme()
     application.styleHints().colorSchemeChanged.connect(follow_theme)
     # The GUI thread asks for the interpreter many times a frame, and by default waits 5 ms each time.
-    sys.setswitchinterval(0.0002)
+    # Windows waits in whole milliseconds, and would spin on anything shorter.
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0002)
     # Tasks collects garbage on the GUI thread instead.
     gc.disable()
 

@@ -4,10 +4,17 @@ from pathlib import Path
 
 
 def resource(*parts: str) -> Path:
+    return _shipped("resources").joinpath(*parts)
+
+
+def manual(page: str) -> Path:
+    return _shipped("docs") / page
+
+
+def _shipped(folder: str) -> Path:
     package = Path(__file__).parent
-    # A wheel holds resources/ inside the package, and a checkout beside it.
-    inside = package / "resources"
-    return (inside if inside.is_dir() else package.parent / "resources").joinpath(*parts)
+    # A wheel holds these folders inside the package, and a checkout beside it.
+    return package / folder if (package / folder).is_dir() else package.parent / folder
 
 
 def user_folder(*parts: str) -> Path:

@@ -65,18 +65,18 @@ class Driver:
     @property
     def fit(self):
         self.settle()
-        assert self.live.is_current
-        return self.live.shown.fit
+        assert self.live.outcome.is_current
+        return self.live.fit
 
     def points(self):
         """The points in use, in order of x."""
         project = self.document.project
-        data = DatasetCache().dataset(project.sheet, project.roles)
+        data = DatasetCache().dataset(project.sheet, project.roles, project.rows_of(project.active))
         order = np.lexsort((data.y, data.points.inputs[0]))
         return data.x[order], data.y[order]
 
-    def open(self, path):
-        self.window.opener.open(path)
+    def open(self, *paths):
+        self.window.opener.open(*paths)
         self.pause()
 
     def controls(self, kind=QWidget):

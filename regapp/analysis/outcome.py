@@ -1,109 +1,146 @@
-"""Fits a project as the window does: with the nearest model that works, where the library would refuse."""
+"""From a request to a fit."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from regapp.analysis.request import FitRequest, Subset
+from regapp.analysis.validation import validate
 from regapp.data.dataset import Dataset
 from regapp.data.dataset_cache import DatasetCache
+from regapp.data.sheet import Sheet
 from regapp.errors import FitError
 from regapp.fitting.fit import Fit
-from regapp.fitting.linear.fit import LinearFit
-from regapp.fitting.linear.model import LinearModel
 from regapp.fitting.model import Model
-from regapp.fitting.settings import AUTO
-from regapp.learn.descent import Descent, DescentRun, descend
-from regapp.project.project import Project
+from regapp.fitting.shared import SharedFit, fit_shared
+
+NO_POINTS = "There are no points to fit."
+_ANY_SHEET = Sheet.blank()
 
 
 @dataclass(frozen=True, eq=False)
 class FitOutcome:
-    """`exact` is None when nothing could be fitted; `note` then says why, or else why it differs from `model`."""
+    """`fit` is None when nothing could be fitted. `problem` then says why, or else why a simpler model stands in."""
 
-    project: Project
-    model: Model[Any]
+    request: FitRequest
     data: Dataset | None = None
-    exact: Fit | None = None
-    note: str = ""
-    run: DescentRun | None = None
+    fit: Fit | None = None
+    problem: str = ""
+    joint: SharedFit | None = None
     tuning_range: tuple[float, float] | None = None
     seconds: float = 0.0
 
-    def answers(self, project: Project, model: Model[Any]) -> bool:
-        # Under Auto another value may have stood in without a note, which a value set by hand must get.
+    def required(self) -> Fit:
+        """The fit, or a FitError that says why there is none."""
+        if self.fit is None:
+            raise FitError(self.problem or NO_POINTS)
+        return self.fit
+
+
+class Fitter:
+    """Fits requests on one thread, and redoes only what an edit has touched.
+
+    One that `simplifies` falls back to the nearest model that works, as the window does. One that `guesses`
+    takes a quick first value for Auto, unless the request brings a choice.
+    """
+
+    def __init__(self, simplifies: bool = False, guesses: bool = False) -> None:
+        self._simplifies, self._guesses = simplifies, guesses
+        self._datasets: dict[Subset, DatasetCache] = {}
+        self._outcomes: dict[FitRequest, FitOutcome] = {}
+        self._joint: tuple[FitRequest, dict[Subset, Fit], SharedFit] | None = None
+        self._previous: FitOutcome | None = None
+
+    def outcomes(self, requests: Iterable[FitRequest]) -> Iterator[FitOutcome]:
+        """A request that fails does not stop the rest. What these do not need is forgotten."""
+        requests = list(requests)
+        subsets = {subset for each in requests for subset in (each.subset, *each.partners)}
+        self._datasets = {subset: self._datasets.get(subset) or DatasetCache() for subset in subsets}
+        keys = [replace(each, sheet=_ANY_SHEET) for each in requests]
+        self._outcomes = {key: self._outcomes[key] for key in keys if key in self._outcomes}
+        for key, request in zip(keys, requests, strict=True):
+            self._outcomes[key] = self._previous = self._outcome(request, self._outcomes.get(key))
+            yield self._previous
+
+    def outcome(self, request: FitRequest) -> FitOutcome:
+        return next(self.outcomes([request]))
+
+    def _outcome(self, request: FitRequest, last: FitOutcome | None) -> FitOutcome:
+        if last and last.request == request:
+            return last
+        if not request.is_draft:
+            self._previous = None
+        started = time.perf_counter()
+        try:
+            data = self._dataset(request.sheet, request.subset)
+        except FitError as error:
+            return FitOutcome(request, problem=str(error))
+        if not data.n:
+            return FitOutcome(request, data)
+        if last and last.data is data and not request.shared and not request.auto_by_test:
+            return replace(last, request=request)
+        try:
+            outcome = self._shared(request, data) if request.shared else self._alone(request, data)
+        except FitError as error:
+            return FitOutcome(request, data, problem=str(error))
+        return replace(outcome, tuning_range=request.model.tuning_range(data), seconds=time.perf_counter() - started)
+
+    def _dataset(self, sheet: Sheet, subset: Subset) -> Dataset:
+        return self._datasets[subset].dataset(sheet, subset.roles, subset.rows)
+
+    def _alone(self, request: FitRequest, data: Dataset) -> FitOutcome:
+        problem = ""
+        for model in self._attempts(request, data):
+            try:
+                fit = self._fit(model, request, data)
+            except FitError as error:
+                problem = problem or str(error)
+                continue
+            # Auto's last choice may outrun the data for a moment, which is no news to the user.
+            only_retuned = request.model.is_auto and fit.model == request.model.with_tuning(fit.model.tuning)
+            if not problem or (only_retuned and (len(data.names) == 1 or fit.model.tuning)):
+                return FitOutcome(request, data, fit)
+            return FitOutcome(request, data, fit, f"{problem} Showing {fit.model.describe_setting()} instead.")
+        raise FitError(problem)
+
+    def _fit(self, model: Model[Fit], request: FitRequest, data: Dataset) -> Fit:
+        previous = self._previous
         if (
-            self.project.model.is_auto != project.model.is_auto
-            and self.exact
-            and self.exact.model != closed_form(model)
+            previous
+            and previous.fit
+            and previous.request.subset == request.subset
+            and previous.fit.model.kind == model.kind
         ):
-            return False
-        return self.project.sheet is project.sheet and self.project.roles == project.roles and self.model == model
-
-    def is_final(self, step: int | None) -> bool:
-        return not self.run or (not self.run.failure and self.step(step) == len(self.run.steps) - 1)
-
-    def step(self, step: int | None) -> int:
-        """The index of an iterate of the run; None means the last."""
-        last = len(self.run.steps) - 1 if self.run else 0
-        return last if step is None else min(step, last)
-
-    def at(self, step: int | None) -> Fit | None:
-        if self.run and isinstance(self.exact, LinearFit):
-            return self.exact.with_theta(self.run.thetas[self.step(step)])
-        return self.exact
-
-    def final(self) -> Fit:
-        """The result to export. Raises FitError unless there is a finished one."""
-        if self.run and self.run.failure:
-            raise FitError(self.run.failure)
-        if (fit := self.at(None)) is None:
-            raise FitError(self.note or "There are no points to fit.")
+            fit = model.follow(data, previous.fit)
+        elif model.is_auto and request.auto_by_test:
+            validation = validate(request, data).validation
+            fit = model.with_tuning(validation.best).fit(data).chosen_by(validation)
+        else:
+            fit = model.fit(data)
         return fit
 
+    def _attempts(self, request: FitRequest, data: Dataset) -> Iterator[Model[Any]]:
+        """The model, then ever simpler ones. Auto's choice may have been outdated by other settings."""
+        model = request.chosen_model
+        if not (model.is_auto and self._guesses):
+            yield model
+        if not self._simplifies:
+            return
+        attempt = model.guess(data) if model.is_auto else model.simpler()
+        while attempt:
+            yield attempt
+            attempt = None if attempt.is_auto else attempt.simpler()
+        if request.model.is_auto and self._guesses:
+            yield request.model
 
-def closed_form(model: Model[Any]) -> Model[Any]:
-    return replace(model, solver=None) if isinstance(model, LinearModel) else model
-
-
-def fit_project(datasets: DatasetCache, project: Project, model: Model[Any], guess: bool = False) -> FitOutcome:
-    """With `guess`, Auto takes a quick first value instead of the best one."""
-    started = time.perf_counter()
-    try:
-        data = datasets.dataset(project.sheet, project.roles)
-    except FitError as error:
-        return FitOutcome(project, model, note=str(error))
-    if not data.n:
-        return FitOutcome(project, model, data)
-    reason = ""
-    for attempt in _attempts(model, project.model.is_auto, data, guess):
-        try:
-            exact = attempt.fit(data)
-            break
-        except FitError as error:
-            reason = reason or str(error)
-    else:
-        return FitOutcome(project, model, data, note=reason)
-    # Auto's last choice may outrun the data for a moment, which is no news to the user.
-    quiet = project.model.is_auto and exact.model.kind != "local" and (len(data.names) == 1 or exact.model.tuning)
-    note = "" if quiet or not reason else f"{reason} Showing {exact.model.describe_setting()} instead."
-    solver = model.solver if isinstance(model, LinearModel) else None
-    run = (
-        descend(solver, exact.problem, exact.data)
-        if isinstance(solver, Descent) and isinstance(exact, LinearFit)
-        else None
-    )
-    return FitOutcome(project, model, data, exact, note, run, model.tuning_range(data), time.perf_counter() - started)
-
-
-def _attempts(model: Model[Any], is_auto: bool, data: Dataset, guess: bool) -> Iterator[Model[Any]]:
-    """The model, then ever simpler ones. With Auto, its knob may hold a choice that other settings have outdated."""
-    model = closed_form(model)
-    if model.is_auto and not guess:
-        yield model
-    attempt: Model[Any] | None = model.guess(data) if model.is_auto else model
-    while attempt:
-        yield attempt
-        attempt = attempt.simpler()
-    if is_auto:
-        yield model.with_tuning(AUTO)
+    def _shared(self, request: FitRequest, data: Dataset) -> FitOutcome:
+        """One joint fit answers the requests of all its series."""
+        key = replace(request, subset=request.partners[0])
+        if not (self._joint and self._joint[0] == key):
+            datasets = {subset: self._dataset(request.sheet, subset) for subset in request.partners}
+            datasets = {subset: each for subset, each in datasets.items() if each.n}
+            joint = fit_shared(request.model, list(datasets.values()), request.shared)
+            self._joint = key, dict(zip(datasets, joint.fits, strict=True)), joint
+        _, fits, joint = self._joint
+        return FitOutcome(request, data, fits[request.subset], joint=joint)

@@ -1,114 +1,141 @@
 """Runs `regapp fit`."""
 
 import argparse
-import io
 import json
 import os
 import sys
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from regapp.arrays import Floats
-from regapp.cli.options import Parser, project_from
-from regapp.cli.report import readable, summary_of
+from regapp.analysis.comparison import SeriesFit, fit_project
+from regapp.analysis.notes import column_notes
+from regapp.analysis.outcome import Fitter
+from regapp.cli import printing
+from regapp.cli.inputs import project_from
+from regapp.cli.options import Parser
+from regapp.cli.outputs import check_output, protect, write_output
+from regapp.cli.report import fit_lines
+from regapp.cli.summary import Json, Questions, summary_of, without_nan
 from regapp.data import notation
-from regapp.data.dataset_cache import DatasetCache
-from regapp.errors import UserError
-from regapp.files import results, tables
-from regapp.files.project_file import SUFFIX, save_project
-from regapp.fitting.fit import Fit
+from regapp.errors import FitError, UserError
+from regapp.files.opening import TableSet
 from regapp.formulas import formula_of
 from regapp.project.project import Project
 
-FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
+BAD_INPUT = 2
 
 
 def run_command(arguments: list[str]) -> int:
     try:
-        output = _run(Parser().parse_args(arguments))
+        output = _run(Parser().parse_intermixed_args(arguments))
     except (UserError, MemoryError) as error:
         reason = error if isinstance(error, UserError) else "There is not enough memory for this."
-        print(f"regapp: {reason}", file=sys.stderr)
-        return 2
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+        printing.write(f"regapp: {reason}\n", sys.stderr)
+        return BAD_INPUT
     try:
-        print(output, end="", flush=True)
+        printing.write(output, sys.stdout)
     except OSError as error:
-        print(f"regapp: Cannot print the result: {str(error.strerror).lower()}.", file=sys.stderr)
+        printing.write(f"regapp: Cannot print the result: {str(error.strerror).lower()}.\n", sys.stderr)
         # Or Python would try again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 2
+        return BAD_INPUT
     return 0
 
 
 def _run(options: argparse.Namespace) -> str:
-    _check_output(options)
-    project, table = project_from(options)
-    _protect(options.out, project.source.path)
-    at = [_point(project, text) for text in options.at]
-    at_y = [notation.parse_value(project.y_column, text) for text in options.at_y]
-    fit = project.model.fit(DatasetCache().dataset(project.sheet, project.roles))
+    check_output(options)
+    project, tables = project_from(options)
+    protect(options.out, *project.source.paths)
+    questions = Questions.of(options, project)
+    fits = fit_project(project, Fitter())
+    results = _Results(project, tables, _worth_listing(project, fits), questions)
+    if not any(each.outcome.fit for each in results.fits):
+        raise FitError(results.fits[0].problem)
     if options.formula:
-        output = formula_of(fit, project.input_columns, project.y_column, options.formula, options.decimal_comma).text
+        output = results.formula(options.formula, options.decimal_comma)
+    elif options.json:
+        output = json.dumps(without_nan(results.as_json()), indent=2) + "\n"
     else:
-        summary = summary_of(project, fit, at, at_y)
-        output = json.dumps(summary, indent=2) + "\n" if options.json else readable(summary, project, fit, table)
+        output = "\n".join(results.as_lines()) + "\n"
     # Last, so that a failure above leaves every file untouched.
     if options.out:
-        _write(options, project, fit)
+        write_output(options, project, results.fits + [each for each in fits if each.kept], results.failures)
     return output
 
 
-def _check_output(options: argparse.Namespace) -> None:
-    suffixes = (*tables.SUFFIXES, *FIGURE_SUFFIXES, SUFFIX)
-    if options.grid and not (options.out and options.out.suffix.lower() in tables.SUFFIXES):
-        raise UserError("--grid goes with --out FILE.csv or FILE.xlsx.")
-    if not options.out:
-        return
-    if options.out.suffix.lower() not in suffixes:
-        raise UserError(f"--out must end in one of {', '.join(suffixes)}.")
-    _protect(options.out, options.file, options.data, options.grid)
+def _worth_listing(project: Project, fits: list[SeriesFit]) -> list[SeriesFit]:
+    """The series' own fits, less the groups that the row filter leaves out altogether."""
+    own = [each for each in fits if not each.kept]
+    if not project.rules.where:
+        return own
+    return [each for each in own if len(project.rows_of(each.series).rows(project.sheet))] or own
 
 
-def _protect(out: Path | None, *sources: Path | str | None) -> None:
-    for source in sources:
-        if out and source and results.same_file(out, Path(source)):
-            raise UserError(f"--out would overwrite the input, {source}.")
+@dataclass(frozen=True)
+class _Results:
+    project: Project
+    tables: TableSet | None
+    fits: list[SeriesFit]
+    questions: Questions
 
+    @property
+    def failures(self) -> dict[str, str]:
+        return dict(self.tables.failures) if self.tables else {}
 
-def _point(project: Project, text: str) -> list[float]:
-    columns = project.input_columns
-    parts = text.split(",")
-    if len(parts) != len(columns):
-        raise UserError(
-            f"--at {text} has {notation.count(len(parts), 'value')}, "
-            f"but the fit has {notation.count(len(columns), 'input')}."
-        )
-    return [notation.parse_value(*each) for each in zip(columns, parts, strict=True)]
+    @property
+    def has_series(self) -> bool:
+        return self.project.choice.by is not None or len(self.project.series) > 1
 
+    def formula(self, language: str, decimal_comma: bool) -> str:
+        if len(self.fits) > 1:
+            raise UserError("--formula prints one curve. Choose one series with --where, or one file.")
+        project = self.project.activating(self.fits[0].series)
+        return formula_of(
+            self.fits[0].outcome.required(), project.input_columns, project.y_column, language, decimal_comma
+        ).text
 
-def _write(options: argparse.Namespace, project: Project, fit: Fit) -> None:
-    suffix = options.out.suffix.lower()
-    if suffix == SUFFIX:
-        save_project(options.out, project)
-    elif suffix in FIGURE_SUFFIXES:
-        from regapp.ui.figure import FigureStyle, write_figure_offscreen
+    def as_json(self) -> Json:
+        if not self.has_series:
+            summary = summary_of(self.project, self.fits[0], self.questions)
+            return summary | {"notes": self._notes() + summary["notes"]}
+        listed = [{"name": each.series.name} | self._summary(each) for each in self.fits]
+        whole: Json = {"series": listed + [{"name": name, "error": why} for name, why in self.failures.items()]}
+        if joint := next(filter(None, (each.outcome.joint for each in self.fits)), None):
+            whole["comparison"] = {"f": joint.comparison.f, "df": joint.comparison.df, "p": joint.comparison.p}
+        return whole | {"notes": self._notes()}
 
-        style = replace(FigureStyle(*options.pixels), equation=options.equation)
-        write_figure_offscreen(options.out, project, fit, style)
-    elif options.grid == "data":
-        tables.write_table(options.out, results.curve_at_data(project, fit), options.decimal_comma)
-    else:
-        curve = results.curve_at(project, fit, _grid(options.grid or "1000", project, fit))
-        tables.write_table(options.out, curve, options.decimal_comma)
+    def as_lines(self) -> Iterator[str]:
+        for each in self.fits:
+            summary = self._summary(each) if self.has_series else summary_of(self.project, each, self.questions)
+            if self.has_series:
+                yield f"[{each.series.name}]"
+            if "error" in summary:
+                yield summary["error"]
+            else:
+                tables = None if self.has_series else self.tables
+                yield from fit_lines(summary, self.project.activating(each.series), each.outcome.required(), tables)
+            if self.has_series:
+                yield ""
+        for name, why in self.failures.items():
+            yield from (f"[{name}]", why, "")
+        yield from self._notes()
 
+    def _summary(self, result: SeriesFit) -> Json:
+        """One series that fails does not stop the rest."""
+        try:
+            return summary_of(self.project, result, self.questions)
+        except FitError as error:
+            return {"error": str(error)}
 
-def _grid(text: str, project: Project, fit: Fit) -> list[Floats]:
-    column, parts = project.x_column, text.split(",")
-    if text.isdecimal():
-        return project.along(results.grid(*fit.extents[project.view.along], count=int(text[:12])))
-    if len(parts) == 3 and not os.path.exists(text):  # noqa: PTH110 (Path.exists raises on a long name)
-        start, stop = (notation.parse_value(column, part) for part in parts[:2])
-        return project.along(results.grid(start, stop, step=notation.parse_distance(column, parts[2])))
-    return results.inputs_from(Path(text), project)
+    def _notes(self) -> list[str]:
+        project, tables = self.project, self.tables
+        notes = [*(tables.notes(project) if tables else ()), *column_notes(project)]
+        if tables and project.choice.by is None:
+            for key in [key for key in tables.group_columns(project) if key not in project.columns_in_use][:1]:
+                name, groups = project.sheet.columns[key].name, len(project.sheet.columns[key].rows_by_value)
+                notes.append(
+                    f"“{name}” labels {notation.count(groups, 'group')}, which are pooled here. --by fits each."
+                )
+        if joint := next(filter(None, (each.outcome.joint for each in self.fits)), None):
+            notes.append(joint.comparison.sentence)
+        return notes

@@ -1,104 +1,109 @@
-"""What the command prints: one summary, as JSON or for reading."""
+"""The results as text to read."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
+from regapp.analysis.summary import equation_for
+from regapp.cli.summary import Json
 from regapp.data import notation
-from regapp.data.column import Column
-from regapp.data.sheet import EXCLUDED
-from regapp.files.reading import Table
+from regapp.files.opening import TableSet
 from regapp.fitting.fit import Fit
-from regapp.fitting.linear.fit import LinearFit
-from regapp.formulas import equation_of
 from regapp.formulas.equation import describe
 from regapp.project.project import Project
+from regapp.project.tables import positions_in
 
-FIGURES = ("r2", "rmse", "loo_rmse", "adjusted_r2", "residual_sd", "press", "effective_df", "cost", "aic", "bic")
 SKIPS_LISTED = 5
 
 
-def summary_of(project: Project, fit: Fit, at: Sequence[Sequence[float]], at_y: Sequence[float]) -> dict[str, Any]:
-    model, inputs, y = fit.model, project.input_columns, project.y_column
-    summary: dict[str, Any] = model.identity()
-    summary |= {"x": [column.name for column in inputs], "y": y.name, "n": fit.n}
-    excluded = len(project.sheet.rows_with(EXCLUDED))
-    summary["skipped"] = project.sheet.size - len(project.sheet.status.rows) + excluded - fit.n
-    low, high = fit.extents[0].tolist()
-    summary |= {"x_min": _value(inputs[0], low), "x_max": _value(inputs[0], high)}
-    if inputs[0].is_date:
-        summary |= {"x_origin": _value(inputs[0], 0.0), "x_unit": "day"}
-    if isinstance(fit, LinearFit):
-        summary["features"] = list(fit.labels)
-        summary["coefficients"] = list(map(_finite, fit.coefficients))
-        summary["standard_errors"] = list(map(_finite, fit.standard_errors))
-    summary |= {name: _finite(getattr(fit.statistics, name)) for name in FIGURES}
-    if fit.statistics.sampled:
-        summary["estimated_from"] = fit.statistics.sampled
-    if fit.robustness:
-        summary["played_down"] = fit.robustness.played_down
-    summary["predictions"] = []
-    for point in at:
-        x = [_value(*each) for each in zip(inputs, point, strict=True)]
-        band = fit.band(point if len(point) > 1 else point[0], project.view.level)
-        values = {name: _value(y, float(value)) for name, value in band._asdict().items()}
-        summary["predictions"].append({"x": x if len(x) > 1 else x[0], **values})
-    if at_y:
-        summary["solutions"] = [
-            {"y": _value(y, value), "x": [_value(inputs[0], x) for x in fit.solve(value).tolist()]} for value in at_y
-        ]
-    return summary
-
-
-def readable(summary: dict[str, Any], project: Project, fit: Fit, table: Table | None) -> str:
-    def shown(value: Any, digits: int = 6) -> str:
-        if isinstance(value, list):
-            return ", ".join(map(shown, value))
-        return value if isinstance(value, str) else notation.number(value, digits)
-
-    lines = [
-        f"{describe(fit, project.input_columns)}{' (auto)' * project.model.is_auto}",
-        f"{summary['y']} against {shown(summary['x'])}: {notation.count(fit.n, 'row')} used, "
-        f"{summary['skipped']:,} skipped",
-    ]
-    if table and len(table.sheets) > 1:
-        lines.append(f"  from the sheet {table.options.sheet}; --sheet chooses another")
-    lines += [f"  line {line}: {why}" for line, why in table.skipped(project.roles.used, SKIPS_LISTED)] if table else []
-    if isinstance(fit, LinearFit):
-        lines += ["", str(equation_of(fit, project.input_columns, project.y_column)), ""]
-        width = max(map(len, fit.labels))
-        for label, value, error in zip(fit.labels, summary["coefficients"], summary["standard_errors"], strict=True):
-            lines.append(f"  {label:<{width}}  {shown(value, 15):>22}  ± {shown(error, 4)}")
-    lines += ["", f"R² {shown(summary['r2'])}   RMSE {shown(summary['rmse'])}   LOO RMSE {shown(summary['loo_rmse'])}"]
-    lines += dict.fromkeys(fit.statistics.reasons[name] for name in FIGURES[:3] if name in fit.statistics.reasons)
-    if fit.statistics.sampled:
-        lines.append(f"These are estimated from {fit.statistics.sampled:,} of the points.")
-    if fit.robustness:
-        lines.append(f"{notation.count(fit.robustness.played_down, 'point')} played down to under half weight.")
-    for each in summary["predictions"]:
-        if each["y"] is None:
-            lines.append(f"At {shown(each['x'], 12)}: the curve is undefined or too large there")
-            continue
-        lines.append(
-            f"At {shown(each['x'], 12)}: {shown(each['y'], 8)}   {100 * project.view.level:g} % confidence "
-            f"{shown(each['ci_low'])} to {shown(each['ci_high'])}, "
-            f"prediction {shown(each['pi_low'])} to {shown(each['pi_high'])}"
+def fit_lines(summary: Json, project: Project, fit: Fit, tables: TableSet | None) -> Iterator[str]:
+    """`tables` are given to have the skipped lines listed."""
+    description = describe(fit, project.input_columns)
+    yield f"{description} (auto)" if project.model.is_auto else description
+    rows = f"{notation.count(fit.n, 'row')} used, {summary['skipped']:,} skipped"
+    if summary["excluded"]:
+        rows += f", {summary['excluded']:,} excluded"
+    yield f"{summary['y']} against {', '.join(summary['x'])}: {rows}"
+    if tables:
+        table = tables.first
+        if len(table.sheets) > 1:
+            yield f"  from the sheet {table.options.sheet}; --sheet chooses another"
+        skipped = (
+            table.skipped(positions_in(project, table.columns, project.roles.used), SKIPS_LISTED)
+            if summary["skipped"]
+            else []
         )
+        yield from (f"  line {line}: {why}" for line, why in skipped)
+    percent = f"{100 * project.view.level:g} %"
+    if summary["parameters"]:
+        yield from ("", str(equation_for(project, fit)), "")
+        estimates = summary["parameters"] | summary["derived"]
+        yield from _aligned([(name, *_estimate(each, percent)) for name, each in estimates.items()])
+    yield ""
+    yield from _figures(summary, fit)
+    yield from _answers(summary, percent)
+    yield from summary["notes"]
+
+
+def _figures(summary: Json, fit: Fit) -> Iterator[str]:
+    statistics = fit.statistics
+    titles = {"r2": "R² (uncentred)" if statistics.is_uncentred else "R²", "rmse": "RMSE", "loo_rmse": "LOO RMSE"}
+    titles |= {"test_rmse": "test RMSE", "chi2": "χ²", "reduced_chi2": "χ²/df", "chi2_p": "p"}
+    yield "   ".join(f"{title} {notation.figure(summary[name])}" for name, title in titles.items() if name in summary)
+    yield from dict.fromkeys(
+        statistics.reasons[name] for name in titles if name in statistics.reasons and name in summary
+    )
+    if statistics.sampled:
+        yield f"These are estimated from {statistics.sampled:,} of the points."
+    if fit.robustness:
+        yield f"{notation.count(fit.robustness.played_down, 'point')} played down to under half weight."
+
+
+def _answers(summary: Json, percent: str) -> Iterator[str]:
+    for each in summary["predictions"]:
+        at = ", ".join(map(_given, each["x"] if isinstance(each["x"], list) else [each["x"]]))
+        if isinstance(each["y"], float) and not math.isfinite(each["y"]):
+            yield f"At {at}: the curve is undefined or too large there"
+            continue
+        y, *ends = _by_interval(*(each[key] for key in ("y", "ci_low", "ci_high", "pi_low", "pi_high")))
+        yield f"At {at}: {y}   {percent} confidence {ends[0]} to {ends[1]}, prediction {ends[2]} to {ends[3]}"
     for each in summary.get("solutions", ()):
-        where = f"at {shown(each['x'])}" if each["x"] else "nowhere in the data's range"
-        lines.append(f"The curve is {shown(each['y'])} {where}")
-    # A column's name must not steer the terminal.
-    return "".join(each if each.isprintable() or each == "\n" else " " for each in "\n".join(lines)) + "\n"
+        found = [_by_interval(x, *ends) for x, ends in zip(each["x"], each["intervals"], strict=True)]
+        places = ", ".join(f"{x} ({percent}: {low} to {high})" for x, low, high in found)
+        where = f"at {places}" if found else "nowhere in the data's range"
+        yield f"The curve is {_given(each['y'])} {where}"
+    if area := summary.get("area"):
+        yield f"Area from {_given(area['from'])} to {_given(area['to'])}: {'   '.join(_estimate(area, percent))}"
+    for each in summary.get("extrema", ()):
+        (y, y_interval), (x, x_interval) = (_estimate(each[key], percent) for key in "yx")
+        yield f"{each['kind'].capitalize()} of {y} ({y_interval}) at {x} ({x_interval})"
+    if summary.get("extrema") == []:
+        yield "The curve has no minimum or maximum inside the data's range."
 
 
-def _finite(value: float | None) -> float | None:
-    return float(value) if value is not None and math.isfinite(value) else None
+def _estimate(estimate: Json, percent: str) -> tuple[str, str]:
+    value, se = estimate["value"], estimate["se"]
+    if estimate.get("fixed"):
+        return notation.number(value, 12), "fixed"
+    if isinstance(value, str):
+        return value, f"{percent}: {_given(estimate['low'])} to {_given(estimate['high'])}"
+    ends = notation.interval(estimate["low"], estimate["high"], se)
+    return notation.plus_minus(value, se), f"{percent}: {ends}" if ends else ""
 
 
-def _value(column: Column, value: float) -> float | str | None:
-    if not column.is_date or not math.isfinite(value):
-        return _finite(value)
-    text = notation.iso_dates(column, np.array([value]))[0]
-    return text + "T00:00:00" * ("T" not in text) + "Z" * column.utc
+def _by_interval(value: Any, *ends: Any) -> list[str]:
+    """A value and the ends of its intervals, rounded as the first interval's width warrants."""
+    if isinstance(value, str):
+        return [value, *map(_given, ends)]
+    error = notation.error_of_interval(value, *ends[:2])
+    return [notation.beside_error(each, error) for each in (value, *ends)]
+
+
+def _given(value: float | str) -> str:
+    return value if isinstance(value, str) else notation.number(value, 12)
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield ("  " + "   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))).rstrip()

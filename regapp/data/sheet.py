@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,10 +10,11 @@ from numpy.typing import NDArray
 
 from regapp.arrays import NO_ROWS, Floats, Ints, locate, union
 from regapp.data.column import Column
+from regapp.expression.columns import ColumnFormula
 
-# The key in `Sheet.changes` of the rows' status, which is one of the two below or absent.
+# The key in `Sheet.changes` of the rows' status, which is one of the three below or absent.
 STATUS = -1
-EXCLUDED, DELETED = 1, 2
+EXCLUDED, DELETED, HELD_OUT = 1, 2, 3
 
 
 class Sparse(NamedTuple):
@@ -23,9 +25,11 @@ class Sparse(NamedTuple):
 
     def swapped(self, rows: Ints, new: "Sparse") -> tuple["Sparse", "Sparse"]:
         """This with its entries among `rows` replaced by `new`, and the entries that they replace."""
+        if not len(self.rows):
+            return new, self
         _, positions = locate(self.rows, rows)
         old = Sparse(self.rows[positions], self.values[positions])
-        if np.array_equal(old.rows, new.rows) and len(self.rows):
+        if np.array_equal(old.rows, new.rows):
             # Keeping the same array of rows tells caches that a drag has touched no new row.
             values = self.values.copy()
             values[positions] = new.values
@@ -48,32 +52,40 @@ class Edit:
     size: int
     changes: Mapping[int, tuple[Ints, Sparse]]
 
+    @property
+    def nbytes(self) -> int:
+        return sum(rows.nbytes + new.rows.nbytes + new.values.nbytes for rows, new in self.changes.values())
+
 
 @dataclass(frozen=True)
 class Roles:
-    """Which columns a fit uses."""
+    """The ids of the columns that a fit uses."""
 
     inputs: tuple[int, ...] = (0,)
     y: int = 1
     weights: int | None = None
     weights_are_sd: bool = False
+    sd_x: int | None = None
 
     @property
     def used(self) -> tuple[int, ...]:
-        return (*self.inputs, self.y) + (() if self.weights is None else (self.weights,))
+        return tuple(each for each in (*self.inputs, self.y, self.weights, self.sd_x) if each is not None)
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """Rows keep their numbers for good: added ones follow the file's, and deleted ones stay, marked."""
+    """Rows keep their numbers for good: added ones follow the file's, and deleted ones stay, marked.
 
-    columns: tuple[Column, ...]
+    Columns go by id, which a column keeps when others come and go, and when its file is read again.
+    """
+
+    columns: Mapping[int, Column]
     size: int
     changes: Mapping[int, Sparse] = field(default_factory=dict)
 
     @classmethod
     def of(cls, columns: Sequence[Column]) -> "Sheet":
-        return cls(tuple(columns), len(columns[0].values))
+        return cls(dict(enumerate(columns)), len(columns[0].values))
 
     @classmethod
     def blank(cls) -> "Sheet":
@@ -81,7 +93,7 @@ class Sheet:
 
     @property
     def file_rows(self) -> int:
-        return len(self.columns[0].values)
+        return len(next(iter(self.columns.values())).values)
 
     @property
     def status(self) -> Sparse:
@@ -93,6 +105,30 @@ class Sheet:
 
     def reverted(self) -> "Sheet":
         return Sheet(self.columns, self.file_rows)
+
+    def with_column(self, column: Column, column_id: int | None = None) -> tuple["Sheet", int]:
+        """The sheet with this column added, or in place of the one with this id, and its id."""
+        column_id = max(self.columns) + 1 if column_id is None else column_id
+        return replace(self, columns={**self.columns, column_id: column}), column_id
+
+    def with_computed(
+        self, name: str, formula: ColumnFormula, is_helper: bool = False, column_id: int | None = None
+    ) -> tuple["Sheet", int]:
+        """The sheet with a column of this formula, which it may have already, and its id."""
+        for known, column in self.columns.items():
+            if (column.formula, column.is_helper) == (formula, is_helper) and column_id is None:
+                return self, known
+        values = formula.values(lambda each: self.columns[each].values, self.file_rows)
+        sheet, column_id = self.with_column(Column(name, values, formula=formula, is_helper=is_helper), column_id)
+        if len(rows := union(self.changed_rows(formula.inputs), np.arange(self.file_rows, self.size))):
+            edited = Sparse(rows, formula.values(partial(self.values_at, rows=rows), len(rows)))
+            sheet = replace(sheet, changes={**sheet.changes, column_id: edited})
+        return sheet, column_id
+
+    def sources(self, column: int) -> set[int]:
+        """A column, and all that it is computed from."""
+        formula = self.columns[column].formula
+        return {column}.union(*map(self.sources, formula.inputs if formula else ()))
 
     def rows_with(self, status: int) -> Ints:
         return np.compress(self.status.values == status, self.status.rows)
@@ -143,17 +179,32 @@ class Sheet:
         return replace(self, size=edit.size, changes=changes), Edit(edit.name, self.size, inverse)
 
     def setting(self, name: str, rows: Ints, values: Mapping[int, Any]) -> Edit:
-        """Gives ascending rows new values, by column. Rows past the end are added."""
-        cells = {
-            column: (rows, Sparse(rows, np.broadcast_to(np.asarray(each, float), len(rows)).copy()))
-            for column, each in values.items()
-        }
-        return Edit(name, max(self.size, int(rows.max(initial=-1)) + 1), cells)
+        """Gives ascending rows new values, by column. Rows past the end are added, and computed columns follow."""
+        new = {column: np.broadcast_to(np.asarray(each, float), len(rows)).copy() for column, each in values.items()}
+
+        def latest(column: int) -> Floats:
+            return new[column] if column in new else self.values_at(column, rows)
+
+        size = max(self.size, int(rows.max(initial=-1)) + 1)
+        # A computed column comes after those that it is made from.
+        for column_id, column in self.columns.items():
+            if column.formula and column_id not in new and (size > self.size or new.keys() & column.formula.inputs):
+                new[column_id] = column.formula.values(latest, len(rows))
+        return Edit(name, size, {column: (rows, Sparse(rows, each)) for column, each in new.items()})
+
+    def restoring(self, name: str, touched: Mapping[int, Ints]) -> Edit:
+        """The edit that brings these ascending rows of a later sheet back to how they are in this one."""
+        changes = {}
+        for key, rows in touched.items():
+            entries = self.changes.get(key, NOTHING)
+            positions = locate(entries.rows, rows)[1]
+            changes[key] = rows, Sparse(entries.rows[positions], entries.values[positions])
+        return Edit(name, self.size, changes)
 
     def adding(self, name: str, count: int, values: Mapping[int, Any]) -> Edit:
         return self.setting(name, np.arange(self.size, self.size + count), values)
 
     def marking(self, name: str, rows: Ints, status: int | None) -> Edit:
-        """Excludes or deletes ascending rows or, with None, includes them again."""
+        """Excludes, deletes or holds out ascending rows or, with None, includes them again."""
         entries = Sparse(rows, np.full(len(rows), status, np.int8)) if status else NOTHING
         return Edit(name, self.size, {STATUS: (rows, entries)})

@@ -7,10 +7,17 @@ from typing import Any
 import numpy as np
 
 from regapp.data.sheet import NOTHING, Edit, Sheet
+from regapp.files.atomic import Stamp
+from regapp.files.opening import TableSet
 from regapp.files.origin import Origin
-from regapp.files.reading import Table
-from regapp.fitting.linear.terms import Terms
+from regapp.fitting.settings import Kind
 from regapp.project.project import Project
+
+# The oldest steps are given up once the edits that they hold take more memory than this.
+MOST_EDIT_BYTES = 300_000_000
+# These count as work wherever they differ from what was opened; the rest only once there is a project file.
+WORK = ("kept", "drawn", "read_off", "style")
+SETTINGS = ("model", "choice", "series", "rules", "shared")
 
 
 @dataclass(eq=False)
@@ -19,14 +26,15 @@ class Saved:
 
     project: Project | None = field(default_factory=Project)
     path: Path | None = None
+    stamp: Stamp | None = None
 
 
 @dataclass(frozen=True)
 class State:
     project: Project
-    table: Table | None = None
+    tables: TableSet | None = None
     saved: Saved = field(default_factory=Saved)
-    origin: Origin | None = None
+    origins: tuple[Origin, ...] = ()
 
     @property
     def name(self) -> str:
@@ -34,27 +42,23 @@ class State:
 
     @property
     def is_unsaved(self) -> bool:
-        """Settings count as work only if typed as terms, or in a project file: no one wants a question for a slider."""
+        """No one wants a question for having moved a slider, but what was typed is work."""
         now, saved = self.project, self.saved.project
-        if saved is None or now.pins != saved.pins or not _same_edits(now.sheet, saved.sheet):
+        if saved is None or _differ(now, saved, WORK) or not _same_edits(now.sheet, saved.sheet):
             return True
-        has_terms = isinstance(now.model, Terms) and now.model.terms != Terms.terms and now.sheet.size > 0
-        return (has_terms or bool(self.saved.path)) and (now.model, now.roles) != (saved.model, saved.roles)
+        if self.saved.path or _has_typing(now):
+            return _differ(now, saved, SETTINGS) or now.sheet.columns is not saved.sheet.columns
+        return False
 
 
 @dataclass
 class Step:
-    """Holds the edits, the fields of the project or the whole state that take it back."""
+    """Holds the edit, the fields of the project or the whole state that takes it back."""
 
     name: str
-    edits: list[Edit] = field(default_factory=list)
+    edit: Edit | None = None
     fields: dict[str, Any] = field(default_factory=dict)
     state: State | None = None
-
-    def add(self, inverse: Edit) -> None:
-        # The first inverse of a drag restores all that its later moves touch.
-        if not (self.edits and _same_rows(self.edits[-1], inverse)):
-            self.edits.append(inverse)
 
     def take(self, current: State) -> State:
         if self.state:
@@ -62,12 +66,9 @@ class Step:
             return state
         project = replace(current.project, **self.fields)
         self.fields = {name: getattr(current.project, name) for name in self.fields}
-        opposite = []
-        for edit in reversed(self.edits):
-            sheet, inverse = project.sheet.applying(edit)
+        if self.edit:
+            sheet, self.edit = project.sheet.applying(self.edit)
             project = replace(project, sheet=sheet)
-            opposite.append(inverse)
-        self.edits = opposite
         return replace(current, project=project)
 
 
@@ -79,6 +80,8 @@ class History:
     def push(self, step: Step) -> Step:
         self.forget_redo()
         self.done.append(step)
+        if step.edit and step.edit.nbytes > MOST_EDIT_BYTES // 1000:
+            self._trim()
         return step
 
     def forget_redo(self) -> None:
@@ -94,6 +97,15 @@ class History:
         """What each Open and Clear replaced."""
         return [step.state for step in self.done if step.state]
 
+    def _trim(self) -> None:
+        """An Open or Clear stays, since it may hold unsaved work, and brings back a whole state by itself."""
+        held = 0
+        for index in reversed(range(len(self.done) - 1)):
+            held += edit.nbytes if (edit := self.done[index].edit) else 0
+            if held > MOST_EDIT_BYTES:
+                self.done[: index + 1] = [step for step in self.done[: index + 1] if step.state]
+                return
+
 
 def _move(source: list[Step], target: list[Step], current: State) -> State:
     if not source:
@@ -102,10 +114,16 @@ def _move(source: list[Step], target: list[Step], current: State) -> State:
     return target[-1].take(current)
 
 
-def _same_rows(first: Edit, second: Edit) -> bool:
-    return first.changes.keys() == second.changes.keys() and all(
-        np.array_equal(rows, second.changes[key][0]) for key, (rows, _) in first.changes.items()
-    )
+def _differ(first: Project, second: Project, fields: tuple[str, ...]) -> bool:
+    return any(getattr(first, name) != getattr(second, name) for name in fields)
+
+
+def _has_typing(project: Project) -> bool:
+    model, columns = project.model, project.sheet.columns.values()
+    texts = [each.name for each in model.settings if each.kind is Kind.TEXT]
+    typed_model = any(getattr(model, name) != getattr(type(model), name, None) for name in texts)
+    typed_columns = any(not each.is_helper and (each.formula or each.file_name) for each in columns)
+    return project.sheet.size > 0 and (typed_model or typed_columns or bool(project.rules.where))
 
 
 def _same_edits(first: Sheet, second: Sheet) -> bool:

@@ -1,28 +1,26 @@
-"""Keeps a fit up with the document: the curve first, and the slower figures after it."""
+"""Keeps the active series' fit up with the document: the curve first, and the slower figures after it."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 
-from regapp.analysis.outcome import FitOutcome, closed_form, fit_project
-from regapp.analysis.summary import FitSummary, equation_for, pin_of, summary_of_fit
-from regapp.data.dataset_cache import DatasetCache
+from regapp.analysis.outcome import FitOutcome, Fitter
+from regapp.analysis.request import FitRequest, request_for
+from regapp.analysis.summary import FitSummary, equation_for, summarise
+from regapp.analysis.validation import ValidationCurves, validate, validation_request
 from regapp.document.document import Document
-from regapp.document.tasks import Tasks
+from regapp.document.latest import Latest
+from regapp.document.tasks import Policy, Tasks
 from regapp.errors import FitError
 from regapp.fitting.fit import Fit
-from regapp.fitting.model import Model
-from regapp.fitting.settings import AUTO
-from regapp.fitting.statistics import Noise, Statistics
-from regapp.fitting.validation import Validation
+from regapp.fitting.noise.noise import Noise
 from regapp.formulas import EquationText
 from regapp.progress import linger
-from regapp.project.project import Pin, Project
+from regapp.project.project import Project
+from regapp.project.view import PlotKind
 from regapp.scene.frame import Frame
-from regapp.scene.placement import plot_of
 from regapp.scene.surface import Surface, surface_of
 from regapp.scene.trace import Trace, trace_of
 
@@ -30,283 +28,229 @@ from regapp.scene.trace import Trace, trace_of
 MANY_POINTS = 20_000
 PAUSE = 0.08
 FRAME = 1 / 60
-MOST_PINS = 10
 
 
 @dataclass(frozen=True, eq=False)
 class DisplayedFit:
-    """What is on screen. `fit` is the current iterate when gradient descent is the solver."""
+    """A fit as it is drawn. `noise` is that of its bands, which in a drag may be a moment old."""
 
     outcome: FitOutcome
-    step: int | None = None
-    fit: Fit | None = None
+    noise: Noise | None = None
     trace: Trace | None = None
     surface: Surface | None = None
 
-    @property
-    def is_final(self) -> bool:
-        return self.outcome.is_final(self.step)
-
 
 class LiveFit(QObject):
-    curve_changed = Signal()
-    fit_changed = Signal()
-    """As curve_changed, but not for a mere change of view."""
-    requested = Signal()
-    equation_changed = Signal()
-    summary_changed = Signal()
-    validation_changed = Signal()
+    """Its results are each a `Latest`, which is all that a panel needs of it."""
 
     def __init__(self, document: Document, tasks: Tasks) -> None:
         super().__init__(document)
-        self.document, self.tasks = document, tasks
-        self._fitter = tasks.lane("Fitting", patience=0.25, urgent=True)
-        self._analyst = tasks.lane("Analysing", patience=0.1)
-        self._refiner = tasks.lane("")
-        self._pinner = tasks.lane("Pinning", queue=True)
-        self._refitter = _Refitter()
+        self._document, self._tasks = document, tasks
+        self._fitting = tasks.lane(Policy.FRAME, "Fitting")
+        self._analysing = tasks.lane(Policy.BACKGROUND, "Analysing")
+        self._refining = tasks.lane(Policy.BACKGROUND)
+        self._fitter = Fitter(simplifies=True, guesses=True)
         self._frame: Frame | None = None
-        self._asked: tuple[Any, ...] = ()
-        self._choices: dict[str, float] = {}
-        self._wants_validation = False
-        self._equation_for: Fit | None = None
-        self._validated: tuple[Any, ...] = ()
-        self._has_quantiles = self._was_interrupted = False
-        self.step: int | None = None
-        self.shown = DisplayedFit(FitOutcome(document.project, document.project.model))
-        self.equation: EquationText | None = None
-        self.summary: FitSummary | None = None
-        self.validation: Validation | None = None
+        self._drawn_for: object = None
+        self._choices: dict[tuple[str, str], float] = {}
+        self._wants_validation = self._was_interrupted = False
+        self.request = request_for(document.project)
+
+        nothing = FitOutcome(self.request)
+        self.outcome = Latest(self, nothing, self._settled_request)
+        self.curve = Latest(self, DisplayedFit(nothing), self._settled_request)
+        """As `outcome`, but it follows the view too, and stays while a typed model is incomplete."""
+        self.equation: Latest[EquationText | None] = Latest(self, None, self._settled_request)
+        self.summary: Latest[FitSummary | None] = Latest(self, None, self._settled_request)
+        self.validation: Latest[ValidationCurves | None] = Latest(self, None, lambda: validation_request(self.request))
         document.table_changed.connect(self._start_over)
-        document.changed.connect(self._request)
+        document.changed.connect(self._ask)
 
     @property
-    def model(self) -> Model[Any]:
-        """The document's model with Auto's latest choice, if it has made one."""
-        model = self.document.project.model
-        return model.with_tuning(self._choices.get(model.kind, AUTO)) if model.is_auto else model
-
-    @property
-    def is_current(self) -> bool:
-        """Whether the curve on screen is that of the present data and settings, with Auto settled."""
-        project, shown = self.document.project, self.shown
-        settled = not project.model.is_auto or not shown.fit or self.validation_is_current
-        return settled and shown.step == self.step and shown.outcome.answers(project, self.model)
-
-    @property
-    def equation_is_current(self) -> bool:
-        return self.is_current and self._equation_for is self.shown.fit
-
-    @property
-    def summary_is_current(self) -> bool:
-        return self.is_current and (self.summary.fit if self.summary else None) is self.shown.fit
-
-    @property
-    def validation_is_current(self) -> bool:
-        project = self.document.project
-        return not (self.shown.fit and project.model.tuning_setting) or self._validated == _question(project)
-
-    @property
-    def statistics(self) -> Statistics | None:
-        return self.summary.statistics if self.summary else None
-
-    @property
-    def noise(self) -> Noise | None:
-        """For the bands: this fit's if it is at hand, and otherwise the last one known."""
-        fit = self.shown.fit
-        if fit and fit.instant_noise and not fit.robustness and self._has_quantiles:
-            return fit.noise
-        return self.summary.noise if self.summary else None
+    def fit(self) -> Fit | None:
+        return self.outcome.value.fit
 
     def set_frame(self, frame: Frame) -> None:
         self._frame = frame
-        self._request()
-
-    def set_step(self, step: int | None) -> None:
-        """Shows one iterate of gradient descent; None shows the last."""
-        self.step = step
-        self._request()
+        self._ask()
 
     def want_validation(self, wanted: bool) -> None:
         self._wants_validation = wanted
-        if wanted and not self.validation_is_current:
+        if wanted and not self.validation.is_current:
             self._analyse()
 
     def result(self) -> Callable[[], Fit]:
         """A job that gives the finished fit of the data and settings as they are now, never an older one."""
-        project, outcome, is_current = self.document.project, self.shown.outcome, self.is_current
-        # What leaves the window must be what it shows, so gradient descent goes to its end.
-        self.set_step(None)
-        return cache(
-            outcome.final if is_current else lambda: fit_project(DatasetCache(), project, project.model).final()
-        )
+        if self.outcome.is_current and not self.request.is_draft:
+            return self.outcome.value.required
+        request = request_for(self._document.project)
+        return cache(lambda: Fitter(simplifies=True).outcome(request).required())
 
-    def pin(self) -> None:
-        project, fit = self.document.project, self.result()
+    def _needs_choice(self, request: FitRequest) -> bool:
+        """A joint fit makes Auto's choice itself, from all its series."""
+        return request.model.is_auto and not request.shared
 
-        def make() -> Pin:
-            if len(project.pins) >= MOST_PINS:
-                raise FitError(f"At most {MOST_PINS} curves can be pinned. Unpin one first.")
-            return pin_of(project, fit())
-
-        def keep(pin: Pin) -> None:
-            if self.document.project.sheet.columns is project.sheet.columns:
-                self.document.set_pins("Pin Curve", (*self.document.project.pins, pin))
-
-        self._pinner.run(make, keep)
+    def _settled_request(self) -> FitRequest | None:
+        """None while Auto has yet to choose for the present points."""
+        is_choosing = self._needs_choice(self.request) and self.fit and not self.validation.is_current
+        return None if is_choosing else self.request
 
     def _start_over(self) -> None:
-        for lane in (self._fitter, self._analyst):
+        for lane in (self._fitting, self._analysing, self._refining):
             lane.abandon()
-        project = self.document.project
         self._choices.clear()
-        self._asked, self.step = (), None
-        self._show(DisplayedFit(FitOutcome(Project(), project.model)))
+        self._drawn_for = None
+        self.request = request_for(self._document.project)
+        self._show(DisplayedFit(FitOutcome(replace(self.request, sheet=Project().sheet))))
 
-    def _request(self) -> None:
-        project, model, frame, step = self.document.project, self.model, self._frame, self.step
-        asked = project.sheet, project.roles, model, step, project.model.is_auto, frame, project.view
-        if asked == self._asked or frame is None:
+    def _ask(self) -> None:
+        project, before = self._document.project, self.request
+        request = replace(request_for(project), is_draft=project.model.searches and self._document.is_dragging)
+        if request.subset.rows.groups != before.subset.rows.groups or request.subset.roles != before.subset.roles:
+            self._choices.clear()
+        if self._needs_choice(request):
+            request = replace(request, choice=self._choices.get(_tuned(request)))
+        self.request = request
+        if self._frame is None or self._drawn_for == (wanted := (request, self._frame, project.view)):
             return
-        before, self._asked = self._asked, asked
-        if before and before[2].kind != model.kind:
-            self._fitter.worker.abandon()
+        self._drawn_for = wanted
+        if _tuned(before) != _tuned(request):
+            self._fitting.worker.abandon()
             # Another model's degrees or sizes mean nothing for this one.
-            self.validation, self._validated = None, ()
-            self.validation_changed.emit()
-        if before[:4] != asked[:4]:
-            self._analyst.worker.supersede(at_once=project.sheet.size > MANY_POINTS)
+            self.validation.set(None, None)
+        if request != before:
+            self._analysing.worker.supersede(at_once=project.sheet.size > MANY_POINTS)
             self._was_interrupted = True
-        elif before[4] != asked[4]:
-            self._analyse()
-        self.tasks.hurry(FRAME)
-        self._refiner.abandon()
-        job = partial(self._refitter.refit, project, model, step, frame)
-        self._fitter.run(
-            job, self._show, lambda reason: self._show(DisplayedFit(FitOutcome(project, model, note=reason)))
-        )
-        if before[:5] != asked[:5]:
-            self.requested.emit()
+        self._tasks.hurry(FRAME)
+        self._refining.abandon()
+        job = partial(self._fit_and_draw, project, request, self._frame, self.curve.value)
+        self._fitting.run(job, self._show, lambda reason: self._show(DisplayedFit(FitOutcome(request, problem=reason))))
+        if request != before:
+            self._announce_ageing()
 
-    def _show(self, shown: DisplayedFit) -> None:
-        before, self.shown = self.shown, shown
-        self.tasks.hurry(FRAME / 3)
-        if shown.fit is None:
-            self.equation = self.summary = self.validation = self._equation_for = None
-            self._validated = ()
-        self.curve_changed.emit()
+    def _announce_ageing(self) -> None:
+        for latest in (self.outcome, self.equation, self.summary, self.validation):
+            latest.aged.emit()
+
+    def _fit_and_draw(self, project: Project, request: FitRequest, frame: Frame, last: DisplayedFit) -> DisplayedFit:
+        """On the fitting thread. For a mere change of view, the fitter has the fit at hand."""
+        outcome = self._fitter.outcome(request)
+        if (fit := outcome.fit) is None:
+            return DisplayedFit(outcome)
+        is_like_last = (
+            last.outcome.request.subset == request.subset and last.outcome.request.model.kind == request.model.kind
+        )
+        noise = fit.noise if fit.instant_noise else last.noise if is_like_last else None
+        if project.plot is PlotKind.SURFACE:
+            return DisplayedFit(outcome, noise, surface=surface_of(project, fit, frame))
+        if project.plot is PlotKind.CURVE:
+            return DisplayedFit(outcome, noise, trace_of(project, fit, frame.x, noise))
+        return DisplayedFit(outcome, noise)
+
+    def _show(self, displayed: DisplayedFit) -> None:
+        outcome, is_new = displayed.outcome, displayed.outcome is not self.outcome.value
+        self._tasks.hurry(FRAME / 3)
+        keeps_last = _is_half_typed(outcome, self.curve.value.outcome)
+        self.outcome.value, self.outcome.request = outcome, outcome.request
+        if not keeps_last:
+            self.curve.set(displayed, outcome.request)
+        if is_new:
+            self.outcome.changed.emit()
+        if outcome.fit is None and not keeps_last:
+            self.equation.set(None, outcome.request)
+            self.summary.set(None, outcome.request)
+            self.validation.set(None, None)
         self._refine()
-        if shown.fit is not before.fit or shown.outcome is not before.outcome:
-            self.fit_changed.emit()
+        summary = self.summary.value
+        if is_new or self._was_interrupted or (summary and summary.level != self._document.project.view.level):
             self._analyse()
-        elif self._was_interrupted:
-            self._analyse()
-        if shown.fit is None:
-            for signal in (self.equation_changed, self.summary_changed, self.validation_changed):
-                signal.emit()
 
     def _refine(self) -> None:
-        shown, project, frame = self.shown, self.document.project, self._frame
+        """Draws the curve again if its peaks are finer than a pixel, or its own noise has become known."""
+        displayed, project, frame, summary = self.curve.value, self._document.project, self._frame, self.summary.value
+        fit, trace = displayed.outcome.fit, displayed.trace
+        if not (fit and trace and frame):
+            return
+        noise = fit.noise if summary and summary.fit is fit else displayed.noise
 
-        def trace() -> Trace:
-            assert shown.fit and frame
-            linger(PAUSE)
-            return trace_of(project, shown.fit, frame.x, fine=True)
+        def redraw() -> Trace:
+            if trace.is_sketch:
+                linger(PAUSE)
+            return trace_of(project, fit, frame.x, noise, fine=True)
 
-        def take(fine: Trace) -> None:
-            if self.shown is shown:
-                self.shown = replace(shown, trace=fine)
-                self.curve_changed.emit()
+        def take(refined: Trace) -> None:
+            if self.curve.value is displayed:
+                self.curve.set(replace(displayed, noise=noise, trace=refined), self.curve.request)
 
-        if shown.trace and shown.trace.is_sketch and shown.is_final:
-            self._refiner.run(trace, take)
+        if trace.is_sketch or noise is not displayed.noise:
+            self._refining.run(redraw, take)
 
     def _analyse(self) -> None:
-        shown, auto = self.shown, self.document.project.model.is_auto
-        fit, project, data = shown.fit, shown.outcome.project, shown.outcome.data
+        outcome, project = self.outcome.value, self._document.project
+        request, fit, data = outcome.request, outcome.fit, outcome.data
         self._was_interrupted = False
-        if fit is None or data is None:
+        if fit is None or data is None or request.subset != self.request.subset:
             return
-        question = _question(project)
-        validates = (
-            bool(project.model.tuning_setting) and (auto or self._wants_validation) and self._validated != question
-        )
-        if auto and not validates and self._validated == question and self._choose():
+        chooses, question = self._needs_choice(request), validation_request(request)
+        is_validated = self.validation.request == question
+        if chooses and is_validated and self._take_up_choice():
             return
+        validates = bool(request.model.tuning_setting) and (chooses or self._wants_validation) and not is_validated
 
         def validated() -> Callable[[], None]:
             try:
-                validation = closed_form(shown.outcome.model).validate(data)
+                return partial(self._take_validation, validate(request, data), question)
             except FitError:
-                validation = None
-            return partial(self._take_validation, question, validation)
+                return partial(self._take_validation, None, question)
 
         def steps() -> Iterator[Callable[[], None]]:
-            yield partial(self._take_equation, fit, equation_for(project, fit))
+            yield partial(self._take_equation, equation_for(project, fit), request)
             if data.n > MANY_POINTS:
                 linger(PAUSE)
             # The figures of a fit that Auto is about to replace are not worth a pass over large data.
-            if early := validates and auto and data.n > MANY_POINTS:
+            if early := validates and chooses and data.n > MANY_POINTS:
                 yield validated()
-            yield partial(self._take_summary, summary_of_fit(fit))
+            yield partial(self._take_summary, summarise(outcome, project.view.level), request)
             if validates and not early:
                 yield validated()
-            shown.outcome.model.prepare(data)
+            request.model.prepare(data)
 
-        self._analyst.run_steps(steps)
+        self._analysing.run_steps(steps)
 
-    def _take_equation(self, fit: Fit, equation: EquationText) -> None:
-        if self.shown.fit:
-            self._equation_for, self.equation = fit, equation
-            self.equation_changed.emit()
+    def _take_equation(self, equation: EquationText, request: FitRequest) -> None:
+        if self.fit:
+            self.equation.set(equation, request)
 
-    def _take_summary(self, summary: FitSummary) -> None:
-        self._has_quantiles |= summary.noise is not None
-        if self.shown.fit:
-            self.summary = summary
-            self.summary_changed.emit()
+    def _take_summary(self, summary: FitSummary, request: FitRequest) -> None:
+        if self.fit:
+            self.summary.set(summary, request)
+            self._refine()
 
-    def _take_validation(self, question: tuple[Any, ...], validation: Validation | None) -> None:
+    def _take_validation(self, curves: ValidationCurves | None, question: FitRequest) -> None:
         # A choice for slightly older points is still the best guess during a drag.
-        if self.shown.fit and question[1:] == _question(self.document.project)[1:]:
-            self._validated, self.validation = question, validation
-            self._choose()
-            self.validation_changed.emit()
+        if self.fit and replace(question, sheet=self.request.sheet) == validation_request(self.request):
+            self.validation.value, self.validation.request = curves, question
+            self._take_up_choice()
+            self.validation.changed.emit()
+            self._announce_ageing()
 
-    def _choose(self) -> bool:
-        """Takes up the validation's best value, and says whether that calls for a new fit."""
-        before = self.model
-        if self.validation:
-            self._choices[before.kind] = self.validation.best
-            self._request()
-        return self.model != before
-
-
-def _question(project: Project) -> tuple[Any, ...]:
-    """All that a validation depends on."""
-    return project.sheet, project.roles, closed_form(project.model).with_tuning(AUTO)
+    def _take_up_choice(self) -> bool:
+        """Says whether the validation's best value calls for a new fit."""
+        before = self.request
+        if curves := self.validation.value:
+            self._choices[_tuned(before)] = curves.validation.best
+            self._ask()
+        return self.request != before
 
 
-class _Refitter:
-    """The fitting thread's memory, so that a change of view only resamples the last fit."""
+def _tuned(request: FitRequest) -> tuple[str, str]:
+    """The kind of model, and the setting that its validation is about."""
+    setting = request.model.tuning_setting
+    return request.model.kind, setting.name if setting else ""
 
-    def __init__(self) -> None:
-        self._datasets = DatasetCache()
-        self._last: DisplayedFit | None = None
 
-    def refit(self, project: Project, model: Model[Any], step: int | None, frame: Frame) -> DisplayedFit:
-        last = self._last
-        if last is None or not last.outcome.answers(project, model):
-            last = self._last = None
-            outcome = fit_project(self._datasets, project, model, guess=True)
-        else:
-            outcome = last.outcome
-        fit = last.fit if last and last.step == step else outcome.at(step)
-        self._last = shown = DisplayedFit(outcome, step, fit)
-        if fit and plot_of(project) == "surface":
-            return DisplayedFit(outcome, step, fit, surface=surface_of(project, fit, frame))
-        if fit and plot_of(project) == "curve":
-            return DisplayedFit(
-                outcome, step, fit, trace_of(project, fit, frame.x, None if shown.is_final else outcome.exact)
-            )
-        return shown
+def _is_half_typed(new: FitOutcome, last: FitOutcome) -> bool:
+    """Whether only the text of a model that worked has changed, to something that does not."""
+    same_points = (new.request.sheet, new.request.subset) == (last.request.sheet, last.request.subset)
+    same_kind = new.request.model.kind == last.request.model.kind
+    return new.fit is None and last.fit is not None and same_points and same_kind and new.request.model.is_typed

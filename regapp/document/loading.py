@@ -1,48 +1,71 @@
-"""Makes a document's state from a file or pasted cells. It runs off the GUI thread."""
+"""Makes a document's state from files or pasted cells. It runs off the GUI thread."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 
 from regapp.data.column import Column
-from regapp.data.sheet import Roles, Sheet
+from regapp.data.read_options import ReadOptions
 from regapp.document.history import Saved, State
+from regapp.errors import UserError
+from regapp.files.atomic import stamp_of
+from regapp.files.opening import TableSet
 from regapp.files.origin import Origin
-from regapp.files.reading import ReadOptions
+from regapp.files.project_file import load_project
 from regapp.fitting.linear.polynomial import Polynomial
-from regapp.fitting.model import Model
-from regapp.project.project import Project, Source
+from regapp.project.columns import with_choice
+from regapp.project.project import Project, ReadOff
+from regapp.project.series import ColumnChoice
+from regapp.project.style import PlotStyle
+
+# The names that the reader and the blank canvas give say nothing of what a column holds.
+GENERIC_NAMES = {"x", "y", "col1", "col2"}
 
 
-def table_state(origin: Origin, model: Model[Any], options: ReadOptions) -> State:
-    """With the table's default columns, and a model of this kind on Auto."""
-    table = origin.read(options)
-    x, y = table.default_xy()
-    source = Source(origin.name, str(origin.path.absolute()) if origin.path else "", options)
-    project = Project(
-        Sheet.of(table.columns), Roles((x,), y), type(model)() if model.tuning_setting else Polynomial(), source=source
-    )
-    return State(project, table, Saved(project if origin.path else None), origin)
+def project_state(path: Path) -> State:
+    stamp, project = stamp_of(path), load_project(path)
+    return State(project, saved=Saved(project, path, stamp))
 
 
-def reread_state(origin: Origin, old: Project, options: ReadOptions, roles: Roles | None = None) -> State:
-    """Keeps all of `old` that still applies. Its edits are kept only to go on with other `roles`."""
-    state = table_state(origin, old.model, options)
-    fresh, wanted = state.project, roles or old.roles
-    columns = fresh.sheet.columns
-    assert state.table
-    if not all(
-        index in state.table.usable and columns[index].name == old.sheet.columns[index].name for index in wanted.used
-    ):
-        return state
-    view = replace(old.view, x_range=None, y_range=None)
-    project = replace(old, sheet=fresh.sheet, source=fresh.source, view=view)
-    project = replace(project, **project.changes_for(wanted))
-    state = replace(state, project=project, saved=Saved(replace(project, pins=()) if origin.path else None))
-    if roles and all(_same(columns[index], old.sheet.columns[index]) for index in old.roles.used):
-        return replace(state, project=replace(project, sheet=replace(old.sheet, columns=columns)))
-    return state
+def opened_state(origins: Sequence[Origin], old: Project, options: ReadOptions) -> State:
+    """A table with the same columns as the last keeps its analysis. Any other gets its defaults, on Auto."""
+    tables = TableSet.of(origins, options)
+    names = {old.sheet.columns[key].name for key in old.choice.used}
+    project = None
+    if old.source.paths and not names <= GENERIC_NAMES:
+        project = _carried(tables, old)
+    if project is None:
+        project = replace(tables.project(), model=Polynomial() if old.model.is_typed else type(old.model)())
+    return State(project, tables, Saved(project if tables.source.paths else None), tuple(origins))
+
+
+def reread_state(
+    origins: Sequence[Origin], old: State, options: ReadOptions, choice: ColumnChoice | None = None
+) -> State:
+    """The same analysis and project file on the table as it is now. Edits are kept only to go on with another `choice`."""
+    tables, before = TableSet.of(origins, options), old.project
+    if options == before.source.options:
+        project = tables.carrying(before)
+    else:
+        # Other options may well make other columns.
+        project = _carried(tables, before) or replace(tables.project(), model=before.model.for_other_inputs())
+    if choice and {*choice.used, *before.choice.used} <= project.sheet.columns.keys():
+        if all(_same(project.sheet.columns[key], before.sheet.columns[key]) for key in before.choice.used):
+            project = replace(project, sheet=replace(before.sheet, columns=project.sheet.columns))
+        project = with_choice(project, choice)
+    if old.saved.path:
+        return State(project, tables, replace(old.saved), tuple(origins))
+    on_disk = replace(project, sheet=project.sheet.reverted(), kept=(), drawn=(), read_off=ReadOff(), style=PlotStyle())
+    return State(project, tables, Saved(on_disk if tables.source.paths else None), tuple(origins))
+
+
+def _carried(tables: TableSet, old: Project) -> Project | None:
+    try:
+        return tables.carrying(old)
+    except UserError:
+        return None
 
 
 def _same(first: Column, second: Column) -> bool:

@@ -4,37 +4,38 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from regapp.analysis.summary import CurvePoint, reading_at
-from regapp.document.live_fit import LiveFit
-from regapp.scene.placement import plot_of
+from regapp.analysis.curve_point import CurvePoint, curve_point
+from regapp.document.document import Document
+from regapp.document.latest import Latest
+from regapp.document.live_fit import DisplayedFit
+from regapp.document.tasks import Policy, Tasks
+from regapp.project.view import PlotKind
 
 
 class Probe(QObject):
     changed = Signal()
 
-    def __init__(self, live: LiveFit) -> None:
-        super().__init__(live)
-        self._live, self._lane = live, live.tasks.lane("", patience=0.25, urgent=True)
+    def __init__(self, document: Document, tasks: Tasks, curve: Latest[DisplayedFit]) -> None:
+        super().__init__(document)
+        self._document, self._curve, self._lane = document, curve, tasks.lane(Policy.FRAME)
         self._x: float | None = None
-        self.reading: CurvePoint | None = None
-        for signal in (live.curve_changed, live.summary_changed):
-            signal.connect(self._read)
-        live.document.table_changed.connect(partial(self.point_at, None))
+        self.point: CurvePoint | None = None
+        curve.changed.connect(self._read)
 
     def point_at(self, x: float | None) -> None:
-        self._x = x
-        self._read()
+        if x != self._x:
+            self._x = x
+            self._read()
 
     def _read(self) -> None:
-        project, fit = self._live.document.project, self._live.shown.fit
-        if self._x is None or fit is None or plot_of(project) != "curve":
+        project, displayed = self._document.project, self._curve.value
+        if self._x is None or displayed.outcome.fit is None or project.plot is not PlotKind.CURVE:
             self._lane.abandon()
-            if self.reading:
+            if self.point:
                 self._take(None)
         else:
-            noise = self._live.noise if self._live.shown.is_final else None
-            self._lane.run(partial(reading_at, project, fit, self._x, noise, project.view.lens), self._take)
+            self._lane.run(partial(curve_point, project, displayed.outcome.fit, self._x, displayed.noise), self._take)
 
-    def _take(self, reading: CurvePoint | None) -> None:
-        self.reading = reading
+    def _take(self, point: CurvePoint | None) -> None:
+        self.point = point
         self.changed.emit()

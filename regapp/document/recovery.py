@@ -1,9 +1,11 @@
 """Keeps a copy of unsaved work, so that the next start can offer it back after a crash."""
 
+import json
 import os
 import shutil
 import uuid
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -11,9 +13,9 @@ from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer, Signal
 
 from regapp.document.document import Document
 from regapp.document.history import Saved, State
-from regapp.document.tasks import Tasks
+from regapp.document.tasks import Policy, Tasks
 from regapp.errors import FileError
-from regapp.files.atomic import write_bytes
+from regapp.files.atomic import Stamp, write_bytes
 from regapp.files.project_file import load_project, save_project, source_name
 from regapp.project.project import Project
 
@@ -28,7 +30,7 @@ class RecoveryFolder:
     """One unsaved project's folder, locked for as long as its process lives.
 
     The table is written once, as table-N, and the far smaller rest each time, as work-N. A file called
-    path holds the project file's place, if it has one.
+    path holds the project file's place, if it has one, and one called stamp says how that file was.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -54,7 +56,7 @@ class RecoveryFolder:
         name = path.name if (path := self._project_path()) else source_name(work) or "Untitled"
         return f"{name} ({datetime.fromtimestamp(work.stat().st_mtime):%Y-%m-%d %H:%M})"
 
-    def write(self, project: Project, path: Path | None) -> None:
+    def write(self, project: Project, saved: Saved) -> None:
         if project is self._held:
             return
         try:
@@ -67,10 +69,11 @@ class RecoveryFolder:
         number = max(self._numbers(), default=0)
         if not self._held or project.sheet.columns is not self._held.sheet.columns:
             number += 1
-            save_project(self._file("table", number), Project(project.sheet.reverted(), project.roles))
-        if path:
-            write_bytes(self.folder / "path", os.fsencode(path.absolute()))
-        save_project(self._file("work", number), project, with_table=False)
+            save_project(self._file("table", number), replace(project, sheet=project.sheet.reverted()))
+        if saved.path:
+            write_bytes(self.folder / "path", os.fsencode(saved.path.absolute()))
+            write_bytes(self.folder / "stamp", json.dumps(saved.stamp).encode())
+        save_project(self._file("work", number), project, with_table=False, with_deleted=True)
         self._held = project
         for older in set(self.folder.glob("*-*")) - {self._file("table", number), self._file("work", number)}:
             with suppress(OSError):
@@ -80,7 +83,7 @@ class RecoveryFolder:
         number = max(self._numbers())
         project = load_project(self._file("work", number), load_project(self._file("table", number)).sheet)
         self._held = project
-        return State(project, saved=Saved(None, self._project_path()))
+        return State(project, saved=Saved(None, self._project_path(), self._stamp()))
 
     def discard(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
@@ -93,6 +96,12 @@ class RecoveryFolder:
     def _project_path(self) -> Path | None:
         with suppress(OSError):
             return Path(os.fsdecode((self.folder / "path").read_bytes()))
+        return None
+
+    def _stamp(self) -> Stamp | None:
+        with suppress(OSError, ValueError, TypeError):
+            written, size = json.loads((self.folder / "stamp").read_bytes())
+            return written, size
         return None
 
     def _file(self, kind: str, number: int) -> Path:
@@ -109,9 +118,8 @@ class Recovery(QObject):
 
     def __init__(self, document: Document, tasks: Tasks) -> None:
         super().__init__(document)
-        self._document, self._lane = document, tasks.lane("", patience=60)
+        self._document, self._lane = document, tasks.lane(Policy.FILE)
         self.copies: dict[Saved, RecoveryFolder] = {}
-        # A job may be replaced before it runs, so each is told of all that may still be on disk.
         self._spent: set[RecoveryFolder] = set()
         self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
         self._timer.timeout.connect(self.keep)
@@ -129,10 +137,14 @@ class Recovery(QObject):
             for copy in spent:
                 copy.discard()
             for copy, state in kept:
-                copy.write(state.project, state.saved.path)
+                copy.write(state.project, state.saved)
 
         if kept or spent:
             self._lane.run(write, lambda _: self._spent.difference_update(spent), self._report)
+
+    @property
+    def is_written(self) -> bool:
+        return self._lane.worker.is_idle
 
     def adopt(self, copy: RecoveryFolder, state: State) -> None:
         """Carries on in the folder that the work was recovered from."""

@@ -3,6 +3,7 @@
 import gc
 import time
 from collections.abc import Callable, Iterator
+from enum import Enum, auto
 from functools import partial
 from typing import Any, TypeVar
 
@@ -17,6 +18,23 @@ T = TypeVar("T")
 ALLOCATIONS_BETWEEN_COLLECTIONS = 30_000
 
 
+class Policy(Enum):
+    """How a lane treats its jobs."""
+
+    FRAME = auto()
+    """What a gesture waits for. It gives way to nothing, and a job that is overtaken still has time to finish."""
+    VIEW = auto()
+    """The picture of the points. It gives way to a frame, and a new job soon replaces the last."""
+    BACKGROUND = auto()
+    """Figures and diagnostics. As VIEW, but it gives way to that too."""
+    FILE = auto()
+    """Reading and writing. Every job runs, in order, unless the user cancels."""
+
+
+# The seconds for which a job may run on once a newer one waits. In a drag, a slightly old result beats none.
+PATIENCE = {Policy.FRAME: 0.25, Policy.VIEW: 0.04, Policy.BACKGROUND: 0.1, Policy.FILE: 0.0}
+
+
 class Tasks(QObject):
     """Owns a window's threads. `failed` carries the message of an error that no one else took."""
 
@@ -27,30 +45,26 @@ class Tasks(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.lanes: list[Lane] = []
+        self._views: list[Lane] = []
         self._closed, self._hurry_ends = False, 0.0
         self.undelivered: list[object] = []
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
-    def lane(
-        self,
-        activity: str,
-        patience: float = 0.0,
-        *,
-        queue: bool = False,
-        cancellable: bool = False,
-        urgent: bool = False,
-        after: "Lane | None" = None,
-    ) -> "Lane":
-        """`activity` names the work beside the progress bar; work with no name is not shown.
-
-        Unless it is `urgent`, a lane gives way during a hurry, and to the lane that it comes `after`.
-        """
+    def lane(self, policy: Policy, activity: str = "") -> "Lane":
+        """`activity` names the work beside the progress bar; work with no name is not shown."""
 
         def gives_way() -> bool:
-            return not urgent and (time.monotonic() < self._hurry_ends or bool(after and after.worker.busy_for))
+            if policy is Policy.FRAME:
+                return False
+            if policy is Policy.BACKGROUND and any(lane.worker.busy_for for lane in self._views):
+                return True
+            return time.monotonic() < self._hurry_ends
 
-        self.lanes.append(Lane(self, activity, Worker(activity or "regapp", patience, queue, gives_way), cancellable))
-        return self.lanes[-1]
+        worker = Worker(activity or "regapp", PATIENCE[policy], policy is Policy.FILE, gives_way)
+        self.lanes.append(lane := Lane(self, activity, worker, cancellable=policy is Policy.FILE))
+        if policy is Policy.VIEW:
+            self._views.append(lane)
+        return lane
 
     def hurry(self, seconds: float) -> None:
         """A frame is being made, and will be for about this long."""

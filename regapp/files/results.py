@@ -1,27 +1,25 @@
 """A fit's results and a sheet's points, as named columns ready to be written."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from regapp.arrays import Floats, Ints, chunks, difference, locate
 from regapp.data.column import Column
-from regapp.data.sheet import DELETED, EXCLUDED, Sheet
+from regapp.data.rows import Side
+from regapp.data.sheet import DELETED, EXCLUDED, HELD_OUT, Sheet
 from regapp.errors import FileError, UserError
 from regapp.files.reading import read_table
 from regapp.fitting.fit import Fit
 from regapp.project.project import Project
+from regapp.project.tables import values_as
 
 MOST_GRID_POINTS = 10_000_000
-MARKS = ("", "edited", "added", "excluded", "skipped")
+MARKS = ("edited", "added", "excluded", "skipped", "test", "outside")
 
-
-class Results(NamedTuple):
-    columns: list[Column]
-    marks: Ints | None = None
-    """For each row, its index in MARKS."""
+Results = list[Column]
 
 
 def grid(start: float, stop: float, *, count: int | None = None, step: float | None = None) -> Floats:
@@ -54,7 +52,7 @@ def inputs_from(path: Path, project: Project) -> list[Floats]:
     for ours, theirs in zip(wanted, (table.columns[index] for index in indices), strict=True):
         if ours.is_date != theirs.is_date:
             raise FileError(f"“{theirs.name}” in {path.name} must hold {'dates' if ours.is_date else 'numbers'}.")
-        inputs.append(ours.from_dates(theirs.to_dates(theirs.values)) if ours.is_date else theirs.values)
+        inputs.append(values_as(ours, theirs))
     return inputs
 
 
@@ -79,39 +77,68 @@ def curve_at(project: Project, fit: Fit, inputs: Sequence[Floats]) -> Results:
     names = ["fit", *(f"{kind}{percent}_{side}" for kind in ("ci", "pi") for side in ("low", "high"))]
     y = project.y_column
     columns += [Column(name, values, origin=y.origin, utc=y.utc) for name, values in zip(names, band, strict=True)]
-    return Results([*columns, Column("slope_per_day" if project.x_column.is_date else "slope", slope)])
+    return [*columns, Column("slope_per_day" if project.x_column.is_date else "slope", slope)]
 
 
 def curve_at_data(project: Project, fit: Fit) -> Results:
-    """As curve_at for each row, with its y, its residual and its mark."""
-    rows, marks = _marked_rows(project)
+    """As curve_at for each row of the active series, with its y, its residual and its mark."""
     sheet, count = project.sheet, len(project.roles.inputs)
-    columns = curve_at(project, fit, [sheet.values_at(index, rows) for index in project.roles.inputs]).columns
+    rows = project.rows_of(project.active).in_group(sheet, _living_rows(sheet))
+    columns = curve_at(project, fit, [sheet.values_at(index, rows) for index in project.roles.inputs])
     y = sheet.values_at(project.roles.y, rows)
-    return Results([*columns, _titled(project.y_column, y), Column("residual", y - columns[count].values)], marks)
+    return [
+        *columns,
+        _titled(project.y_column, y),
+        Column("residual", y - columns[count].values),
+        _marks(project, rows),
+    ]
 
 
 def points(project: Project) -> Results:
-    rows, marks = _marked_rows(project)
-    columns = cells(project.sheet, rows, project.roles.used).columns
-    return Results(columns, marks if marks.any() else None)
+    rows = _living_rows(project.sheet)
+    columns, marks = cells(project.sheet, rows, list(dict.fromkeys(project.choice.used))), _marks(project, rows)
+    return columns if np.isnan(marks.values).all() else [*columns, marks]
 
 
 def cells(sheet: Sheet, rows: Ints, columns: Sequence[int]) -> Results:
-    return Results([_titled(sheet.columns[index], sheet.values_at(index, rows)) for index in columns])
+    return [_titled(sheet.columns[index], sheet.values_at(index, rows)) for index in columns]
+
+
+def by_series(tables: Mapping[str, Results]) -> Results:
+    """Like tables one under another, after a column that names the series."""
+    counts = [len(each[0].values) for each in tables.values()]
+    names = Column("series", np.repeat(np.arange(len(counts), dtype=float), counts), categories=tuple(tables))
+    joined = []
+    for alike in zip(*tables.values(), strict=True):
+        # With several y columns, one heading has to serve them all.
+        name = alike[0].name if all(each.name == alike[0].name for each in alike) else "y"
+        joined.append(replace(alike[0], name=name, values=np.concatenate([each.values for each in alike])))
+    return [names, *joined]
 
 
 def _titled(column: Column, values: Floats) -> Column:
-    return Column(column.title, values, origin=column.origin, utc=column.utc)
+    return Column(column.title, values, origin=column.origin, utc=column.utc, categories=column.categories)
 
 
-def _marked_rows(project: Project) -> tuple[Ints, Ints]:
+def _living_rows(sheet: Sheet) -> Ints:
+    return difference(np.arange(sheet.size), sheet.rows_with(DELETED))
+
+
+def _marks(project: Project, rows: Ints) -> Column:
     sheet, used = project.sheet, project.roles.used
-    rows = difference(np.arange(sheet.size), sheet.rows_with(DELETED))
-    marks = np.zeros(len(rows), np.int8)
-    marks[locate(rows, sheet.changed_rows(used))[1]] = MARKS.index("edited")
-    marks[rows >= sheet.file_rows] = MARKS.index("added") if sheet.file_rows else 0
+    marks = np.full(len(rows), np.nan)
+
+    def mark(name: str, marked: Ints) -> None:
+        marks[locate(rows, marked)[1]] = MARKS.index(name)
+
+    if sheet.file_rows:
+        mark("edited", sheet.changed_rows(used))
+        mark("added", np.arange(sheet.file_rows, sheet.size))
     for index in used:
-        marks[np.isnan(sheet.values_at(index, rows))] = MARKS.index("skipped")
-    marks[locate(rows, sheet.rows_with(EXCLUDED))[1]] = MARKS.index("excluded")
-    return rows, marks
+        marks[~np.isfinite(sheet.values_at(index, rows))] = MARKS.index("skipped")
+    rules = replace(project.rows_of(project.active), by=None)
+    if rules.has_limits:
+        mark("outside", replace(rules, side=Side.OUTSIDE).rows(sheet))
+    mark("test", replace(rules, side=Side.TEST).rows(sheet) if rules.holds_out else sheet.rows_with(HELD_OUT))
+    mark("excluded", sheet.rows_with(EXCLUDED))
+    return Column("status", marks, categories=MARKS)

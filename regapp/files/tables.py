@@ -1,7 +1,7 @@
 """Writes results as CSV, as a workbook, or as cells to paste."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from regapp.arrays import chunks
+from regapp.data.column import Column
 from regapp.data.notation import inert
 from regapp.errors import FileError
 from regapp.files.atomic import replacing, write_bytes
-from regapp.files.results import MARKS, Results
+from regapp.files.results import Results
 
 if TYPE_CHECKING:
     import polars
@@ -29,7 +30,7 @@ def write_table(path: Path, results: Results, decimal_comma: bool = False) -> No
         return
     with replacing(path) as stream:
         # Without this mark, Excel reads °C as Â°C.
-        if not all(column.name.isascii() for column in results.columns):
+        if not all(text.isascii() for column in results for text in (column.name, *(column.categories or ()))):
             stream.write("\ufeff".encode())
         for text in _lines(results, ";" if decimal_comma else ",", decimal_comma):
             stream.write(text.encode())
@@ -40,18 +41,14 @@ def as_cells(results: Results, decimal_comma: bool) -> str:
     return "".join(_lines(results, "\t", decimal_comma))
 
 
-def _names(results: Results) -> list[str]:
-    return [column.name for column in results.columns] + ["status"] * (results.marks is not None)
-
-
 def _lines(results: Results, separator: str, decimal_comma: bool) -> Iterator[str]:
     quoted = (
         '"' + name.replace('"', '""') + '"' if re.search(r'[,;"]', name) else name
-        for name in map(inert, _names(results))
+        for name in (inert(column.name) for column in results)
     )
     yield separator.join(quoted) + "\n"
-    frame = _frame(results)
-    for index, column in enumerate(results.columns):
+    frame = _frame(results, label=inert)
+    for index, column in enumerate(results):
         if column.is_date:
             dates = frame[str(index)]
             whole_days, whole_seconds = ((dates.dt.truncate(unit) == dates).all() for unit in ("1d", "1s"))
@@ -61,26 +58,26 @@ def _lines(results: Results, separator: str, decimal_comma: bool) -> Iterator[st
         yield frame[rows].write_csv(include_header=False, separator=separator, decimal_comma=decimal_comma)
 
 
-def _frame(results: Results) -> "polars.DataFrame":
-    """Columns go by position, since names may repeat."""
+def _frame(results: Results, label: Callable[[str], str]) -> "polars.DataFrame":
+    """Columns go by position, since names may repeat. `label` writes each text."""
     import polars
 
-    series = [
-        polars.Series(column.to_dates(column.values))
-        if column.is_date
-        else polars.Series(np.where(np.isfinite(column.values), column.values, np.nan), nan_to_null=True)
-        for column in results.columns
-    ]
-    if results.marks is not None:
-        series.append(polars.Series([mark or None for mark in MARKS]).gather(results.marks))
-    return polars.DataFrame({str(index): each for index, each in enumerate(series)})
+    def series(column: Column) -> polars.Series:
+        if column.is_date:
+            return polars.Series(column.to_dates(column.values))
+        values = polars.Series(np.where(np.isfinite(column.values), column.values, np.nan), nan_to_null=True)
+        if column.categories is None:
+            return values
+        return polars.Series(list(map(label, column.categories)), dtype=polars.String).gather(values.cast(polars.Int64))
+
+    return polars.DataFrame({str(index): series(column) for index, column in enumerate(results)})
 
 
 def _workbook(results: Results) -> bytes:
     import xlsxwriter
 
     _require_spreadsheet_size(results)
-    frame, content = _frame(results), BytesIO()
+    frame, content = _frame(results, label=str), BytesIO()
     try:
         with TemporaryDirectory() as scratch:
             options = {"constant_memory": True, "tmpdir": scratch, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
@@ -88,13 +85,16 @@ def _workbook(results: Results) -> bytes:
             sheet = book.add_worksheet("regapp")
             sheet.set_column(0, frame.width - 1, 19)
             try:
-                for index, name in enumerate(_names(results)):
+                for index, name in enumerate(column.name for column in results):
                     sheet.write_string(0, index, name, book.add_format({"bold": True}))
                 for rows in chunks(len(frame), 1000):
                     for number, row in enumerate(frame[rows].rows(), rows.start + 1):
                         # Spreadsheets have no dates before 1900.
                         cells = [str(each) if getattr(each, "year", 1900) < 1900 else each for each in row]
-                        sheet.write_row(number, 0, cells)
+                        for index, cell in enumerate(cells):
+                            # Any other way, a text such as {=A1} would become a formula.
+                            write = sheet.write_string if isinstance(cell, str) else sheet.write
+                            write(number, index, cell)
             finally:
                 book.close()
     except (OSError, xlsxwriter.exceptions.FileCreateError) as error:
@@ -103,5 +103,5 @@ def _workbook(results: Results) -> bytes:
 
 
 def _require_spreadsheet_size(results: Results) -> None:
-    if (rows := len(results.columns[0].values)) > MOST_SPREADSHEET_ROWS:
+    if (rows := len(results[0].values)) > MOST_SPREADSHEET_ROWS:
         raise FileError(f"{rows:,} rows are more than a spreadsheet's {MOST_SPREADSHEET_ROWS:,}. Save a CSV instead.")

@@ -6,6 +6,7 @@ from regapp.fitting.linear.basis import Fourier, Gaussians, Sigmoids, Spline
 from regapp.fitting.linear.polynomial import Polynomial
 from regapp.fitting.linear.terms import Terms
 from regapp.fitting.local import LocalRegression
+from regapp.fitting.loess import Loess
 from regapp.fitting.model import Model
 
 MODELS: dict[str, type[Model[Any]]] = {
@@ -13,6 +14,7 @@ MODELS: dict[str, type[Model[Any]]] = {
     for model in (
         Polynomial,
         LocalRegression,
+        Loess,
         Spline,
         Gaussians,
         Sigmoids,

@@ -133,6 +133,11 @@ class ModelSettings:
         return getattr(self, self.tuning_setting.name) if self.tuning_setting else None
 
     @property
+    def is_typed(self) -> bool:
+        """Whether the user types the model, so that it may be incomplete for a moment."""
+        return any(each.kind is Kind.TEXT for each in self.settings)
+
+    @property
     def is_auto(self) -> bool:
         return bool(self.tuning == AUTO)
 

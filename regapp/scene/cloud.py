@@ -67,9 +67,16 @@ class Density:
 
 
 def render(
-    x: Floats, y: Floats, frame: Frame, ratio: float, rows: Ints | None = None, omit: Ints = NO_ROWS, stride: int = 1
+    x: Floats,
+    y: Floats,
+    frame: Frame,
+    ratio: float,
+    rows: Ints | None = None,
+    omit: Ints = NO_ROWS,
+    stride: int = 1,
+    most: int = MOST_MARKERS,
 ) -> Markers | Density:
-    """Point k is row rows[k], or else k·stride. `omit` lists ascending points to leave out."""
+    """Point k is row rows[k], or else k·stride. `omit` lists ascending points to leave out. Past `most`, it is a density."""
     width, height = (max(1, round(each * ratio)) for each in frame.size)
     counts, owners = np.zeros(width * height, np.int32), np.empty(0, np.int32)
     few: list[Ints] = [NO_ROWS]
@@ -97,7 +104,7 @@ def render(
             count(points, across, down)
             continue
         few.append(points)
-        if sum(map(len, few)) > MOST_MARKERS:
+        if sum(map(len, few)) > most:
             owners, points = np.full(width * height, -1, np.int32), np.concatenate(few)
             across, down = frame.x.to_pixels(x[points]), frame.y.to_pixels(y[points])
             inside = (across >= 0) & (across <= frame.x.pixels) & (down >= 0) & (down <= frame.y.pixels)

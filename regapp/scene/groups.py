@@ -1,19 +1,27 @@
 """The sheet's rows, grouped by how they are drawn."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from regapp.arrays import NO_ROWS, Floats, Ints, difference, union
 from regapp.data.dataset_cache import weights_from
-from regapp.data.sheet import EXCLUDED
+from regapp.data.rows import RowFilter, Side
+from regapp.data.sheet import EXCLUDED, HELD_OUT
 from regapp.fitting.fit import Fit
 from regapp.project.project import Project
+from regapp.project.series import Series
 from regapp.scene.cloud import MOST_MARKERS, Density, Markers, render
 from regapp.scene.frame import Frame
-from regapp.scene.placement import Placement
+from regapp.scene.placement import Placement, main_placement
+
+# Series take their colours and markers in turn from this many.
+LOOKS = 10
 
 
 class _Same:
@@ -29,8 +37,24 @@ class _Same:
         )
 
 
+class PointStyle(Enum):
+    POINT = auto()
+    EDITED = auto()
+    EXCLUDED = auto()
+    OUTSIDE = auto()
+    TEST = auto()
+    PLAYED_DOWN = auto()
+    SELECTED = auto()
+
+
+SIDE_STYLES = {Side.OUTSIDE: PointStyle.OUTSIDE, Side.FITTED: PointStyle.POINT, Side.TEST: PointStyle.TEST}
+
+
 class Layer(NamedTuple):
-    style: str
+    """`series` is the first of those that the points belong to, which all look alike."""
+
+    style: PointStyle
+    series: Series
     points: Markers | Density
 
 
@@ -38,66 +62,133 @@ class Layer(NamedTuple):
 class Group:
     """`draw` gives the same picture for the same `key` and frame. `quick` groups need no thread."""
 
-    name: str
-    style: str
+    name: object
+    style: PointStyle
+    series: Series
     key: object
     quick: bool
     draw: Callable[[Frame, float], Markers | Density]
 
     def layer(self, frame: Frame, ratio: float) -> Layer:
         """`ratio` is the number of device pixels to one of the frame's."""
-        return Layer(self.style, self.draw(frame, ratio))
+        return Layer(self.style, self.series, self.draw(frame, ratio))
 
 
 def groups_of(project: Project, placement: Placement, selection: Ints = NO_ROWS, fit: Fit | None = None) -> list[Group]:
-    """Back to front. With a robust `fit`, the points that it played down are a group."""
-    sheet, used = project.sheet, project.roles.used
-    changed, hidden = sheet.changed_rows(used), sheet.status.rows
-    replaced = changed[: np.searchsorted(changed, sheet.file_rows)]
-    cells = [_Same(sheet.changes[index].values) for index in used if index in sheet.changes]
+    """The groups to draw, the hindmost first. With a robust `fit`, the points that it played down are one.
 
-    def listed(name: str, style: str, most: int, key: object, find: Callable[[], Ints]) -> Group:
-        def draw(frame: Frame, ratio: float) -> Markers | Density:
-            rows = find()[:: placement.stride if most > MOST_MARKERS else 1]
-            return render(*placement.at(sheet, rows), frame, ratio, rows=rows)
-
-        return Group(name, style, (placement.key, key), most <= MOST_MARKERS and not placement.fit, draw)
-
-    def from_file(frame: Frame, ratio: float) -> Markers | Density:
-        gone = union(hidden, replaced)
-        gone = gone if placement.stride == 1 else gone[gone % placement.stride == 0] // placement.stride
-        return render(*placement.file(), frame, ratio, omit=gone, stride=placement.stride)
-
+    Where the places depend on the fit, only the active series is drawn.
+    """
+    sets = [[project.active]] if placement.fit else _alike(project.visible)
     groups = []
-    if sheet.file_rows:
-        key = placement.key, _Same(hidden), _Same(replaced)
-        groups.append(Group("file", "point", key, sheet.file_rows <= MOST_MARKERS and not placement.fit, from_file))
-    if len(hidden):
-        moved = cells if sheet.status_at(changed).any() else None
-        groups.append(
-            listed("excluded", "excluded", len(hidden), (_Same(hidden), moved), lambda: sheet.rows_with(EXCLUDED))
-        )
-    if len(changed):
-        style = "edited" if sheet.file_rows else "point"
-        groups.append(listed("changed", style, len(changed), sheet, lambda: difference(changed, hidden)))
+    for series in sets:
+        is_placed = series[0].roles == project.roles
+        placed = placement if is_placed else main_placement(project.activating(series[0]), None)
+        groups += _Rows(project, series, placed, MOST_MARKERS // min(len(sets), 2)).groups()
+    groups.sort(key=lambda group: group.style is not PointStyle.OUTSIDE)
+    active = _Rows(project, [project.active], placement, MOST_MARKERS)
     if fit and fit.robustness and fit.robustness.played_down:
-        groups.append(listed("played down", "played down", MOST_MARKERS + 1, fit, lambda: _played_down(project, fit)))
+        groups.append(active.listed(PointStyle.PLAYED_DOWN, "fit", math.inf, fit, lambda: _played_down(project, fit)))
     if len(selection):
-        groups.append(listed("selected", "selected", len(selection), (_Same(selection), cells), lambda: selection))
+        find = partial(active.rules.in_group, project.sheet, selection) if placement.fit else lambda: selection
+        groups.append(active.listed(PointStyle.SELECTED, "", len(selection), (_Same(selection), active.cells), find))
     return groups
 
 
-def weighted_residuals(project: Project, fit: Fit) -> Floats:
-    """For every row of the sheet; NaN for those that the fit does not use."""
+def _alike(series: list[Series]) -> list[list[Series]]:
+    """Series that look the same are drawn as one, so that a thousand cost no more than ten."""
+    sets: dict[object, list[Series]] = {}
+    for each in series:
+        sets.setdefault((each.roles, each.id % LOOKS, each.style.colour, each.style.marker), []).append(each)
+    return list(sets.values())
+
+
+class _Rows:
+    """The rows of some series that look alike."""
+
+    def __init__(self, project: Project, series: list[Series], placement: Placement, most_markers: int) -> None:
+        self.sheet, self.series, self.placement, self.most_markers = project.sheet, series[0], placement, most_markers
+        self.rules = project.rows_of(*series)
+        columns = (*self.series.roles.used, *self.rules.columns)
+        self.changed, self.marked = self.sheet.changed_rows(columns), self.sheet.status.rows
+        self.replaced = self.changed[: np.searchsorted(self.changed, self.sheet.file_rows)]
+        self.cells = [_Same(self.sheet.changes[key].values) for key in columns if key in self.sheet.changes]
+
+    def groups(self) -> list[Group]:
+        sheet, rules = self.sheet, self.rules
+        sides = [Side.FITTED]
+        if rules.has_limits:
+            sides.append(Side.OUTSIDE)
+        if rules.holds_out:
+            sides.append(Side.TEST)
+        groups = [self._from_file(replace(rules, side=side)) for side in sides] if sheet.file_rows else []
+        if len(self.marked):
+            key = (
+                _Same(self.marked),
+                _Same(sheet.status.values),
+                self.cells if sheet.status_at(self.changed).any() else None,
+            )
+            for status, style in ((EXCLUDED, PointStyle.EXCLUDED), (HELD_OUT, PointStyle.TEST)):
+                find = partial(self._with_status, status)
+                groups.append(self.listed(style, "marked", len(self.marked), key, find))
+        for side in sides if len(self.changed) else ():
+            style = PointStyle.EDITED if side is Side.FITTED and sheet.file_rows else SIDE_STYLES[side]
+            find = partial(self._edited, replace(rules, side=side))
+            groups.append(self.listed(style, "changed", len(self.changed), sheet, find))
+        return groups
+
+    def listed(self, style: PointStyle, name: str, most: float, key: object, find: Callable[[], Ints]) -> Group:
+        """A group of the rows that `find` gives, which are at `most` so many."""
+        placement, sheet = self.placement, self.sheet
+
+        def draw(frame: Frame, ratio: float) -> Markers | Density:
+            rows = find()[:: placement.stride if most > MOST_MARKERS else 1]
+            return render(*placement.at(sheet, rows), frame, ratio, rows=rows, most=self.most_markers)
+
+        return self._group(style, name, key, most, draw)
+
+    def _group(
+        self, style: PointStyle, name: str, key: object, most: float, draw: Callable[[Frame, float], Markers | Density]
+    ) -> Group:
+        is_quick = most <= MOST_MARKERS and not self.placement.fit
+        key = self.placement.key, self.rules, self.series, key
+        return Group((self.series.id, style, name), style, self.series, key, is_quick, draw)
+
+    def _from_file(self, rules: RowFilter) -> Group:
+        sheet, placement, stride = self.sheet, self.placement, self.placement.stride
+        key = _Same(self.marked), _Same(self.replaced)
+
+        def unedited() -> Ints:
+            return difference(difference(rules.file_rows(sheet), self.marked), self.replaced)
+
+        def all_but_few(frame: Frame, ratio: float) -> Markers | Density:
+            gone = union(self.marked, self.replaced)
+            gone = gone if stride == 1 else gone[gone % stride == 0] // stride
+            return render(*placement.file(), frame, ratio, omit=gone, stride=stride, most=self.most_markers)
+
+        if rules.takes_all:
+            return self._group(PointStyle.POINT, "file", key, sheet.file_rows, all_but_few)
+        return self.listed(SIDE_STYLES[rules.side], "file", sheet.file_rows, key, unedited)
+
+    def _with_status(self, status: int) -> Ints:
+        return self.rules.in_group(self.sheet, self.sheet.rows_with(status))
+
+    def _edited(self, rules: RowFilter) -> Ints:
+        return rules.among(self.sheet, difference(self.changed, self.marked))
+
+
+def weighted_residuals(project: Project, fit: Fit) -> tuple[Ints, Floats]:
+    """The active series' fitted rows, and the residual of each; NaN where a value is missing."""
     sheet, roles = project.sheet, project.roles
-    residuals = sheet.values(roles.y) - fit.values([sheet.values(index) for index in roles.inputs])
+    rows = project.rows_of(project.active).rows(sheet)
+    residuals = sheet.values_at(roles.y, rows) - fit.values([sheet.values_at(key, rows) for key in roles.inputs])
     if roles.weights is not None:
-        weights = weights_from(sheet.values(roles.weights), roles)
+        weights = weights_from(sheet.values_at(roles.weights, rows), roles)
         residuals *= np.sqrt(np.where((weights > 0) & np.isfinite(weights), weights, np.nan))
-    residuals[sheet.status.rows] = np.nan
-    return residuals
+    return rows, residuals
 
 
 def _played_down(project: Project, fit: Fit) -> Ints:
     assert fit.robustness
-    return np.flatnonzero(fit.robustness.weights(weighted_residuals(project, fit)) < 0.5)
+    rows, residuals = weighted_residuals(project, fit)
+    return rows[fit.robustness.weights(residuals) < 0.5]

@@ -19,7 +19,7 @@ def normal_quantiles(project: Project, fit: Fit) -> tuple[Floats, Floats]:
         sample = fit.data.sample(int(10 * fit.quick_queries))
         residuals = (sample.y - fit.values(sample.inputs)) * np.sqrt(sample.each_weight)
     else:
-        residuals = weighted_residuals(project, fit)
+        residuals = weighted_residuals(project, fit)[1]
     residuals = np.sort(residuals[np.isfinite(residuals)])
     n = len(residuals)
     ranks = np.arange(n)

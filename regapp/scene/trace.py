@@ -1,13 +1,14 @@
 """A fit sampled for the visible range."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from regapp.arrays import Floats, Ints, Mask
 from regapp.fitting.fit import Fit
-from regapp.fitting.linear.fit import LinearFit
-from regapp.fitting.linear.newton import NewtonFeatures
+from regapp.fitting.noise.noise import Noise
+from regapp.fitting.statistics import Band
 from regapp.project.project import Project
 from regapp.scene.frame import Scale
 
@@ -23,41 +24,43 @@ class Trace:
     x: Floats
     y: Floats
     supported: Mask
-    variance: Floats | None = None
-    basis: Floats | None = None
-    """(functions, samples): each weighted basis function on top of the intercept."""
-    goal: Floats | None = None
-    """The closed form, while gradient descent is on its way there."""
+    band: Band | None = None
+    components: dict[str, Floats] = field(default_factory=dict)
     is_sketch: bool = False
 
 
-def trace_of(project: Project, fit: Fit, scale: Scale, goal: Fit | None = None, fine: bool = False) -> Trace:
-    """Where the curve turns within a pixel, only a `fine` trace, which is slower, has its peaks."""
-    view = project.view
+def trace_of(
+    project: Project, fit: Fit, scale: Scale, noise: Noise | None, fine: bool = False, most: float = math.inf
+) -> Trace:
+    """Of at most about `most` samples, with bands if there is `noise`.
+
+    Where the curve turns within a pixel, only a `fine` trace, which is slower, has its peaks.
+    """
+    view, most = project.view, min(most, fit.quick_queries)
     step = fit.length_scale(view.along) / 1.5 * scale.pixels / (scale.high - scale.low)
-    count = int(min(scale.pixels / np.clip(step, *SPACING) + 2, fit.quick_queries))
-    is_sketch = step < SPACING[0] / 2 and count < fit.quick_queries
+    count = int(min(scale.pixels / np.clip(step, *SPACING) + 2, most))
+    is_sketch = step < SPACING[0] / 2 and count < most
     each = int(np.clip(2 / step, 1, FINEST_SAMPLES / count)) if is_sketch and fine else 1
     # Evenly spaced samples of a quick wave would show a slow one that is not there.
     jitter = np.random.default_rng(0).uniform(-0.5, 0.5, count * each) / each if is_sketch else 0
     x = scale.from_pixels(np.linspace(0, scale.pixels, count * each) + jitter * 0.99)
     if each > 1:
         x = x[peaks(fit.values(project.along(x)), each)]
-    own = fit.data.points.inputs[view.along] if fit.data.n <= FEW_POINTS else fit.data.extents[view.along]
+    is_few = fit.data.n <= min(FEW_POINTS, most)
+    own = fit.data.points.inputs[view.along] if is_few else fit.data.extents[view.along]
     x = np.union1d(x, own[(own > scale.low) & (own < scale.high)])
+    if len(project.series) > 1:
+        # Several curves that all ran on beyond their data would only hide each other.
+        low, high = fit.extents[view.along]
+        x = x[(x >= low) & (x <= high)]
     inputs = project.along(x)
-    banded = (view.confidence or view.prediction) and not goal
-    y, variance = fit.values_and_variance(inputs) if banded else (fit.values(inputs), None)
+    band = fit.band_at(inputs, view.level, noise) if noise and (view.confidence or view.prediction) else None
     supported = fit.supported(x, view.along)
     for axis, (low, high) in enumerate(fit.data.extents[:-1]):
-        if axis != view.along and not low <= inputs[axis][0] <= high:
+        if axis != view.along and not low <= project.held[axis] <= high:
             supported[:] = False
-    basis = None
-    if view.basis and isinstance(fit, LinearFit) and not isinstance(fit.features, NewtonFeatures):
-        first = int(fit.features.intercept)
-        with np.errstate(all="ignore"):
-            basis = (fit.coefficients[:, None] * fit.features.at(inputs))[first:] + first * fit.coefficients[0]
-    return Trace(x, y, supported, variance, basis, goal.values(inputs) if goal else None, is_sketch and not fine)
+    components = fit.components(inputs) if view.components and fit.model.has_components else {}
+    return Trace(x, band.y if band else fit.values(inputs), supported, band, components, is_sketch and not fine)
 
 
 def peaks(y: Floats, run: int) -> Ints:

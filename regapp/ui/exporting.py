@@ -9,8 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
+from regapp.document.document import Document
 from regapp.document.live_fit import LiveFit
-from regapp.document.tasks import Lane
+from regapp.document.live_series import LiveSeries
+from regapp.document.tasks import Lane, Policy, Tasks
 from regapp.files import results
 from regapp.files.atomic import write_bytes
 from regapp.files.tables import as_cells, write_table
@@ -34,32 +36,32 @@ class Exporter(QObject):
 
     finished = Signal(str)
 
-    def __init__(self, window: QWidget, live: LiveFit) -> None:
+    def __init__(self, window: QWidget, document: Document, tasks: Tasks, live: LiveFit, series: LiveSeries) -> None:
         super().__init__(window)
-        self._window, self._live, self._document = window, live, live.document
-        self.lane, self._previewer = (live.tasks.lane("Exporting", queue=True, cancellable=True), live.tasks.lane(""))
+        self._window, self._document, self._live, self._series = window, document, live, series
+        self.lane, self._previewer = tasks.lane(Policy.FILE, "Exporting"), tasks.lane(Policy.BACKGROUND)
 
     def curve(self) -> None:
-        project, shown, fit = self._document.project, self._live.shown.fit, self._live.result()
+        project, shown, fit = self._document.project, self._live.fit, self._live.result()
 
         def save(tabulate: Tabulate, source: Path | None) -> None:
-            self._save_table("Export Curve", "curve", lambda: tabulate(fit()), source)
+            self.save_table("Export Curve", "curve", lambda: tabulate(fit()), source)
 
         def copy(tabulate: Tabulate, _: Path | None) -> None:
-            self._copy_table(lambda: tabulate(fit()))
+            self.copy_table(lambda: tabulate(fit()))
 
         if shown:
             low, high = shown.extents[project.view.along].tolist()
             CurveDialog(self._window, project, (low, high), save, copy).open()
 
     def points(self) -> None:
-        self._save_table("Export Points", "points", partial(results.points, self._document.project))
+        self.save_table("Export Points", "points", partial(results.points, self._document.project))
 
     def copy_points(self) -> None:
         """The selected rows, or else all."""
         project, rows = self._document.project, self._document.selection
-        columns = [index for index, _ in self._document.choices]
-        self._copy_table(
+        columns = list(project.shown_columns)
+        self.copy_table(
             partial(results.cells, project.sheet, rows, columns) if len(rows) else partial(results.points, project)
         )
 
@@ -109,8 +111,8 @@ class Exporter(QObject):
         FormulaDialog(self._window, self._previewer, write, save, partial(self._copy_text, "formula")).open()
 
     def _figure_builder(self) -> Callable[[FigureStyle], Figure]:
-        project, fit = self._document.project, self._live.result() if self._live.shown.fit else lambda: None
-        return lambda style: Figure(project, fit(), style)
+        project, fits = self._document.project, self._series.result(self._live.result())
+        return lambda style: Figure(project, fits(), style)
 
     def _draw(
         self, lane: Lane, build: Callable[[], Figure], render: Callable[[Figure], T],
@@ -133,11 +135,11 @@ class Exporter(QObject):
         QGuiApplication.clipboard().setText(text)
         self.finished.emit(f"Copied the {what}.")
 
-    def _copy_table(self, tabulate: Callable[[], results.Results]) -> None:
+    def copy_table(self, tabulate: Callable[[], results.Results]) -> None:
         decimal_comma = uses_decimal_comma()
         self.lane.run(lambda: as_cells(tabulate(), decimal_comma), partial(self._copy_text, "cells"))
 
-    def _save_table(
+    def save_table(
         self, title: str, what: str, tabulate: Callable[[], results.Results], source: Path | None = None
     ) -> None:
         decimal_comma = uses_decimal_comma()
@@ -152,7 +154,7 @@ class Exporter(QObject):
     ) -> None:
         def chosen(path: Path) -> None:
             if any(
-                each and results.same_file(path, Path(each)) for each in (source, self._document.project.source.path)
+                each and results.same_file(path, Path(each)) for each in (source, *self._document.project.source.paths)
             ):
                 tell(self._window, f"{path.name} is the file that the data comes from. Choose another name.")
             else:

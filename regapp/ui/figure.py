@@ -1,6 +1,7 @@
 """The plot as a figure for print: on white, with a legend, as PNG, SVG or PDF."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,18 +10,18 @@ from PySide6.QtGui import QColor, QFontMetrics, QImage, QPageSize, QPaintDevice,
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QGraphicsScene, QGraphicsView
 
+from regapp.analysis.comparison import SeriesFit
 from regapp.analysis.summary import equation_for
 from regapp.errors import UserError
 from regapp.files.atomic import write_bytes
-from regapp.fitting.fit import Fit
-from regapp.fitting.linear.fit import LinearFit
 from regapp.formulas.equation import describe
 from regapp.project.project import Project
+from regapp.project.view import PlotKind
+from regapp.scene.curves import curves_of
 from regapp.scene.frame import Frame
 from regapp.scene.groups import groups_of
-from regapp.scene.placement import main_placement, plot_of, whole_view
+from regapp.scene.placement import main_placement, whole_view
 from regapp.scene.surface import surface_of
-from regapp.scene.trace import trace_of
 from regapp.ui.plot.painter import Key, PlotPainter
 from regapp.ui.plot.picture import Picture, axes_of
 from regapp.ui.plot.plot import BOTTOM, LEFT, RIGHT, Axes, plot_font
@@ -50,7 +51,8 @@ class FigureStyle:
 class Figure:
     """Made in three steps: this, on any thread; `set_axes`, on the GUI thread; then the rest, on any."""
 
-    def __init__(self, project: Project, fit: Fit | None, style: FigureStyle) -> None:
+    def __init__(self, project: Project, fits: Sequence[SeriesFit], style: FigureStyle) -> None:
+        fit = next((each.outcome.fit for each in fits if not each.kept and each.series.id == project.active.id), None)
         self._style, self._scale = style, (style.width * style.height / LAYOUT_AREA) ** 0.5
         self._size = QSize(round(style.width / self._scale), round(style.height / self._scale))
         placement, view = main_placement(project, fit), project.view
@@ -61,22 +63,22 @@ class Figure:
         groups = groups_of(project, placement, fit=fit)
 
         def picture(frame: Frame, ratio: float) -> Picture:
-            layers, plot = [group.layer(frame, ratio) for group in groups], plot_of(project)
-            if fit is None:
-                return Picture(project, layers)
-            trace = trace_of(project, fit, frame.x, fine=ratio >= 1) if plot == "curve" else None
-            surface = surface_of(project, fit, frame) if plot == "surface" else None
-            return Picture(project, layers, trace, surface, fit.noise, describe(fit, project.input_columns))
+            layers = [group.layer(frame, ratio) for group in groups]
+            surface = surface_of(project, fit, frame) if fit and project.plot is PlotKind.SURFACE else None
+            label = describe(fit, project.input_columns) if fit else ""
+            return Picture(project, layers, curves_of(project, fits, frame.x, for_print=ratio >= 1), surface, label)
 
         # The legend's height depends on what is in view, and the plot's size on that height.
         self._keys = self._wrapped(picture(self._frame_under(0), 0.1).keys(PRINT))
         self._equation: list[str] = []
-        if style.equation and isinstance(fit, LinearFit):
+        if style.equation and fit and next(fit.forms(), None):
             equation = equation_for(project, fit)
             self._equation = self._lines(equation.terms) + self._lines(tuple(f"{note}    " for note in equation.notes))
         self._top = 14 + PITCH * (self._keys[-1][2] + 1 if self._keys else 0) + PITCH * len(self._equation)
         if self._top > self._size.height() / 2:
-            raise UserError("The legend and equation leave no room for the plot. Leave out the equation or some pins.")
+            raise UserError(
+                "The legend and equation leave no room for the plot. Leave out the equation or some kept fits."
+            )
         self._frame = self._frame_under(self._top)
         self._picture = picture(self._frame, min(max(self._scale, 1.0), 2.0))
         self._axes = QPicture()
@@ -173,10 +175,10 @@ def _text_width(text: str) -> int:
     return QFontMetrics(plot_font()).horizontalAdvance(text)
 
 
-def write_figure_offscreen(path: Path, project: Project, fit: Fit, style: FigureStyle) -> None:
+def write_figure_offscreen(path: Path, project: Project, fits: Sequence[SeriesFit], style: FigureStyle) -> None:
     if not QApplication.instance():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         QApplication([])
-    figure = Figure(project, fit, style)
+    figure = Figure(project, fits, style)
     figure.set_axes()
     figure.write(path)

@@ -1,6 +1,6 @@
 """Brings data into the window: files, pasted cells, examples and recovered work."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -9,20 +9,23 @@ from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from regapp.data.sheet import Roles
+from regapp.document.changes import Changes
+from regapp.document.document import Document
 from regapp.document.history import Saved, State
-from regapp.document.live_fit import LiveFit
-from regapp.document.loading import reread_state, table_state
+from regapp.document.loading import opened_state, project_state, reread_state
 from regapp.document.recovery import Recovery, RecoveryFolder
+from regapp.document.tasks import Policy, Tasks
 from regapp.files.examples import Example
+from regapp.files.opening import with_added_columns, with_test_file
 from regapp.files.origin import Origin
-from regapp.files.project_file import SUFFIX, load_project
+from regapp.files.project_file import SUFFIX
 from regapp.files.reading import Doubt, ReadOptions
-from regapp.fitting.settings import AUTO
+from regapp.project.columns import with_choice
 from regapp.project.project import Project
-from regapp.ui.dialogs.messages import Answers, ask
-from regapp.ui.dialogs.paths import ask_to_open
-from regapp.ui.dialogs.reading import ImportDialog
+from regapp.project.series import ColumnChoice
+from regapp.ui.dialogs.messages import Answers, ask, tell
+from regapp.ui.dialogs.paths import ask_to_open, ask_to_open_several
+from regapp.ui.dialogs.reading import ImportDialog, TableDialog
 from regapp.ui.saving import Saver
 
 T = TypeVar("T")
@@ -46,68 +49,86 @@ class Opener(QObject):
     """Whatever fails to open leaves the present work as it is."""
 
     hinted = Signal(str)
+    opened = Signal(bool)
+    """Says whether the data was measured, rather than made up."""
 
-    def __init__(self, window: QWidget, live: LiveFit, saver: Saver) -> None:
+    def __init__(self, window: QWidget, document: Document, tasks: Tasks, changes: Changes, saver: Saver) -> None:
         super().__init__(window)
-        self._window, self._document, self._saver = window, live.document, saver
-        self._lane, self._previewer = live.tasks.lane("Opening", cancellable=True), live.tasks.lane("")
+        self._window, self._document, self._changes, self._saver = window, document, changes, saver
+        self._lane, self._previewer = tasks.lane(Policy.FILE, "Opening"), tasks.lane(Policy.BACKGROUND)
 
     def browse(self) -> None:
-        ask_to_open(self._window, "Open", self.open)
+        ask_to_open_several(self._window, "Open", lambda paths: self.open(*paths))
 
     def browse_with_options(self) -> None:
-        ask_to_open(self._window, "Import", lambda path: self._import(Origin(path), self._fresh(Origin(path)), DETECT))
+        ask_to_open(
+            self._window, "Import", lambda path: self._import([Origin(path)], self._fresh([Origin(path)]), DETECT)
+        )
 
-    def open(self, path: Path) -> None:
-        def saved_state() -> State:
-            project = load_project(path)
-            return State(project, saved=Saved(project, path))
-
-        if path.suffix.lower() == SUFFIX:
-            self._run(saved_state, lambda state: self._show("Open", state, partial(remember, path)))
+    def open(self, *paths: Path) -> None:
+        """A project, or tables, of which each makes a series."""
+        projects = [path for path in paths if path.suffix.lower() == SUFFIX]
+        if projects and len(paths) > 1:
+            tell(self._window, "Open a project by itself. Tables that you open next keep its analysis.")
+        elif projects:
+            self._run(
+                partial(project_state, paths[0]), lambda state: self._show("Open", state, partial(remember, paths[0]))
+            )
         else:
-            self._read(Origin(path), self._fresh(Origin(path)), DETECT)
+            origins = list(map(Origin, paths))
+            self._read(origins, self._fresh(origins), DETECT)
 
     def paste(self) -> None:
         content = QGuiApplication.clipboard().mimeData()
         if content and content.hasUrls() and content.urls()[0].isLocalFile():
-            self.open(Path(content.urls()[0].toLocalFile()))
+            self.open(*(Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()))
         else:
-            origin = Origin(QGuiApplication.clipboard().text())
-            self._read(origin, self._fresh(origin), DETECT)
+            origins = [Origin(QGuiApplication.clipboard().text())]
+            self._read(origins, self._fresh(origins), DETECT)
+
+    def paste_columns(self) -> None:
+        self._add_columns(Origin(QGuiApplication.clipboard().text()))
+
+    def browse_for_columns(self) -> None:
+        ask_to_open(self._window, "Add Columns", lambda path: self._add_columns(Origin(path)))
+
+    def browse_for_test_rows(self) -> None:
+        def add(path: Path) -> None:
+            self._changes.run("Add Test Rows", partial(with_test_file, origin=Origin(path)))
+
+        ask_to_open(self._window, "Test Rows", add)
 
     def open_example(self, example: Example) -> None:
         def show(project: Project) -> None:
-            self._show("Open Example", State(project, saved=Saved(project)), partial(self.hinted.emit, example.hint))
+            state = State(project, saved=Saved(project))
+            self._show("Open Example", state, partial(self.hinted.emit, example.hint), is_measured=False)
 
         self._run(example.project, show)
 
     def reload(self) -> None:
-        if origin := self._document.origin:
+        if origins := self._document.origins:
             self._read(
-                origin, partial(reread_state, origin, self._document.project), self._document.project.source.options
+                origins, partial(reread_state, origins, self._document.state), self._document.project.source.options
             )
 
     def change_options(self) -> None:
-        if origin := self._document.origin:
+        if origins := self._document.origins:
             self._import(
-                origin, partial(reread_state, origin, self._document.project), self._document.project.source.options
+                origins, partial(reread_state, origins, self._document.state), self._document.project.source.options
             )
 
-    def choose(self, roles: Roles) -> None:
+    def choose(self, choice: ColumnChoice) -> None:
         """Fits other columns, once any doubt about how to read them is settled."""
         document = self._document
-        if document.origin and document.table and (doubt := document.table.doubt(roles.used)):
-            build = partial(reread_state, document.origin, document.project, roles=roles)
-            self._settle(document.origin, build, document.project.source.options, doubt)
+        if document.tables and (doubt := document.tables.doubt(document.project, choice.used)):
+            build = partial(reread_state, document.origins, document.state, choice=choice)
+            self._settle(document.origins, build, document.project.source.options, doubt)
         else:
-            document.set_roles(roles)
+            self._changes.run("Choose Columns", partial(with_choice, choice=choice))
 
     def clear(self) -> None:
-        model = self._document.project.model
-        project = Project(model=model.with_tuning(AUTO) if model.kind == "local" else model)
         self._lane.abandon()
-        self._show("Clear", State(project))
+        self._show("Clear", State(Project(model=self._document.project.model.for_other_inputs())), is_measured=False)
 
     def offer_recovery(self, recovery: Recovery, open_window: Callable[[], object]) -> None:
         """Offers one project that a crash left unsaved; `open_window` opens another for the next."""
@@ -115,7 +136,10 @@ class Opener(QObject):
             return
 
         def show(state: State) -> None:
-            self._show("Recover", state, partial(recovery.adopt, copy, state))
+            # Undo must not take away the only copy of this work.
+            self._document.open("Recover", state, is_undoable=bool(self._document.unsaved_states))
+            recovery.adopt(copy, state)
+            self.opened.emit(state.project.sheet.file_rows > 0)
             if other := RecoveryFolder.claim_abandoned():
                 other.release()
                 open_window()
@@ -136,44 +160,60 @@ class Opener(QObject):
             cancel="Later",
         )
 
-    def _fresh(self, origin: Origin) -> Build:
-        return partial(table_state, origin, self._document.project.model)
+    def _fresh(self, origins: Sequence[Origin]) -> Build:
+        return partial(opened_state, origins, self._document.project)
+
+    def _add_columns(self, origin: Origin) -> None:
+        self._changes.run("Add Columns", partial(with_added_columns, origin=origin))
 
     def _run(self, job: Callable[[], T], done: Callable[[T], object]) -> None:
         self._lane.abandon()
         self._lane.run(job, done)
 
-    def _read(self, origin: Origin, build: Build, options: ReadOptions) -> None:
+    def _read(self, origins: Sequence[Origin], build: Build, options: ReadOptions) -> None:
         def show(state: State) -> None:
-            if state.table and (doubt := state.table.doubt(state.project.roles.used)):
-                self._settle(origin, build, options, doubt)
+            tables, project = state.tables, state.project
+            assert tables
+            if doubt := tables.doubt(project, project.columns_in_use):
+                self._settle(origins, build, options, doubt)
                 return
-            if origin.path:
-                remember(origin.path)
-            self._show("Open" if origin.path else "Paste", state)
-            if state.table and len(state.table.sheets) > 1:
+            if len(origins) == 1 and origins[0].path:
+                remember(origins[0].path)
+            self._show("Open" if origins[0].path else "Paste", state)
+            if tables.failures:
+                tell(self._window, "\n\n".join(["These files were left out.", *list(tables.failures.values())[:10]]))
+            elif len(tables.first.sheets) > 1:
                 self.hinted.emit(
-                    f"This is the sheet “{state.table.options.sheet}”. File ▸ Reading Options chooses another."
+                    f"This is the sheet “{tables.first.options.sheet}”. File ▸ Reading Options chooses another."
                 )
 
         self._run(partial(build, options), show)
 
-    def _settle(self, origin: Origin, build: Build, options: ReadOptions, doubt: Doubt) -> None:
-        answers = {text: partial(self._read, origin, build, settled) for text, settled in doubt.choices}
+    def _settle(self, origins: Sequence[Origin], build: Build, options: ReadOptions, doubt: Doubt) -> None:
+        if doubt.tables:
+            TableDialog(self._window, doubt, partial(self._read, origins, build)).open()
+            return
+        answers = {text: partial(self._read, origins, build, settled) for text, settled in doubt.choices}
         ask(
             self._window,
             doubt.question,
-            answers | {"Options…": partial(self._import, origin, build, options)},
+            answers | {"Options…": partial(self._import, origins, build, options)},
             default=False,
         )
 
-    def _import(self, origin: Origin, build: Build, options: ReadOptions) -> None:
-        read = partial(self._read, origin, build)
-        ImportDialog(self._window, origin.name, options, self._previewer, origin.preview, read).open()
+    def _import(self, origins: Sequence[Origin], build: Build, options: ReadOptions) -> None:
+        read = partial(self._read, origins, build)
+        ImportDialog(self._window, origins[0].name, options, self._previewer, origins[0].preview, read).open()
 
-    def _show(self, name: str, state: State, then: Callable[[], object] = lambda: None) -> None:
+    def _show(
+        self, name: str, state: State, then: Callable[[], object] = lambda: None, is_measured: bool = True
+    ) -> None:
         def show() -> None:
             self._document.open(name, state)
+            self.opened.emit(is_measured and state.project.sheet.file_rows > 0)
             then()
 
-        self._saver.after_asking(show) if self._document.would_forget_work() else show()
+        if self._document.would_forget_work():
+            self._saver.after_asking(show)
+        else:
+            show()

@@ -7,8 +7,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from regapp.document.live_fit import LiveFit
+from regapp.document.document import Document
+from regapp.document.tasks import Policy, Tasks
+from regapp.files.atomic import Stamp, stamp_of
 from regapp.files.project_file import SUFFIX, save_project
+from regapp.files.results import same_file
 from regapp.ui.dialogs.messages import Answers, ask
 from regapp.ui.dialogs.paths import ask_to_save
 
@@ -16,13 +19,18 @@ from regapp.ui.dialogs.paths import ask_to_save
 class Saver(QObject):
     saved = Signal(Path)
 
-    def __init__(self, window: QWidget, live: LiveFit) -> None:
+    def __init__(self, window: QWidget, document: Document, tasks: Tasks) -> None:
         super().__init__(window)
-        self._window, self._document = window, live.document
-        self.lane = live.tasks.lane("Saving", queue=True, cancellable=True)
+        self._window, self._document = window, document
+        self.lane = tasks.lane(Policy.FILE, "Saving")
+        # Of this window's last write, which a second save may follow before the document has heard of it.
+        self._last_stamp: Stamp | None = None
 
     def save(self, then: Callable[[], object] = lambda: None) -> None:
-        self._write(self._document.path, then) if self._document.path else self.save_as(then)
+        if self._document.path:
+            self._write(self._document.path, then)
+        else:
+            self.save_as(then)
 
     def save_as(self, then: Callable[[], object] = lambda: None) -> None:
         kinds = {SUFFIX: "regapp project"}
@@ -41,12 +49,29 @@ class Saver(QObject):
         else:
             then()
 
-    def _write(self, path: Path, then: Callable[[], object]) -> None:
-        mark_saved = self._document.saver()
+    def _write(self, path: Path, then: Callable[[], object], overwrites: bool = False) -> None:
+        """Asks first if someone else has written the project's file since this window read or wrote it."""
+        project, saved, mark_saved = self._document.project, self._document.state.saved, self._document.saver()
 
-        def done(_: None) -> None:
-            mark_saved(path)
+        def write() -> Stamp | None:
+            is_own_file = saved.path is not None and same_file(path, saved.path)
+            if is_own_file and not overwrites and stamp_of(path) not in (saved.stamp, self._last_stamp):
+                return None
+            save_project(path, project)
+            self._last_stamp = stamp_of(path)
+            return self._last_stamp
+
+        def done(stamp: Stamp | None) -> None:
+            if stamp is None:
+                text = f"{path.name} has been changed since you opened it, perhaps in another window. Saving there would lose those changes."
+                answers: Answers = {
+                    "Save As…": partial(self.save_as, then),
+                    "Overwrite": partial(self._write, path, then, True),
+                }
+                ask(self._window, text, answers)
+                return
+            mark_saved(path, stamp)
             self.saved.emit(path)
             then()
 
-        self.lane.run(partial(save_project, path, self._document.project), done)
+        self.lane.run(write, done)

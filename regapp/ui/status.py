@@ -1,17 +1,23 @@
 """The status bar: what the points are, what is under the cursor, and what is being worked on."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar
 
-from regapp.analysis.summary import reading_texts
+from regapp.analysis.curve_point import point_texts
+from regapp.analysis.outcome import FitOutcome
 from regapp.arrays import chunks, difference
 from regapp.data import notation
-from regapp.data.sheet import EXCLUDED
-from regapp.document.live_fit import LiveFit
+from regapp.data.sheet import DELETED, EXCLUDED, HELD_OUT, Sparse
+from regapp.document.document import Document
+from regapp.document.latest import Latest
+from regapp.document.tasks import Lane, Policy, Tasks
 from regapp.files.reading import Table
+from regapp.project.project import Project
+from regapp.project.tables import positions_in
 from regapp.ui.dialogs.reading import AccountDialog
 from regapp.ui.plot.canvas import Canvas
 from regapp.ui.widgets import button, label, named, on_theme_change, row
@@ -22,12 +28,13 @@ POLL_MS, MESSAGE_MS = 100, 6000
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, live: LiveFit, canvas: Canvas) -> None:
+    def __init__(self, document: Document, tasks: Tasks, outcome: Latest[FitOutcome], canvas: Canvas) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._live, self._document, self._canvas = live, live.document, canvas
-        self._accountant = live.tasks.lane("")
+        self._document, self._tasks, self._outcome, self._canvas = document, tasks, outcome, canvas
+        self._accountant = tasks.lane(Policy.BACKGROUND)
         self._skipped: tuple[list[tuple[int, str]], int] = [], 0
-        self._marked: tuple[object, int] = None, 0
+        self._marked: tuple[Sparse | None, dict[str, int]] = None, {}
+        self._busiest: Lane | None = None
         self.points, self.readout, self.timing, self.activity = label(), label(), label(muted=True), label()
         self.account = named(
             QLabel(),
@@ -57,8 +64,8 @@ class StatusBar(QStatusBar):
         self._poller.timeout.connect(self._poll)
         self._message = QTimer(self, singleShot=True, interval=MESSAGE_MS)
         self._message.timeout.connect(self._show_reading)
-        live.tasks.started.connect(lambda: self._poller.isActive() or self._poller.start())
-        live.fit_changed.connect(self._count)
+        tasks.started.connect(lambda: self._poller.isActive() or self._poller.start())
+        outcome.changed.connect(self._count)
         self._document.selection_changed.connect(self._count)
         self._document.table_changed.connect(self._audit)
         canvas.hover.changed.connect(self._show_reading)
@@ -71,41 +78,47 @@ class StatusBar(QStatusBar):
         self._message.start()
 
     def show_account(self) -> None:
-        if self._document.table:
-            AccountDialog(self.window(), self._document.table, *self._skipped).open()
+        if table := self._table:
+            AccountDialog(self.window(), table, *self._skipped).open()
+
+    @property
+    def _table(self) -> Table | None:
+        tables = self._document.tables
+        return tables.first if tables and not tables.has_several_files else None
 
     def _count(self) -> None:
-        outcome, fit, sheet = self._live.shown.outcome, self._live.shown.fit, self._document.project.sheet
+        outcome, project = self._outcome.value, self._document.project
+        fit, sheet = outcome.fit, project.sheet
         if sheet.status is not self._marked[0]:
-            self._marked = sheet.status, int(np.count_nonzero(sheet.status.values == EXCLUDED))
-        used = self._document.project.roles.used
+            self._marked = sheet.status, _status_counts(project)
+        used = project.roles.used
         changed = difference(sheet.changed_rows(used), sheet.status.rows)
         incomplete = np.isnan([sheet.values_at(index, changed) for index in used]).any(axis=0)
         changed = changed[~incomplete] if sheet.file_rows else changed[:0]
-        removed = int(np.searchsorted(sheet.status.rows, sheet.file_rows))
-        removed -= self._marked[1] - int(np.count_nonzero(sheet.status.values[removed:] == EXCLUDED))
         counts = {
             "added": np.count_nonzero(changed >= sheet.file_rows),
             "moved": np.count_nonzero(changed < sheet.file_rows),
             "incomplete": np.count_nonzero(incomplete),
-            "removed": removed,
-            "excluded": self._marked[1],
+            **self._marked[1],
             "played down": fit.robustness.played_down if fit and fit.robustness else 0,
             "selected": len(self._document.selection),
         }
+        text = "" if sheet.size else "No points"
+        if outcome.data:
+            text = notation.count(outcome.data.n, "point")
+            text += f" in {' '.join(project.active.name.split())[:30]}" if len(project.series) > 1 else ""
         details = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
-        total = notation.count(outcome.data.n, "point") if outcome.data else "No points" if not sheet.size else ""
-        self.points.setText(total + f" ({details})" * bool(details))
+        self.points.setText(f"{text} ({details})" if details else text)
         self.timing.setText(f"fit {1000 * outcome.seconds:,.1f} ms" if fit else "")
 
     def _audit(self) -> None:
         self.account.hide()
         self.account.clear()
         self._accountant.abandon()
-        if table := self._document.table:
-            self._accountant.run(
-                partial(_skipped, table, self._document.project.roles.used), partial(self._show_audit, table)
-            )
+        if table := self._table:
+            project = self._document.project
+            used = positions_in(project, table.columns, project.roles.used)
+            self._accountant.run(partial(_skipped, table, used), partial(self._show_audit, table))
 
     def _show_audit(self, table: Table, skipped: tuple[list[tuple[int, str]], int]) -> None:
         self._skipped = skipped
@@ -114,35 +127,47 @@ class StatusBar(QStatusBar):
         self.account.show()
 
     def _show_reading(self) -> None:
-        reading, project = self._canvas.hover.reading, self._document.project
+        reading, project = self._canvas.hover.point, self._document.project
         if reading:
             self._message.stop()
             x = notation.reading(project.x_column, reading.x, self._canvas.frame.x.resolution(reading.x))
-            texts = [text for text in reading_texts(project, reading, 4) if "% prediction " not in text]
+            texts = point_texts(project, reading)
             self.readout.setText("    ".join([f"{project.x_column.name} = {x}", *texts]).replace("\n", " "))
         elif not self._message.isActive():
             self.readout.clear()
 
     def _poll(self) -> None:
-        busy = [lane for lane in self._live.tasks.lanes if lane.activity and lane.worker.busy_for > MOMENT]
+        busy = [lane for lane in self._tasks.lanes if lane.activity and lane.worker.busy_for > MOMENT]
         self.progress.setVisible(bool(busy))
         if busy:
-            lane = max(busy, key=lambda each: each.cancellable)
+            lane = self._busiest = max(busy, key=lambda each: each.cancellable)
             share = lane.worker.progress
             self.activity.setText(f"{lane.activity}…")
             self.bar.setRange(0, 0 if share is None else 100)
             self.bar.setValue(round(100 * (share or 0)))
             self.cancel.setVisible(lane.cancellable)
-        elif self._live.tasks.is_idle:
+        elif self._tasks.is_idle:
             self._poller.stop()
 
     def _cancel(self) -> None:
-        for lane in self._live.tasks.lanes:
-            if lane.cancellable and lane.activity in self.activity.text():
-                lane.abandon()
+        if self._busiest:
+            self._busiest.abandon()
 
 
-def _skipped(table: Table, used: tuple[int, ...]) -> tuple[list[tuple[int, str]], int]:
+def _status_counts(project: Project) -> dict[str, int]:
+    status = project.sheet.status
+    in_file = status.values[: np.searchsorted(status.rows, project.sheet.file_rows)]
+    marked = {
+        "removed": in_file == DELETED,
+        "excluded": status.values == EXCLUDED,
+        "held out": status.values == HELD_OUT,
+    }
+    return {name: int(np.count_nonzero(each)) for name, each in marked.items()}
+
+
+def _skipped(table: Table, used: Sequence[int]) -> tuple[list[tuple[int, str]], int]:
+    if not used:
+        return [], 0
     count = sum(
         np.count_nonzero(np.logical_or.reduce([np.isnan(table.columns[index].values[rows]) for index in used]))
         for rows in chunks(len(table.columns[0].values))

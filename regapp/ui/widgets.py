@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer, SignalInstance
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QPalette, QWheelEvent
+from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent, QKeySequence, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -51,6 +51,28 @@ def label(text: str = "", *, muted: bool = False, wrap: bool = False, tip: str =
     return made
 
 
+def heading(text: str) -> QLabel:
+    made = label(text)
+    font = made.font()
+    font.setBold(True)
+    made.setFont(font)
+    return made
+
+
+def complaint(name: str) -> QLabel:
+    """A line for a problem, beside its cause."""
+    made = selectable(name)
+    made.setForegroundRole(QPalette.ColorRole.BrightText)
+    made.hide()
+    return made
+
+
+def show_text(shown: QLabel, text: str) -> None:
+    """A label with no text takes no room."""
+    shown.setText(text)
+    shown.setVisible(bool(text))
+
+
 def selectable(name: str, *, muted: bool = False) -> QLabel:
     made = label(muted=muted, wrap=True)
     made.setAccessibleName(name)
@@ -77,13 +99,24 @@ def button(text: str, clicked: Callable[[], object], tip: str = "") -> QPushButt
     return made
 
 
+def action_button(text: str, action: QAction) -> QPushButton:
+    """A button for a command, which can be pressed whenever that can."""
+    made = button(text, action.trigger, action.toolTip())
+    made.setEnabled(action.isEnabled())
+    action.enabledChanged.connect(made.setEnabled)
+    return made
+
+
 def row(*widgets: QWidget | str | None) -> QWidget:
     """Side by side. Text becomes a label, and None the space that stretches."""
     made = QWidget()
     layout = QHBoxLayout(made)
     layout.setContentsMargins(0, 0, 0, 0)
     for each in widgets:
-        layout.addStretch() if each is None else layout.addWidget(label(each) if isinstance(each, str) else each)
+        if each is None:
+            layout.addStretch()
+        else:
+            layout.addWidget(label(each) if isinstance(each, str) else each)
     return made
 
 
@@ -99,7 +132,10 @@ def form(parent: QWidget, *rows: QWidget | tuple[str, QWidget]) -> QFormLayout:
     layout = QFormLayout(parent, fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     layout.setContentsMargins(0, 0, 0, 0)
     for each in rows:
-        layout.addRow(*each) if isinstance(each, tuple) else layout.addRow(each)
+        if isinstance(each, tuple):
+            layout.addRow(*each)
+        else:
+            layout.addRow(each)
     return layout
 
 
@@ -110,12 +146,21 @@ def explain(widget: QWidget, at: QPoint, reason: str) -> None:
     )
 
 
+def finish_typing(window: QWidget) -> None:
+    """Takes up a value that is still in its field, so that a command acts on what the window shows."""
+    if isinstance(field := window.focusWidget(), QLineEdit) and field.isModified():
+        field.clearFocus()
+        if field.isVisible():
+            field.setFocus()
+
+
 class Entry(QLineEdit):
     def event(self, event: QEvent) -> bool:
-        """On X11 a line of text would take Ctrl+E, which exports, for End."""
+        """On X11 a line of text would take Ctrl+E, which exports, for End. Undo is the document's."""
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
             is_export = event.modifiers() & Qt.KeyboardModifier.ControlModifier and event.key() == Qt.Key.Key_E
-            return not is_export and super().event(event)
+            is_undo = event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo)
+            return not (is_export or is_undo) and super().event(event)
         return super().event(event)
 
 
@@ -161,7 +206,10 @@ class Field(Entry):
             except UserError as error:
                 explain(self, self.rect().bottomLeft(), str(error))
             self.setText(self._value)
-            self.selectAll() if self.hasFocus() else self.home(False)
+            if self.hasFocus():
+                self.selectAll()
+            else:
+                self.home(False)
 
 
 class Choice(QComboBox):
@@ -176,6 +224,7 @@ class Choice(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMaxVisibleItems(20)
         self._values: Sequence[Any] = ()
+        self._texts: dict[Any, str] = {}
         self.set_options(options)
         self.activated.connect(lambda _: chosen(self.value))
 
@@ -185,8 +234,10 @@ class Choice(QComboBox):
 
     def set_options(self, options: Iterable[tuple[Any, str]]) -> None:
         texts = dict(options)
+        if texts == self._texts:
+            return
         self.clear()
-        self._values = list(texts)
+        self._texts, self._values = texts, list(texts)
         self.addItems([" ".join(text.split()) for text in texts.values()])
 
     def show_value(self, value: Any) -> None:

@@ -44,7 +44,7 @@ def test_edited_fits_equal_fresh_fits_and_undo_is_exact(kind, n, weighted):
             sheet = sheet.applying(inverses.pop())[0]
         columns = np.delete([sheet.values(column) for column in roles.used], sheet.status.rows, axis=1)
         fresh, data = Dataset(*columns[:, np.isfinite(columns).all(axis=0)]), datasets.dataset(sheet, roles)
-        for model in (Polynomial(6), LocalRegression(0.2), Gaussians(1)):
+        for model in (Polynomial(6, noise="plain"), LocalRegression(0.2, noise="plain"), Gaussians(1, noise="plain")):
             fit, expected = model.fit(data), model.fit(fresh)
             assert_allclose(fit.band(grid), expected.band(grid), rtol=1e-7, atol=1e-8)
             assert fit.statistics.loo_rmse == pytest.approx(expected.statistics.loo_rmse, rel=1e-6)

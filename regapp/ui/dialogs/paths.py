@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from regapp.ui.dialogs.messages import ask
 
-TABLES = "Tables and projects (*.csv *.tsv *.txt *.dat *.xlsx *.xls *.ods *.regapp)"
+TABLES = "Tables and projects (*.csv *.tsv *.txt *.dat *.xlsx *.xls *.ods *.json *.jsonl *.parquet *.gz *.regapp)"
 
 
-def _dialog(parent: QWidget, title: str, chosen: Callable[[Path], object]) -> QFileDialog:
+def _dialog(parent: QWidget, title: str, chosen: Callable[[list[Path]], object]) -> QFileDialog:
     def accept() -> None:
-        path = Path(dialog.selectedFiles()[0])
-        QSettings().setValue("folder", str(path.parent))
-        chosen(path)
+        paths = list(map(Path, dialog.selectedFiles()))
+        QSettings().setValue("folder", str(paths[0].parent))
+        chosen(paths)
 
     dialog = QFileDialog(parent, title, str(QSettings().value("folder", "")))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -24,8 +24,15 @@ def _dialog(parent: QWidget, title: str, chosen: Callable[[Path], object]) -> QF
 
 
 def ask_to_open(parent: QWidget, title: str, chosen: Callable[[Path], object]) -> None:
-    dialog = _dialog(parent, title, chosen)
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    _open(_dialog(parent, title, lambda paths: chosen(paths[0])), QFileDialog.FileMode.ExistingFile)
+
+
+def ask_to_open_several(parent: QWidget, title: str, chosen: Callable[[list[Path]], object]) -> None:
+    _open(_dialog(parent, title, chosen), QFileDialog.FileMode.ExistingFiles)
+
+
+def _open(dialog: QFileDialog, mode: QFileDialog.FileMode) -> None:
+    dialog.setFileMode(mode)
     # Instruments give their tables any extension.
     dialog.setNameFilters(["All files (*)", TABLES])
     dialog.open()
@@ -45,7 +52,7 @@ def ask_to_save(
         else:
             chosen(whole)
 
-    dialog = _dialog(parent, title, complete)
+    dialog = _dialog(parent, title, lambda paths: complete(paths[0]))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setNameFilters(list(filters))
     dialog.selectFile(stem + next(iter(kinds)))

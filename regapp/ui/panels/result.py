@@ -1,112 +1,81 @@
-"""The equation, and the few figures that matter most."""
+"""The equation, and the sentences that belong beside the result."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QFont, QPalette
-from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QScrollArea, QSizePolicy, QWidget
+from dataclasses import replace
 
-from regapp.data import notation
-from regapp.document.live_fit import LiveFit
-from regapp.fitting.statistics import Statistics
-from regapp.ui.widgets import Staleness, button, column, label, literal_tip, named, row, selectable
+from PySide6.QtWidgets import QWidget
 
-HEADLINES = {
-    "r2": ("R²", "The share of y's variation that the curve explains; 1 is all of it."),
-    "rmse": ("RMSE", "Root mean square error: the typical distance of the points from the curve."),
-    "loo_rmse": (
-        "LOO RMSE",
-        "Leave-one-out error: the typical miss when each point is predicted from the others. "
-        "Far above RMSE, it means overfitting.",
-    ),
-    "n": ("n", "The number of points fitted."),
-}
+from regapp.analysis.notes import column_notes
+from regapp.analysis.outcome import FitOutcome
+from regapp.analysis.summary import FitSummary
+from regapp.document.document import Document
+from regapp.document.latest import Latest
+from regapp.document.tasks import Policy, Tasks
+from regapp.formulas import EquationText
+from regapp.ui.widgets import Staleness, button, column, row, selectable, show_text
+
+# A term shorter than this many characters is never broken across lines.
+SHORT_TERM = 34
+# An equation shorter than this is set larger, and a longer one than the next is left to Formula.
+SHORT_EQUATION, LONG_EQUATION = 70, 260
 
 
-def figure_text(statistics: Statistics | None, name: str) -> str:
-    value = getattr(statistics, name, None)
-    if name == "n" and value is not None:
-        return f"{value:,}"
-    if name.endswith("r2") and value is not None:
-        value = round(value, 12)
-    # 0.99997 is not 1.
-    nearly_one = name.endswith("r2") and value is not None and 0.9995 < value < 1
-    return "≈" * bool(value and statistics and statistics.sampled) + notation.number(value, 6 if nearly_one else 4)
-
-
-def show_figure(shown: QLabel, statistics: Statistics | None, name: str, tip: str) -> None:
-    shown.setText(figure_text(statistics, name))
-    if statistics and statistics.sampled and name != "n":
-        tip += f" Estimated from {statistics.sampled:,} of the points."
-    shown.setToolTip(literal_tip(statistics.reasons.get(name, tip) if statistics else tip))
-
-
-class ResultPanel(QWidget):
-    def __init__(self, live: LiveFit, formula: QAction, pin: QAction) -> None:
+class EquationPanel(QWidget):
+    def __init__(self, equation: Latest[EquationText | None]) -> None:
         super().__init__()
-        self._live = live
-        self.equation, self.notes = selectable("Equation"), selectable("Notes on the equation", muted=True)
-        font = self.equation.font()
-        font.setPointSizeF(font.pointSizeF() * 1.15)
-        self._large = QFont(font)
-        self._page = QWidget()
-        column(self._page, self.equation, self.notes, margin=7).addStretch()
-        # A fixed height keeps all below it still while the equation changes.
-        card = named(QScrollArea(), "Equation", widgetResizable=True)
-        card.setBackgroundRole(QPalette.ColorRole.Base)
-        card.setFrameShape(QFrame.Shape.StyledPanel)
-        card.setFixedHeight(104)
-        card.setWidget(self._page)
+        self._equation = equation
+        self._text, self._notes = selectable("Equation"), selectable("Notes on the equation", muted=True)
+        self._large = self.font()
+        self._large.setPointSizeF(self._large.pointSizeF() * 1.15)
+        column(self, self._text, self._notes).setSpacing(2)
+        self._age = Staleness(self, lambda: equation.is_current, self.setEnabled, equation.aged)
+        equation.changed.connect(self._refresh)
+        self._refresh()
 
-        self._tiles = QWidget()
-        grid = QGridLayout(self._tiles)
-        grid.setSpacing(0)
-        grid.setContentsMargins(0, 0, 0, 0)
-        font.setPointSizeF(font.pointSizeF() * 0.92)
-        font.setBold(True)
-        self.values = {name: label() for name in HEADLINES}
-        for index, (name, (title, tip)) in enumerate(HEADLINES.items()):
-            self.values[name].setFont(font)
-            self.values[name].setAccessibleName(title)
-            for line, each in enumerate((label(title, muted=True, tip=tip), self.values[name])):
-                each.setAlignment(Qt.AlignmentFlag.AlignCenter)
-                each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-                grid.addWidget(each, line, index)
-            grid.setColumnStretch(index, 1)
-        buttons = row(
-            *(
-                button(text, action.trigger, action.toolTip())
-                for text, action in (("Formula…", formula), ("Pin Curve", pin))
-            )
-        )
-        column(self, card, self._tiles, buttons).setSpacing(8)
+    def _refresh(self) -> None:
+        equation = self._equation.value or EquationText((), ("The result appears here.",))
+        terms = [
+            term.strip().replace(" ", "\u00a0") if len(term) < SHORT_TERM else term.strip() for term in equation.terms
+        ]
+        text, notes = " ".join(terms), equation.notes
+        if len(text) > LONG_EQUATION:
+            text, notes = "", (f"An equation of {len(terms)} terms. Formula… writes it out.",)
+        self._text.setFont(self._large if len(text) < SHORT_EQUATION else self.font())
+        show_text(self._text, text)
+        show_text(self._notes, "\n".join(notes))
+        self._age.renewed()
 
-        signals = live.requested, live.fit_changed, live.validation_changed
-        self._equation_age = Staleness(self, lambda: live.equation_is_current, self._page.setEnabled, *signals)
-        self._figures_age = Staleness(self, lambda: live.summary_is_current, self._tiles.setEnabled, *signals)
-        live.equation_changed.connect(self._show_equation)
-        live.summary_changed.connect(self._show_figures)
-        live.fit_changed.connect(lambda: buttons.setEnabled(live.shown.fit is not None))
-        buttons.setEnabled(False)
-        self._show_equation()
-        self._show_figures()
 
-    def _show_equation(self) -> None:
-        equation, shown = self._live.equation, self._live.shown
-        # A line may break between terms, and nowhere else.
-        terms = (
-            [term.strip().replace(" ", "\u00a0") if len(term) < 34 else term.strip() for term in equation.terms]
-            if equation
-            else []
-        )
-        notes = list(equation.notes) if equation else [shown.outcome.note or "The equation appears here."]
-        self.equation.setFont(self._large if sum(map(len, terms)) < 90 else self.font())
-        self.equation.setText(" ".join(terms))
-        self.equation.setVisible(bool(terms))
-        self.notes.setText(
-            "\n".join(["Not converged: these are the values at this step."] * (not shown.is_final) + notes)
-        )
-        self._equation_age.renewed()
+class NotesPanel(QWidget):
+    def __init__(
+        self, document: Document, tasks: Tasks, outcome: Latest[FitOutcome], summary: Latest[FitSummary | None]
+    ) -> None:
+        super().__init__()
+        self._document, self._outcome, self._summary = document, outcome, summary
+        self._lane = tasks.lane(Policy.BACKGROUND)
+        self._on_data: list[str] = []
+        self._text = selectable("Notes")
+        tip = "Give the errors and bands for independent noise of one size, whatever the residuals show."
+        self._plain = row(button("Use the Textbook's Errors", self._make_plain, tip), None)
+        column(self, self._text, self._plain)
+        summary.changed.connect(self._refresh)
+        document.table_changed.connect(self._follow_table)
+        self._refresh()
 
-    def _show_figures(self) -> None:
-        for name, (_, tip) in HEADLINES.items():
-            show_figure(self.values[name], self._live.statistics, name, tip)
-        self._figures_age.renewed()
+    def _follow_table(self) -> None:
+        project, tables = self._document.project, self._document.tables
+        self._lane.abandon()
+        self._take([])
+        self._lane.run(lambda: [*(tables.notes(project) if tables else ()), *column_notes(project)], self._take)
+
+    def _take(self, notes: list[str]) -> None:
+        self._on_data = notes
+        self._refresh()
+
+    def _refresh(self) -> None:
+        summary, joint = self._summary.value, self._outcome.value.joint
+        notes = [*([joint.comparison.sentence] if joint else ()), *(summary.notes if summary else ()), *self._on_data]
+        show_text(self._text, "\n".join(notes))
+        self._plain.setVisible(bool(summary and summary.fit.allows_for_noise))
+
+    def _make_plain(self) -> None:
+        self._document.set_model(replace(self._document.project.model, noise="plain"))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QStyle, QWidget
 
@@ -15,12 +15,25 @@ from regapp.scene.frame import Scale
 from regapp.ui.widgets import Field, check, label, literal_tip, named
 
 STEPS = 400
-AUTO_TIP = "Choose the value that best predicts each point from the others (least leave-one-out error)."
+AUTO_TIP = "Choose the value that best predicts points that the fit has not seen. The Validation tab shows how."
 
 
 class Slider(QSlider):
+    let_go = Signal()
+
+    def __init__(self, orientation: Qt.Orientation) -> None:
+        super().__init__(orientation)
+        self.is_held = False
+        """Unlike isSliderDown, true from the first change of value that a press makes."""
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        self.is_held = False
+        self.let_go.emit()
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """The handle comes to a click, instead of creeping toward it."""
+        self.is_held = True
         handle = self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength)
         at, span = round(event.position().x() - handle / 2), self.width() - handle
         if abs(at - QStyle.sliderPositionFromValue(0, self.maximum(), self.value(), span)) >= handle / 2 - 1:
@@ -28,7 +41,10 @@ class Slider(QSlider):
         super().mousePressEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        super().wheelEvent(event) if self.hasFocus() else event.ignore()
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
 
 
 class ValueSlider(QWidget):
@@ -75,7 +91,11 @@ class ValueSlider(QWidget):
     def _slid(self, position: int) -> None:
         value = float(self._scale.from_pixels(position))
         # What the field shows is exactly what is fitted.
-        self._chosen(round(value) if self._whole else self.parse(self.format(value)) if self._scale.log else value)
+        if self._whole:
+            value = round(value)
+        elif self._scale.log:
+            value = self.parse(self.format(value))
+        self._chosen(value)
 
     def _typed(self, text: str) -> None:
         if not self.auto.isHidden() and text.lower() == AUTO:
@@ -87,6 +107,9 @@ class ValueSlider(QWidget):
         self._chosen(int(value) if self._whole else value)
 
     def _switched(self, on: bool) -> None:
-        self._chosen(AUTO) if on else self._slid(self.slider.value()) if self._value == AUTO else self._chosen(
-            self._value
-        )
+        if on:
+            self._chosen(AUTO)
+        elif self._value == AUTO:
+            self._slid(self.slider.value())
+        else:
+            self._chosen(self._value)

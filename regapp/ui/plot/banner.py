@@ -1,38 +1,81 @@
-"""Says, on the canvas, why the curve is not what the settings ask for."""
+"""One line on the canvas: why the curve is not what the settings ask for, or else a hint or an offer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolButton
 
-from regapp.document.live_fit import LiveFit
+from regapp.analysis.outcome import FitOutcome
+from regapp.document.document import Document
+from regapp.document.latest import Latest
 from regapp.ui.plot.plot import LEFT, RIGHT, TOP, Plot
+from regapp.ui.widgets import label, named
 
 HINT_MS = 10_000
-SHAPE = "border-radius: 5px; padding: 4px 8px; "
-NEWS = SHAPE + "background: #e6f1fb; color: #0c3a60; border: 1px solid #a9cdec"
-WARNING = SHAPE + "background: #fff3cf; color: #4a3800; border: 1px solid #e6c866"
+SHEET = """
+Banner {{ border-radius: 5px; background: {0}; border: 1px solid {2} }}
+QLabel {{ color: {1} }}
+QToolButton {{ color: {1}; font-weight: bold; background: transparent; border: 1px solid transparent; border-radius: 4px; padding: 1px 5px }}
+QToolButton#offer {{ border-color: {2}; background: white }}
+QToolButton:hover, QToolButton:focus, QToolButton#offer:hover, QToolButton#offer:focus {{ border-color: {1} }}
+"""
+NEWS, WARNING = SHEET.format("#e6f1fb", "#0c3a60", "#a9cdec"), SHEET.format("#fff3cf", "#4a3800", "#e6c866")
 
 
-class Banner(QLabel):
+@dataclass(frozen=True)
+class Offer:
+    """A sentence, and a button that acts on it."""
+
+    text: str
+    button: str = ""
+    act: Callable[[], object] | None = None
+
+
+class Banner(QFrame):
     """It floats, so that nothing moves when it comes and goes."""
 
-    def __init__(self, live: LiveFit, plot: Plot) -> None:
-        super().__init__(plot, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+    def __init__(self, document: Document, outcome: Latest[FitOutcome], plot: Plot) -> None:
+        super().__init__(plot)
         self.hide()
-        self.setAccessibleName("Note on the fit")
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self._live, self._plot, self._hint = live, plot, ""
+        self._document, self._outcome, self._plot = document, outcome, plot
+        self._hint = ""
+        self._offers: dict[str, Offer] = {}
+        self._shown = Offer("")
+        self._label = named(label(wrap=True), "Note on the fit")
+        self._button = named(QToolButton(), "Take the offer", objectName="offer")
+        self._close = named(QToolButton(), "Dismiss", text="×", toolTip="Dismiss")
+        self._button.clicked.connect(self._accept)
+        self._close.clicked.connect(self._dismiss)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(9, 3, 5, 3)
+        for each in (self._label, self._button, self._close):
+            layout.addWidget(each, each is self._label)
         self._expiry = QTimer(self, singleShot=True, interval=HINT_MS)
         self._expiry.timeout.connect(self.show_hint)
         plot.installEventFilter(self)
-        live.fit_changed.connect(self._refresh)
-        live.document.view_changed.connect(self._refresh)
-        live.document.model_changed.connect(self.show_hint)
-        live.document.data_changed.connect(self.show_hint)
+        outcome.changed.connect(self._refresh)
+        document.options_changed.connect(self._refresh)
+        document.table_changed.connect(self._offers.clear)
+        document.model_changed.connect(self.show_hint)
+        document.data_changed.connect(self.show_hint)
+
+    def text(self) -> str:
+        return self._shown.text
 
     def show_hint(self, hint: str = "") -> None:
         """For a while, or until the next change of data or model."""
-        self._expiry.start() if hint else self._expiry.stop()
+        if hint:
+            self._expiry.start()
         self._hint = hint
+        self._refresh()
+
+    def offer(self, topic: str, offer: Offer | None) -> None:
+        """Makes or withdraws the offer on a topic. Offers wait their turn, and lapse with the table."""
+        if offer:
+            self._offers[topic] = offer
+        else:
+            self._offers.pop(topic, None)
         self._refresh()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -40,27 +83,41 @@ class Banner(QLabel):
             self._lay_out()
         return False
 
+    def _accept(self) -> None:
+        act = self._shown.act
+        self._dismiss()
+        if act:
+            act()
+
+    def _dismiss(self) -> None:
+        for topic in [topic for topic, each in self._offers.items() if each == self._shown]:
+            del self._offers[topic]
+        self._refresh()
+        self._plot.setFocus()
+
     def _refresh(self) -> None:
-        shown, view = self._live.shown, self._live.document.project.view
-        run, notes = shown.outcome.run, [shown.outcome.note]
-        if run and not shown.is_final:
-            step = shown.outcome.step(shown.step)
-            unfinished = f"Gradient descent is at step {run.steps[step]:,} and has not converged yet."
-            notes.append(run.failure if run.failure and step == len(run.steps) - 1 else unfinished)
-        if shown.fit and view.along < len(lows := shown.fit.extents[:, 0]) and (
-            (view.log_x and lows[view.along] <= 0) or (view.log_y and lows[-1] <= 0)
-        ):  # fmt: skip
-            notes.append("A log axis cannot show values of 0 or less. They are still fitted.")
-        if (text := " ".join(filter(None, notes)) or self._hint) != self.text():
-            warns = not shown.fit or (shown.outcome.note and shown.fit.n > 1) or (run and run.failure in notes)
-            if (style := WARNING if warns and text != self._hint else NEWS) != self.styleSheet():
-                self.setStyleSheet(style)
-            self.setText(text)
-            self.setVisible(bool(text))
-            self._lay_out()
-            self._plot.redraw()
+        outcome = self._outcome.value
+        # A typed model has its problem beside its text.
+        problem = "" if outcome.request.model.is_typed and outcome.data else outcome.problem
+        news = Offer(self._hint) if self._hint else next(iter(self._offers.values()), Offer(""))
+        shown = Offer(problem) if problem else news
+        if shown == self._shown:
+            return
+        self._shown = shown
+        sheet = WARNING if problem and not (outcome.fit and outcome.fit.n == 1) else NEWS
+        if sheet != self.styleSheet():
+            self.setStyleSheet(sheet)
+        self._label.setText(shown.text)
+        self._button.setText(shown.button.replace("&", "&&"))
+        for each in (self._button, self._close):
+            each.setVisible(bool(shown.act))
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, not shown.act)
+        self.setVisible(bool(shown.text))
+        self._lay_out()
+        self._plot.redraw()
 
     def _lay_out(self) -> None:
         room = self._plot.width() - LEFT - RIGHT
-        width = min(self.fontMetrics().horizontalAdvance(self.text()) + 32, room - 16)
+        buttons = self._button.sizeHint().width() + self._close.sizeHint().width() + 14 if self._shown.act else 0
+        width = min(self.fontMetrics().horizontalAdvance(self._shown.text) + 32 + buttons, room - 16)
         self.setGeometry(LEFT + (room - width) // 2, TOP + 2, width, self.heightForWidth(width))

@@ -1,23 +1,31 @@
 """The main plot, kept up with the document and its fit."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor
 
+from regapp.analysis.outcome import FitOutcome
 from regapp.arrays import Ints
-from regapp.document.live_fit import LiveFit
+from regapp.document.document import Document
+from regapp.document.latest import Latest
+from regapp.document.live_fit import DisplayedFit
 from regapp.document.probe import Probe
+from regapp.document.tasks import Policy, Tasks
+from regapp.fitting.fit import Fit
 from regapp.formulas.equation import describe
-from regapp.project.project import View
+from regapp.project.view import PlotKind, View
 from regapp.scene.cloud import MOST_MARKERS
+from regapp.scene.curves import Curve
 from regapp.scene.frame import Range
 from regapp.scene.groups import groups_of
-from regapp.scene.placement import Placement, main_placement, needs_fit, plot_of, whole_view
+from regapp.scene.placement import Placement, main_placement, needs_fit, whole_view
 from regapp.ui.plot.banner import Banner
+from regapp.ui.plot.fit_range import FitRange
 from regapp.ui.plot.layers import Layers
 from regapp.ui.plot.lens import draw_lens, draw_veil
+from regapp.ui.plot.overlay import Overlay
 from regapp.ui.plot.painter import PlotPainter, Symbol
 from regapp.ui.plot.picture import Picture, axes_of
 from regapp.ui.plot.plot import Plot, plot_font
@@ -28,35 +36,43 @@ CURVE_WAIT_MS = 12
 
 
 class Canvas(Plot):
-    def __init__(self, live: LiveFit) -> None:
+    def __init__(
+        self,
+        document: Document,
+        tasks: Tasks,
+        outcome: Latest[FitOutcome],
+        curve: Latest[DisplayedFit],
+        others: Latest[list[Curve]],
+    ) -> None:
         super().__init__("Canvas", self._draw_all)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumHeight(220)
-        self._live, self._document = live, live.document
-        self._measurer = live.tasks.lane("")
+        self.setMinimumHeight(160)
+        self._document, self._tasks, self._curve, self._others = document, tasks, curve, others
+        self._measurer = tasks.lane(Policy.VIEW)
         self._wait = QTimer(self, singleShot=True, interval=CURVE_WAIT_MS, timerType=Qt.TimerType.PreciseTimer)
         self._guides: Sequence[tuple[float, float]] = ()
         self._measuring: tuple[object, ...] = ()
-        self._noise_drawn: object = None
-        self.placement: Placement = main_placement(self._document.project, None)
-        self.layers, self.banner = Layers(self, live.tasks), Banner(live, self)
-        self.hover, self.typed = Probe(live), Probe(live)
+        self.placement: Placement = main_placement(document.project, None)
+        self.layers, self.banner = Layers(self, tasks, Policy.VIEW), Banner(document, outcome, self)
+        self.hover, self.parked = Probe(document, tasks, curve), Probe(document, tasks, curve)
+        self.overlay = Overlay(self)
+        self.decorations: list[Callable[[PlotPainter], None]] = []
+        """Each is drawn over the rest."""
         self.rubber_band: QRectF | None = None
+        FitRange(document, self, self.overlay)
 
-        document = self._document
         document.table_changed.connect(self.layers.clear)
-        document.view_changed.connect(self._follow)
-        document.data_changed.connect(self._follow)
-        document.selection_changed.connect(self._place)
-        self.frame_changed.connect(self._follow_frame)
-        live.fit_changed.connect(self._place)
+        for signal in (document.view_changed, document.data_changed, document.style_changed):
+            signal.connect(self._follow)
+        for signal in (document.selection_changed, self.frame_changed, outcome.changed):
+            signal.connect(self._place)
         for signal in (
-            self._wait.timeout, self.hover.changed, self.typed.changed, live.curve_changed,
-            document.selection_changed, document.pins_changed,
+            self._wait.timeout, self.hover.changed, self.parked.changed, curve.changed,
+            document.selection_changed, document.kept_changed,
         ):  # fmt: skip
             signal.connect(self.redraw)
-        self.layers.changed.connect(lambda: None if self._wait.isActive() else self.redraw())
-        live.summary_changed.connect(self._follow_noise)
+        for signal in (self.layers.changed, others.changed):
+            signal.connect(self._redraw_unless_waiting)
         self._follow()
 
     @property
@@ -95,35 +111,46 @@ class Canvas(Plot):
             self.redraw()
 
     def picture(self) -> Picture:
-        project, shown = self._document.project, self._live.shown
-        label = describe(shown.fit, project.input_columns) if shown.fit else ""
-        return Picture(project, self.layers.shown, shown.trace, shown.surface, self._live.noise, label)
+        project, displayed = self._document.project, self._curve.value
+        label = describe(self._fit, project.input_columns) if self._fit else ""
+        curves = self._others.value
+        if self._fit and displayed.trace:
+            # The active series has a newer curve than the one that came with the others.
+            curves = [each for each in curves if each.kept or each.series.id != project.active.id]
+            curves.append(Curve(project.active, self._fit.model, label, displayed.trace))
+        return Picture(project, self.layers.shown, curves, displayed.surface, label)
+
+    @property
+    def _fit(self) -> Fit | None:
+        """That on screen, unless it belongs to a series that is no longer the active one."""
+        project, outcome = self._document.project, self._curve.value.outcome
+        subset = outcome.request.subset
+        is_active = (subset.roles, subset.rows.groups) == (project.roles, project.rows_of(project.active).groups)
+        return outcome.fit if is_active else None
+
+    def _redraw_unless_waiting(self) -> None:
+        if not self._wait.isActive():
+            self.redraw()
 
     def _follow(self) -> None:
+        view = self._document.project.view
         if self.is_framed:
             self._measuring = ()
             self.set_axes(*axes_of(self._document.project))
+        self.parked.point_at(view.lens_at if view.lens else None)
         self._place()
         self.redraw_soon()
 
-    def _follow_frame(self) -> None:
-        self._live.set_frame(self.frame)
-        self._place()
-
-    def _follow_noise(self) -> None:
-        if self._live.noise != self._noise_drawn:
-            self.redraw()
-
     def _place(self) -> None:
-        project, shown = self._document.project, self._live.shown
-        placement = main_placement(project, shown.fit)
+        project, outcome = self._document.project, self._curve.value.outcome
+        placement = main_placement(project, self._fit)
         if placement.key != self.placement.key:
             self.placement = placement
         if self.is_framed:
-            self.layers.show(groups_of(project, self.placement, self._document.selection, shown.fit))
+            self.layers.show(groups_of(project, self.placement, self._document.selection, self._fit))
             return
         self.layers.clear()
-        waits_for_fit = needs_fit(project) and shown.outcome.project.roles != project.roles
+        waits_for_fit = needs_fit(project) and outcome.request.sheet.columns is not project.sheet.columns
         if not waits_for_fit and self._measuring != (measuring := (self.placement, project.view)):
             self._measuring = measuring
             self._measure(project.view)
@@ -135,13 +162,13 @@ class Canvas(Plot):
         def show(ranges: tuple[Range, Range]) -> None:
             now = self._document.project
             # Other columns or a move by hand may have overtaken the measuring.
-            if (now.sheet.columns, now.roles, now.view) == (project.sheet.columns, project.roles, project.view):
+            if (now.sheet.columns, now.choice, now.view) == (project.sheet.columns, project.choice, project.view):
                 self._document.set_view(x_range=ranges[0], y_range=ranges[1])
 
         measure = partial(whole_view, project, placement, keeping)
         if project.sheet.size <= MOST_MARKERS and not placement.fit:
             self._measurer.abandon()
-            self._live.tasks.post(partial(show, measure()))
+            self._tasks.post(partial(show, measure()))
         else:
             self._measurer.run(measure, show)
 
@@ -153,24 +180,24 @@ class Canvas(Plot):
             painter.qt.setFont(plot_font())
         if not self.is_framed:
             return
-        picture, reading = self.picture(), self.hover.reading or self.typed.reading
-        self._noise_drawn = picture.noise
+        picture, point = self.picture(), self.hover.point
+        lens = next((each.lens for each in (self.parked.point, point) if each and each.lens), None)
         picture.draw_points(painter)
-        if reading and reading.lens:
-            draw_veil(painter, reading.lens)
+        if lens:
+            draw_veil(painter, lens)
         picture.draw_curves(painter)
-        for x, y in self._guides if plot_of(project) == "curve" else ():
+        for x, y in self._guides if project.plot is PlotKind.CURVE else ():
             painter.line([painter.frame.x.low, x, x], [y, y, painter.frame.y.low], colours.ink, 1, dashed=True)
             painter.dots([x], [y], Symbol("o", 8, colours.paper, colours.ink, 1.5))
-        top = 8 + self.banner.height() * self.banner.isVisible()
-        is_marked = any(layer.style not in ("point", "selected") for layer in picture.layers)
-        needs_legend = (project.pins or picture.surface or is_marked) and not (reading and reading.lens)
-        if needs_legend and (keys := picture.keys(colours)):
-            painter.legend(keys, partial(picture.hidden_by, painter.frame), top)
-        if reading and reading.lens:
-            draw_lens(painter, reading.lens, project.x_column, top)
-        elif reading and self.hover.reading:
-            painter.dots([reading.x], reading.band.y, Symbol("o", 7, colours.paper, colours.curve, 1.8))
+        top, hidden_by = 8 + self.banner.height() * self.banner.isVisible(), partial(picture.hidden_by, painter.frame)
+        if lens and (trace := picture.trace):
+            draw_lens(painter, lens, project.x_column, top, (trace.x, trace.y), hidden_by)
+        elif picture.needs_legend and (keys := picture.keys(colours)):
+            painter.legend(keys, hidden_by, top)
+        if point and not lens:
+            painter.dots([point.x], point.band.y, Symbol("o", 7, colours.paper, colours.curve, 1.8))
+        for decorate in self.decorations:
+            decorate(painter)
         if self.rubber_band:
             painter.qt.setPen(QColor(colours.accent))
             painter.qt.setBrush(faded(colours.accent, 0.12))

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from regapp.document.tasks import Lane, Tasks
+from regapp.document.tasks import Policy, Tasks
 from regapp.scene.frame import Frame
 from regapp.scene.groups import Group, Layer
 from regapp.ui.plot.plot import Plot
@@ -16,13 +16,13 @@ class Layers(QObject):
 
     changed = Signal()
 
-    def __init__(self, plot: Plot, tasks: Tasks, after: "Layers | None" = None) -> None:
+    def __init__(self, plot: Plot, tasks: Tasks, policy: Policy) -> None:
         super().__init__(plot)
         self._plot = plot
-        self._lane: Lane = tasks.lane("", patience=0.04, after=after._lane if after else None)
-        self._wanted: dict[str, tuple[object, Frame]] = {}
+        self._lane = tasks.lane(policy)
+        self._wanted: dict[object, tuple[object, Frame]] = {}
         self._asked: list[tuple[object, Frame]] = []
-        self._drawn: dict[str, tuple[tuple[object, Frame], Layer]] = {}
+        self._drawn: dict[object, tuple[tuple[object, Frame], Layer]] = {}
 
     @property
     def shown(self) -> list[Layer]:
@@ -54,10 +54,13 @@ class Layers(QObject):
             self._lane.run_steps(steps)
         self._asked = asked
 
-    def hit(self, across: float, down: float) -> int | None:
-        """The row of the nearest point within reach of a pixel."""
-        hits = [layer.points.hit(self._plot.frame, across, down) for layer in self.shown]
-        return min(filter(None, hits), default=(0, None))[1]
+    def hit(self, across: float, down: float) -> tuple[int, Layer] | None:
+        """The row of the nearest point within reach of a pixel, and its layer."""
+        hits = [(hit, layer) for layer in self.shown if (hit := layer.points.hit(self._plot.frame, across, down))]
+        if not hits:
+            return None
+        (_, row), layer = min(hits, key=lambda each: each[0])
+        return row, layer
 
     def _take(self, group: Group, frame: Frame, layer: Layer) -> None:
         wanted, drawn = self._wanted.get(group.name), self._drawn.get(group.name)

@@ -1,4 +1,4 @@
-"""The main picture of points, curve, bands and pins, as both the canvas and a figure draw it."""
+"""The main picture of points, curve, bands and kept fits, as both the canvas and a figure draw it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,24 +9,28 @@ import pyqtgraph as pg
 from PySide6.QtGui import QColor, QImage
 
 from regapp.arrays import NO_ROWS, Floats
-from regapp.fitting.statistics import Noise, band_of
-from regapp.project.project import Pin, Project
+from regapp.project.project import DrawnCurve, Project
+from regapp.project.series import Series
+from regapp.project.view import PlotKind
 from regapp.scene.cloud import Box, Density, Markers
+from regapp.scene.curves import Curve
 from regapp.scene.frame import Frame
-from regapp.scene.groups import Layer
-from regapp.scene.placement import plot_of
+from regapp.scene.groups import LOOKS, Layer, PointStyle
 from regapp.scene.surface import Surface
 from regapp.scene.trace import Trace, peaks
+from regapp.ui.plot.looks import curve_colour, drawn_colour, kept_colour, point_colour, symbol_for
 from regapp.ui.plot.painter import Key, PlotPainter, Symbol, indexed_image
 from regapp.ui.plot.plot import Axis
 from regapp.ui.theme import Colours, faded
 
 STYLE_LABELS = {
-    "point": "Data",
-    "edited": "Added or moved by hand",
-    "excluded": "Excluded",
-    "played down": "Played down by the robust fit",
+    PointStyle.EDITED: "Added or moved by hand",
+    PointStyle.EXCLUDED: "Excluded",
+    PointStyle.OUTSIDE: "Not fitted",
+    PointStyle.TEST: "Held out for testing",
+    PointStyle.PLAYED_DOWN: "Played down by the robust fit",
 }
+MOST_SERIES_IN_LEGEND = 12
 CONFIDENCE_OPACITY, PREDICTION_OPACITY = 0.2, 0.09
 LONGEST_LABEL = 60
 # Where along a contour its label may stand, in order of preference.
@@ -34,133 +38,194 @@ LABEL_SHARES = 0.5 + np.array([0, -1, 1, -2, 2, -3, 3, -4, 4]) / 14
 
 
 def axes_of(project: Project) -> tuple[Axis, Axis]:
-    view, plot = project.view, plot_of(project)
-    x = project.y_column if plot == "actual" else project.x_column
-    y = project.input_columns[1 - view.along] if plot == "surface" else project.y_column
-    adjusted = ", adjusted to the held values" * (plot == "curve" and len(project.roles.inputs) > 1)
-    return (
-        Axis("predicted " * (plot == "actual") + x.title, view.x_range or Axis.range, view.log_x, x),
-        Axis(y.title + adjusted, view.y_range or Axis.range, view.log_y, y),
+    view, plot = project.view, project.plot
+    x = project.y_column if plot is PlotKind.ACTUAL else project.x_column
+    y = project.input_columns[1 - view.along] if plot is PlotKind.SURFACE else project.y_column
+    x_title, y_title = f"predicted {x.title}" if plot is PlotKind.ACTUAL else x.title, y.title
+    if len(project.roles.inputs) == 1:
+        y_title = ", ".join(project.sheet.columns[key].title for key in project.choice.outputs)
+    elif plot is PlotKind.CURVE:
+        y_title += ", adjusted to the held values"
+    return Axis(x_title, view.x_range or Axis.range, view.log_x, x), Axis(
+        y_title, view.y_range or Axis.range, view.log_y, y
     )
 
 
-def symbol_for(style: str, count: int, colours: Colours) -> Symbol:
-    size = 9 if count <= 150 else 6.5 if count <= 800 else 4
-    rim = colours.paper if count <= 800 else ""
-    return {
-        "point": Symbol("o", size, colours.point, rim),
-        "edited": Symbol("d", size * 1.6, colours.edited, colours.paper),
-        "excluded": Symbol("o", size - 1, "", colours.muted),
-        "played down": Symbol("x", size + 3, colours.ink, rim),
-        "selected": Symbol("o", size + 5, "", colours.ink, 1.6),
-    }[style]
-
-
-def draw_layers(painter: PlotPainter, layers: Sequence[Layer], crowding: int = 0) -> None:
+def draw_layers(painter: PlotPainter, layers: Sequence[Layer], is_alone: bool, crowding: int = 0) -> None:
     """Markers are sized as if there were `crowding` more of them."""
-    for style, points in layers:
+    fitted = [each.points for each in layers if each.style is PointStyle.POINT]
+    count = sum(len(each.x) for each in fitted if isinstance(each, Markers))
+    for style, series, points in layers:
         if isinstance(points, Density):
-            symbol = symbol_for(style, 0, painter.colours)
-            painter.cloud(points, symbol.fill or symbol.edge)
+            symbol = symbol_for(style, 0, painter.colours, series, is_alone)
+            painter.cloud(points, painter.colours.rule if style is PointStyle.OUTSIDE else symbol.fill or symbol.edge)
         else:
-            painter.dots(points.x, points.y, symbol_for(style, len(points.x) + crowding, painter.colours))
+            alike = max(len(points.x), count if style in (PointStyle.POINT, PointStyle.OUTSIDE, PointStyle.TEST) else 0)
+            painter.dots(points.x, points.y, symbol_for(style, alike + crowding, painter.colours, series, is_alone))
 
 
 @dataclass(frozen=True)
 class Picture:
-    """`label` names the fit in the legend."""
+    """`label` describes the active series' model."""
 
     project: Project
     layers: Sequence[Layer]
-    trace: Trace | None = None
+    curves: Sequence[Curve] = ()
     surface: Surface | None = None
-    noise: Noise | None = None
     label: str = ""
+
+    @property
+    def trace(self) -> Trace | None:
+        """That of the active series."""
+        return next((each.trace for each in self._own_curves if each.series.id == self.project.active.id), None)
+
+    @property
+    def needs_legend(self) -> bool:
+        is_marked = any(layer.style in STYLE_LABELS and _has_points(layer) for layer in self.layers)
+        return bool(is_marked or self.surface or not self._is_alone or self._kept_curves or self._drawn_curves)
 
     def draw_points(self, painter: PlotPainter) -> None:
         """With all that lies behind them."""
         if self.surface:
             self._draw_surface(painter, self.surface)
             return
-        if self.trace and self.trace.variance is not None and self.noise:
-            view, colour = self.project.view, painter.colours.curve
-            band = band_of(self.trace.y, self.trace.variance, self.noise, view.level)
-            if view.prediction:
-                painter.band(self.trace.x, band.pi_low, band.pi_high, faded(colour, PREDICTION_OPACITY))
-            if view.confidence:
-                painter.band(self.trace.x, band.ci_low, band.ci_high, faded(colour, CONFIDENCE_OPACITY))
-        for style, points in self.layers:
-            if isinstance(points, Markers) and style in ("point", "edited"):
-                self._draw_bars(painter, points)
-        draw_layers(painter, self.layers)
+        view = self.project.view
+        for curve in self._own_curves:
+            x, band, colour = curve.trace.x, curve.trace.band, curve_colour(self.project, curve.series, painter.colours)
+            if band and view.prediction:
+                painter.band(x, band.pi_low, band.pi_high, faded(colour, PREDICTION_OPACITY))
+            if band and view.confidence:
+                painter.band(x, band.ci_low, band.ci_high, faded(colour, CONFIDENCE_OPACITY))
+        for style, series, points in self.layers:
+            if isinstance(points, Markers) and style in (PointStyle.POINT, PointStyle.EDITED):
+                self._draw_bars(painter, series, points)
+        draw_layers(painter, self.layers, self._is_alone)
 
     def draw_curves(self, painter: PlotPainter) -> None:
-        colours, trace = painter.colours, self.trace
+        project, colours = self.project, painter.colours
         columns = painter.frame.x.from_pixels(np.arange(0, painter.width + 1))
-        if plot_of(self.project) == "actual":
+        if project.plot is PlotKind.ACTUAL:
             painter.line(columns, columns, colours.curve)
-        for pin, colour in self._pins(colours):
-            seen = slice(*np.searchsorted(pin.x, painter.frame.x.range))
-            if (run := int(len(pin.x[seen]) / painter.width)) > 3:
-                chosen = peaks(pin.y[seen], run)
-                painter.line(pin.x[seen][chosen], pin.y[seen][chosen], colour, 1.5)
-            else:
-                painter.line(columns, np.interp(columns, pin.x, pin.y, np.nan, np.nan), colour, 1.5)
-        if trace is None:
-            return
-        for index, function in enumerate(() if trace.basis is None else trace.basis):
-            painter.line(trace.x, function, faded(colours.pins[1 + index % (len(colours.pins) - 1)], 0.75), 1)
-        if trace.goal is not None:
-            painter.line(trace.x, trace.goal, QColor(colours.rule))
-        solid = trace.supported[1:] & trace.supported[:-1]
-        painter.line(trace.x, trace.y, colours.curve, 1.6, dashed=True, where=~solid)
-        painter.line(trace.x, trace.y, colours.curve, 2.2, where=solid)
+        if (simulation := project.source.simulation) and len(project.roles.inputs) == 1:
+            painter.line(columns[::3], simulation.truth(columns[::3]), colours.muted, 1.5, dashed=True)
+        for index, drawn in self._drawn_curves:
+            painter.line(*_in_view(drawn, columns), drawn_colour(index, colours), 1.5)
+        for curve in self._kept_curves:
+            assert curve.kept
+            trace = curve.trace
+            painter.line(
+                trace.x,
+                trace.y,
+                kept_colour(curve.kept.id, colours),
+                1.5,
+                where=trace.supported[1:] & trace.supported[:-1],
+            )
+        for curve in sorted(self._own_curves, key=lambda each: each.series.id == project.active.id):
+            trace, colour = curve.trace, curve_colour(project, curve.series, colours)
+            for index, function in enumerate(trace.components.values()):
+                painter.line(trace.x, function, faded(kept_colour(1 + index % 4, colours), 0.75), 1)
+            solid = trace.supported[1:] & trace.supported[:-1]
+            painter.line(trace.x, trace.y, colour, 1.6, dashed=True, where=~solid)
+            is_bold = curve.series.id == project.active.id or len(self._own_curves) <= MOST_SERIES_IN_LEGEND
+            painter.line(trace.x, trace.y, colour, 2.2 if is_bold else 1, where=solid)
 
     def keys(self, colours: Colours) -> list[Key]:
-        view, trace = self.project.view, self.trace
-        styles = {style for style, points in self.layers if isinstance(points, Density) or len(points.x)}
-        keys = [Key(label, symbol_for(style, 0, colours)) for style, label in STYLE_LABELS.items() if style in styles]
+        project, view, active = self.project, self.project.view, self.project.active
+        styles = {layer.style for layer in self.layers if _has_points(layer)}
+        keys = self._series_keys(colours) if PointStyle.POINT in styles or not self._is_alone else []
+        keys += [
+            Key(label, symbol_for(style, 0, colours, active, self._is_alone))
+            for style, label in STYLE_LABELS.items()
+            if style in styles
+        ]
+        colour = curve_colour(project, active, colours) if self._is_alone else colours.muted
         if self.surface:
-            keys = [key for key in keys if key.label != STYLE_LABELS["point"]]
-            fill = QColor(_shade_table()[128]).name()
-            keys.insert(0, Key("Data, coloured like the surface", Symbol("o", 9, fill, "#ffffff", 1.3)))
-            keys.append(Key(f"Contours of {self.project.y_column.title}: {self.label}", colours.ink))
-        elif self.label:
-            keys.append(Key(self.label, colours.curve))
-        if trace and trace.goal is not None:
-            keys.append(Key("Exact fit", colours.rule))
+            keys.append(Key(f"Contours of {project.y_column.title}: {self.label}", colours.ink))
+        elif self.label and self._is_alone:
+            keys.append(Key(self.label, colour))
+        if project.source.simulation:
+            keys.append(Key("True curve", colours.muted))
         for name, shown, opacity in (
             ("confidence", view.confidence, CONFIDENCE_OPACITY),
             ("prediction", view.prediction, PREDICTION_OPACITY),
         ):
-            if shown and self.noise and trace and trace.variance is not None:
-                keys.append(Key(f"{100 * view.level:g} % {name} band", faded(colours.curve, opacity), shaded=True))
-        keys += [Key(f"Pinned: {pin.label}", colour) for pin, colour in self._pins(colours)]
+            if shown and any(each.trace.band for each in self._own_curves):
+                keys.append(Key(f"{100 * view.level:g} % {name} band", faded(colour, opacity), shaded=True))
+        for curve in self._kept_curves:
+            assert curve.kept
+            label = curve.label if self._is_alone else f"{curve.series.name}: {curve.label}"
+            keys.append(Key(label, kept_colour(curve.kept.id, colours)))
+        keys += [Key(drawn.label, drawn_colour(index, colours)) for index, drawn in self._drawn_curves]
         return [key._replace(label=_short(key.label)) for key in keys]
 
     def hidden_by(self, frame: Frame, box: Box) -> float:
-        """How much a box would cover. One point counts for more than any stretch of the curve."""
-        on_curve = Markers(self.trace.x, self.trace.y, NO_ROWS).count_in(frame, box) > 0 if self.trace else 0
+        """How much a box would cover. One point counts for more than any stretch of a curve."""
+        traces = [each.trace for each in self.curves[:MOST_SERIES_IN_LEGEND]]
+        on_curve = any(Markers(each.x, each.y, NO_ROWS).count_in(frame, box) for each in traces)
         return sum(layer.points.count_in(frame, box) for layer in self.layers) + on_curve / 2
 
-    def _pins(self, colours: Colours) -> list[tuple[Pin, str]]:
-        project = self.project
-        on_axes = project.roles.inputs[project.view.along], project.roles.y, "curve"
+    @property
+    def _is_alone(self) -> bool:
+        return len(self.project.series) == 1
+
+    @property
+    def _own_curves(self) -> list[Curve]:
+        return [each for each in self.curves if not each.kept]
+
+    @property
+    def _kept_curves(self) -> list[Curve]:
+        """Less any that is the present fit over again."""
+        own = self._own_curves
         return [
-            (pin, colours.pins[index % len(colours.pins)])
-            for index, pin in enumerate(project.pins)
-            if (pin.x_column, pin.y_column, plot_of(project)) == on_axes
+            each
+            for each in self.curves
+            if each.kept
+            and not any(each.model == other.model and each.series.has_same_points(other.series) for other in own)
         ]
 
-    def _draw_bars(self, painter: PlotPainter, points: Markers) -> None:
-        roles, x, y = self.project.roles, points.x, points.y
+    @property
+    def _drawn_curves(self) -> list[tuple[int, DrawnCurve]]:
+        project = self.project
+        on_axes = project.roles.inputs[project.view.along], project.roles.y, PlotKind.CURVE
+        return [
+            (index, each)
+            for index, each in enumerate(project.drawn)
+            if (each.x_column, each.y_column, project.plot) == on_axes
+        ]
+
+    def _series_keys(self, colours: Colours) -> list[Key]:
+        project = self.project
+        if self.surface:
+            return [
+                Key(
+                    "Data, coloured like the surface",
+                    Symbol("o", 9, QColor(_shade_table()[128]).name(), "#ffffff", 1.3),
+                )
+            ]
+        listed = project.visible if len(project.roles.inputs) == 1 else [project.active]
+        listed = listed if len(listed) <= MOST_SERIES_IN_LEGEND else [project.active]
+        return [
+            Key(
+                each.style.label or ("Data" if self._is_alone else each.name),
+                symbol_for(PointStyle.POINT, 0, colours, each),
+            )
+            for each in listed
+        ]
+
+    def _draw_bars(self, painter: PlotPainter, series: Series, points: Markers) -> None:
+        roles, sheet, x, y = series.roles, self.project.sheet, points.x, points.y
         floor = painter.frame.y.low if painter.frame.y.log else -np.inf
-        if self.project.view.sticks and self.trace:
-            on_curve = np.maximum(np.interp(x, self.trace.x, self.trace.y), floor)
-            painter.segments((x, y), (x, on_curve), faded(painter.colours.curve, 0.7))
+        colour = faded(point_colour(series, painter.colours), 0.8)
+        trace = next((each.trace for each in self._own_curves if each.series.id == series.id), None)
+        if self.project.view.sticks and trace and len(trace.x) and len(self.project.series) <= LOOKS:
+            on_curve = np.maximum(np.interp(x, trace.x, trace.y), floor)
+            painter.segments((x, y), (x, on_curve), faded(curve_colour(self.project, series, painter.colours), 0.7))
         if roles.weights is not None and roles.weights_are_sd:
-            sd = self.project.sheet.values_at(roles.weights, points.rows)
-            painter.segments((x, np.maximum(y - sd, floor)), (x, y + sd), faded(painter.colours.point, 0.8))
+            sd = sheet.values_at(roles.weights, points.rows)
+            painter.segments((x, np.maximum(y - sd, floor)), (x, y + sd), colour)
+        if roles.sd_x is not None:
+            sd = sheet.values_at(roles.sd_x, points.rows)
+            painter.segments((x - sd, y), (x + sd, y), colour)
 
     def _draw_surface(self, painter: PlotPainter, surface: Surface) -> None:
         painter.image(_shaded(surface), surface.frame, smooth=True)
@@ -176,7 +241,7 @@ class Picture:
                 )
                 painter.text(contour.label, x, y - 7, painter.colours.ink, 0.5, True)
         for layer in self.layers:
-            if layer.style == "point" and isinstance(layer.points, Markers):
+            if layer.style is PointStyle.POINT and isinstance(layer.points, Markers):
                 # A point that the fit gets right has the colour of the surface around it.
                 y = self.project.sheet.values_at(self.project.roles.y, layer.points.rows)
                 shades = _shade_indices(surface.share_of(y)) // 8 * 8
@@ -186,7 +251,20 @@ class Picture:
                     )
                     painter.dots(layer.points.x[shades == shade], layer.points.y[shades == shade], symbol)
             else:
-                draw_layers(painter, [layer])
+                draw_layers(painter, [layer], self._is_alone)
+
+
+def _has_points(layer: Layer) -> bool:
+    return isinstance(layer.points, Density) or len(layer.points.x) > 0
+
+
+def _in_view(drawn: DrawnCurve, columns: Floats) -> tuple[Floats, Floats]:
+    """A drawn curve at each column of pixels, or its peaks where it has many samples to a column."""
+    seen = slice(*np.searchsorted(drawn.x, columns[[0, -1]]))
+    if (run := len(drawn.x[seen]) // len(columns)) > 3:
+        chosen = peaks(drawn.y[seen], run)
+        return drawn.x[seen][chosen], drawn.y[seen][chosen]
+    return columns, np.interp(columns, drawn.x, drawn.y, np.nan, np.nan)
 
 
 def _short(label: str) -> str:

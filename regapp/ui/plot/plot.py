@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal, SignalInstance
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView, QWidget
 
 from regapp.data.column import Column
-from regapp.document.live_fit import LiveFit
 from regapp.scene.frame import Frame, Range
 from regapp.scene.ticks import Ticks, ticks_for
 from regapp.ui.plot.painter import PlotPainter
@@ -31,6 +30,11 @@ class Axis:
     log: bool = False
     column: Column | None = None
     whole: bool = False
+    has_ticks: bool = True
+
+
+NO_AXIS = Axis(has_ticks=False)
+"""For a plot with nothing in it."""
 
 
 def plot_font(pixels: int = FONT_PIXELS) -> QFont:
@@ -68,7 +72,7 @@ class Axes:
                 item.setGeometry(boxes[index])
                 item.setRange(0, scale.pixels)
             # pyqtgraph gets pixels, so that logs, dates and huge offsets are mapped in one place only.
-            ticks = self.ticks[index] = ticks_for(scale, axis.column, axis.whole)
+            ticks = self.ticks[index] = ticks_for(scale, axis.column, axis.whole) if axis.has_ticks else Ticks([])
             places = [(float(scale.to_pixels(value)), label) for value, label in ticks.marks]
             item.setTicks([[(scale.pixels - at if index else at, label) for at, label in places]])
             text = " ".join(", ".join(filter(None, (axis.title, ticks.note))).split())
@@ -105,11 +109,13 @@ class Plot(QGraphicsView):
     frame_changed = Signal()
     pressed = Signal(float, float)
     """The left button is down here, whether just pressed or dragged."""
+    released = Signal()
 
     def __init__(self, name: str, draw: Callable[[PlotPainter], None], parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setAccessibleName(name)
-        self.setScene(QGraphicsScene(self))
+        # pyqtgraph's scene gives its items the hover and drag events that they expect.
+        self.setScene(pg.GraphicsScene(parent=self))
         self.setFrameShape(self.Shape.NoFrame)
         # A scene smaller than the view is pinned to its corner, and can never scroll.
         self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
@@ -149,6 +155,9 @@ class Plot(QGraphicsView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
 
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.released.emit()
+
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
@@ -183,12 +192,10 @@ class FitPlot(Plot):
     """A plot of results, which fades while they are out of date."""
 
     def __init__(
-        self, name: str, draw: Callable[[PlotPainter], None], live: LiveFit, is_current: Callable[[], bool]
+        self, name: str, draw: Callable[[PlotPainter], None], is_current: Callable[[], bool], aged: SignalInstance
     ) -> None:
         super().__init__(name, draw)
-        self.age = Staleness(
-            self, is_current, self._show_age, live.requested, live.fit_changed, live.validation_changed
-        )
+        self.age = Staleness(self, is_current, self._show_age, aged)
 
     def _show_age(self, is_current: bool) -> None:
         if is_current != (self._area.opacity() == 1):

@@ -1,39 +1,27 @@
-"""Holds the tabs, and builds each when it is first chosen."""
+"""Holds the tabs under the canvas, and builds each when it is first chosen."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Mapping
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from regapp.document.live_fit import LiveFit
-from regapp.ui.plot.canvas import Canvas
-from regapp.ui.tabs.descent import DescentTab
-from regapp.ui.tabs.residuals import ResidualsTab
-from regapp.ui.tabs.table import TableTab
-from regapp.ui.tabs.validation import ValidationTab
 from regapp.ui.widgets import column, row
 
-Tab = ResidualsTab | ValidationTab | DescentTab | TableTab
+Builder = Callable[[], tuple[QWidget, QWidget]]
+"""Makes a tab, and the widget that is shown beside the titles with it."""
 
 
 class DiagnosticsTabs(QTabWidget):
-    """Each tab has a `corner` widget, which is shown beside the titles."""
-
-    def __init__(self, live: LiveFit, canvas: Canvas) -> None:
+    def __init__(self, builders: Mapping[str, Builder]) -> None:
         super().__init__(documentMode=True)
         self.setAccessibleName("Views of the fit")
         self.tabBar().setAccessibleName("Views of the fit")
-        self._builders: dict[str, Callable[[], Tab]] = {
-            "Residuals": partial(ResidualsTab, live, canvas),
-            "Validation": partial(ValidationTab, live),
-            "Descent": partial(DescentTab, live),
-            "Table": partial(TableTab, live, canvas),
-        }
-        self.built: dict[int, Tab] = {}
+        self._builders = list(builders.values())
+        self.built: dict[int, QWidget] = {}
+        self._corners: dict[int, QWidget] = {}
         self._corner = row(None)
         self._corner.setContentsMargins(0, 0, 10, 3)
         self.setCornerWidget(self._corner)
-        for title in self._builders:
+        for title in builders:
             self.addTab(QWidget(), title)
         self.currentChanged.connect(self._show)
         self._show(0)
@@ -41,8 +29,8 @@ class DiagnosticsTabs(QTabWidget):
     def _show(self, index: int) -> None:
         page, corner = self.widget(index), self._corner.layout()
         if index not in self.built and page and corner:
-            self.built[index] = tab = self._builders[self.tabText(index)]()
-            column(page, tab)
-            corner.addWidget(tab.corner)
-        for each, tab in self.built.items():
-            tab.corner.setVisible(each == index)
+            self.built[index], self._corners[index] = self._builders[index]()
+            column(page, self.built[index])
+            corner.addWidget(self._corners[index])
+        for each, widget in self._corners.items():
+            widget.setVisible(each == index)

@@ -7,39 +7,48 @@ import numpy as np
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from regapp.analysis.outcome import FitOutcome
+from regapp.analysis.summary import FitSummary
 from regapp.arrays import Floats
-from regapp.document.live_fit import MANY_POINTS, LiveFit
+from regapp.document.document import Document
+from regapp.document.latest import Latest
+from regapp.document.live_fit import MANY_POINTS
+from regapp.document.tasks import Policy, Tasks
 from regapp.fitting.fit import Fit
 from regapp.scene.frame import Range, padded
-from regapp.scene.groups import groups_of
-from regapp.scene.placement import Placement, residual_placement
+from regapp.scene.groups import PointStyle, groups_of
+from regapp.scene.placement import Placement, residual_placement, residual_reach
 from regapp.scene.quantiles import normal_quantiles
-from regapp.ui.plot.canvas import Canvas
 from regapp.ui.plot.layers import Layers
+from regapp.ui.plot.looks import symbol_for
 from regapp.ui.plot.painter import PlotPainter
-from regapp.ui.plot.picture import axes_of, draw_layers, symbol_for
-from regapp.ui.plot.plot import Axis, FitPlot
+from regapp.ui.plot.picture import axes_of, draw_layers
+from regapp.ui.plot.plot import NO_AXIS, Axis, FitPlot
 from regapp.ui.widgets import check, column
 
 
 class ResidualsTab(QWidget):
-    def __init__(self, live: LiveFit, canvas: Canvas) -> None:
+    def __init__(
+        self, document: Document, tasks: Tasks, outcome: Latest[FitOutcome], summary: Latest[FitSummary | None]
+    ) -> None:
         super().__init__()
-        self._live, self._canvas, self._lane = live, canvas, live.tasks.lane("", patience=0.1)
+        self._document, self._outcome, self._lane = document, outcome, tasks.lane(Policy.BACKGROUND)
         self._fit: Fit | None = None
         self._placement: Placement | None = None
         self._quantiles: tuple[Floats, Floats] | None = None
         self._range: Range = (-1, 1)
-        self.plot = FitPlot("Residuals", self._draw, live, lambda: live.is_current and self._fit is live.shown.fit)
-        self.layers = Layers(self.plot, live.tasks, after=canvas.layers)
+        self.plot = FitPlot(
+            "Residuals", self._draw, lambda: outcome.is_current and self._fit is outcome.value.fit, outcome.aged
+        )
+        self.layers = Layers(self.plot, tasks, Policy.BACKGROUND)
         tip = "Plot the sorted residuals against a normal distribution's. If they follow the line, the noise is normal."
         self.corner = check("Normal Q-Q", tip, lambda _: self._measure())
         column(self, self.plot)
-        live.fit_changed.connect(self._follow_fit)
-        live.summary_changed.connect(self._follow_figures)
-        live.document.options_changed.connect(self._measure)
-        live.document.table_changed.connect(self._forget)
-        for signal in (live.document.view_changed, live.document.selection_changed, self.plot.frame_changed):
+        outcome.changed.connect(self._follow_fit)
+        summary.changed.connect(self._follow_figures)
+        document.options_changed.connect(self._measure)
+        document.table_changed.connect(self._forget)
+        for signal in (document.view_changed, document.selection_changed, self.plot.frame_changed):
             signal.connect(self._place)
         self.layers.changed.connect(self.plot.redraw)
 
@@ -57,23 +66,22 @@ class ResidualsTab(QWidget):
 
     def _follow_fit(self) -> None:
         # Many residuals wait, like the figures, for a pause in a drag.
-        if self._live.document.project.sheet.size <= MANY_POINTS or not self._live.shown.fit:
+        if self._document.project.sheet.size <= MANY_POINTS or not self._outcome.value.fit:
             self._measure()
 
     def _follow_figures(self) -> None:
-        if self._live.document.project.sheet.size > MANY_POINTS and self._fit is not self._live.shown.fit:
+        if self._document.project.sheet.size > MANY_POINTS and self._fit is not self._outcome.value.fit:
             self._measure()
 
     def _measure(self) -> None:
-        project, fit = self._live.document.project, self._live.shown.fit
+        project, fit = self._document.project, self._outcome.value.fit
         if fit is None or not self.isVisible():
             self._forget()
         elif self.corner.isChecked():
             self._lane.run(partial(normal_quantiles, project, fit), partial(self._take_quantiles, fit))
         else:
             placement = residual_placement(project, fit)
-            measure = partial(placement.bounds, project.sheet, (False, False), excluded=False)
-            self._lane.run(measure, lambda bounds: self._take(fit, placement, bounds[1]))
+            self._lane.run(partial(residual_reach, project, placement), partial(self._take, fit, placement))
 
     def _take_quantiles(self, fit: Fit, quantiles: tuple[Floats, Floats]) -> None:
         self._take(fit, None, (quantiles[1][0], quantiles[1][-1]) if len(quantiles[1]) else None, quantiles)
@@ -90,10 +98,12 @@ class ResidualsTab(QWidget):
         self.plot.age.renewed()
 
     def _place(self) -> None:
-        document, y = self._live.document, Axis("residual", self._range)
+        document, y = self._document, Axis("residual", self._range)
         if not self.isVisible():
             return
-        if self._quantiles:
+        if self._fit is None:
+            self.plot.set_axes(NO_AXIS, NO_AXIS)
+        elif self._quantiles:
             reach = 1.1 * max(2.0, float(self._quantiles[0].max(initial=0)))
             self.plot.set_axes(Axis("normal quantile", (-reach, reach)), y)
         else:
@@ -105,7 +115,8 @@ class ResidualsTab(QWidget):
         self.plot.redraw()
 
     def _draw(self, painter: PlotPainter) -> None:
-        if not self._live.shown.fit:
+        project = self._document.project
+        if not self._outcome.value.fit:
             painter.message(
                 "Each point's distance from the curve appears here. A pattern means that the model misses something."
             )
@@ -115,7 +126,7 @@ class ResidualsTab(QWidget):
             low, high = np.interp([-0.6745, 0.6745], x, y)
             ends = np.array(painter.frame.x.range)
             painter.line(ends, (low + high) / 2 + ends * (high - low) / 1.349, painter.colours.curve, 1.5)
-            painter.dots(x, y, symbol_for("point", 200 + 2 * len(x), painter.colours))
-        elif self._canvas.is_framed:
-            draw_layers(painter, self.layers.shown, crowding=200)
+            painter.dots(x, y, symbol_for(PointStyle.POINT, 200 + 2 * len(x), painter.colours, project.active))
+        elif project.view.x_range:
+            draw_layers(painter, self.layers.shown, len(project.series) == 1, crowding=200)
             painter.rules(painter.colours.curve, y=[0])

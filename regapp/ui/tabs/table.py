@@ -1,12 +1,17 @@
 """The data as a table to read and type in."""
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QMouseEvent, QShowEvent
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QTableView, QWidget
 
 from regapp.arrays import difference, union
-from regapp.document.live_fit import LiveFit
+from regapp.document.changes import Changes
+from regapp.document.document import Document
+from regapp.errors import UserError
+from regapp.project.cells import cells_of
+from regapp.project.columns import with_name
+from regapp.ui.dialogs.text import TextDialog
 from regapp.ui.plot.canvas import Canvas
 from regapp.ui.tabs.table_model import TableModel
 from regapp.ui.widgets import explain, label, on_theme_change
@@ -17,12 +22,12 @@ Modifier = Qt.KeyboardModifier
 class TableTab(QTableView):
     """The selection is the document's. Qt's own would visit each of millions of rows."""
 
-    def __init__(self, live: LiveFit, canvas: Canvas) -> None:
+    def __init__(self, document: Document, changes: Changes, canvas: Canvas) -> None:
         super().__init__(wordWrap=False, cornerButtonEnabled=False)
         self.setAccessibleName("Table")
         self.setFrameShape(self.Shape.NoFrame)
         self.setSelectionMode(self.SelectionMode.NoSelection)
-        self._document, self._model = live.document, TableModel(live.document)
+        self._document, self._changes, self._model = document, changes, TableModel(document, changes)
         self._canvas = canvas
         self._anchor, self._selecting, self._run = 0, False, (-1, 0)
         self.verticalHeader().setDefaultSectionSize(22)
@@ -32,9 +37,10 @@ class TableTab(QTableView):
         )
         self.horizontalHeader().setDefaultSectionSize(156)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.horizontalHeader().sectionDoubleClicked.connect(self._rename)
         on_theme_change(self, self._refresh)
         self.setModel(self._model)
-        self.corner = label("Type to change a value, or in the last row to add one.", muted=True)
+        self.corner = label("Type or paste into a cell. Double-click a heading to rename.", muted=True)
         self._model.typed.connect(canvas.reveal)
         self._model.refused.connect(self._explain)
         self._document.data_changed.connect(self._refresh)
@@ -51,9 +57,22 @@ class TableTab(QTableView):
         if event.buttons() & Qt.MouseButton.LeftButton:
             self._select(self.rowAt(round(event.position().y())), Modifier.ShiftModifier)
 
+    def event(self, event: QEvent) -> bool:
+        """Pasting here goes to the cursor, and is not the window's command that replaces the table."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._is_paste(event):
+            event.accept()
+            return True
+        return super().event(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Tab and event.modifiers() & Modifier.ControlModifier:
+        # On a Mac, Ctrl+Tab is the system's ⌘Tab.
+        if event.key() == Qt.Key.Key_Escape or (
+            event.key() == Qt.Key.Key_Tab and event.modifiers() & Modifier.ControlModifier
+        ):
             self._canvas.setFocus()
+            return
+        if self._is_paste(event):
+            self._paste()
             return
         before = self.currentIndex()
         super().keyPressEvent(event)
@@ -70,6 +89,29 @@ class TableTab(QTableView):
             self.setCurrentIndex(index.sibling(line + 1, column))
         if len(self._document.selection) and self.currentIndex().row() != index.row():
             self._select(self.currentIndex().row(), Modifier.NoModifier)
+
+    def _is_paste(self, event: QKeyEvent) -> bool:
+        """An empty table is better read afresh, with its headings."""
+        has_place = self.currentIndex().isValid() and self._document.project.sheet.size > 0
+        return has_place and event.matches(QKeySequence.StandardKey.Paste)
+
+    def _paste(self) -> None:
+        try:
+            self._model.write("Paste Cells", self.currentIndex(), cells_of(QGuiApplication.clipboard().text()))
+        except UserError as error:
+            self._explain(str(error))
+
+    def _rename(self, section: int) -> None:
+        key = self._model.column_at(section)
+        name = self._document.project.sheet.columns[key].name
+        TextDialog(
+            self.window(),
+            self._changes,
+            "Rename Column",
+            f"A new name for {name}:",
+            lambda text, project: with_name(project, key, text),
+            name,
+        ).open()
 
     def _select(self, line: int, modifiers: Modifier) -> None:
         if line < 0:

@@ -1,5 +1,6 @@
 """The sheet as Qt's table view asks for it, a block of rows at a time."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,11 @@ from PySide6.QtGui import QColor
 
 from regapp.arrays import NO_ROWS, Ints, locate
 from regapp.data import notation
-from regapp.data.sheet import DELETED, EXCLUDED, NOTHING
+from regapp.data.sheet import DELETED, EXCLUDED, HELD_OUT, NOTHING
+from regapp.document.changes import Changes
 from regapp.document.document import Document
 from regapp.errors import UserError
+from regapp.project.cells import with_cells
 from regapp.ui.theme import colours, faded
 from regapp.ui.widgets import literal_tip
 
@@ -19,6 +22,7 @@ ROOT = QModelIndex()
 Role = Qt.ItemDataRole
 Index = QModelIndex | QPersistentModelIndex
 FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsEditable | Qt.ItemFlag.ItemNeverHasChildren
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -28,9 +32,9 @@ class TableModel(QAbstractTableModel):
     refused = Signal(str)
     typed = Signal(object)
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, changes: Changes) -> None:
         super().__init__(document)
-        self._document, self._sheet, self._roles = document, document.project.sheet, document.project.roles
+        self._document, self._changes, self._sheet = document, changes, document.project.sheet
         self._cells: dict[tuple[int, int], list[dict[int, Any]]] = {}
         self._columns: list[int] = []
         self._deleted = self._lines_before = NO_ROWS
@@ -39,12 +43,12 @@ class TableModel(QAbstractTableModel):
 
     def refresh(self) -> None:
         project = self._document.project
-        sheet, columns = project.sheet, [index for index, _ in self._document.choices]
-        other_table = sheet.columns is not self._sheet.columns or columns != self._columns
+        sheet, columns = project.sheet, list(project.shown_columns)
+        other_table = columns != self._columns or sheet.file_rows != self._sheet.file_rows
         if sheet.status is not self._status:
             self._status, self._deleted = sheet.status, sheet.rows_with(DELETED)
             self._lines_before = self._deleted - np.arange(len(self._deleted))
-        self._sheet, self._roles, lines = sheet, project.roles, sheet.size - len(self._deleted) + 1
+        self._sheet, lines = sheet, sheet.size - len(self._deleted) + 1
         self._cells.clear()
         if other_table:
             self.beginResetModel()
@@ -58,6 +62,16 @@ class TableModel(QAbstractTableModel):
             self.beginRemoveRows(ROOT, lines, self._lines - 1)
             self._lines = lines
             self.endRemoveRows()
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(columns) - 1)
+
+    def column_at(self, section: int) -> int:
+        return self._columns[section]
+
+    def write(self, name: str, index: Index, lines: list[list[str]]) -> None:
+        """Puts cells into the table from this one on, down and to the right."""
+        rows = self.rows_at(np.arange(index.row(), index.row() + len(lines)))
+        change = partial(with_cells, rows=rows, columns=self._columns[index.column() :], lines=lines)
+        self._changes.run(name, change, self.refused.emit, partial(self.typed.emit, rows))
 
     def rows_at(self, lines: Ints) -> Ints:
         return lines + np.searchsorted(self._lines_before, lines, side="right")
@@ -95,27 +109,40 @@ class TableModel(QAbstractTableModel):
         sheet, column, text = self._sheet, self._columns[index.column()], str(value).strip()
         if text == self.data(index, Role.EditRole):
             return False
+        if sheet.columns[column].is_text or column == self._document.project.choice.by:
+            self.write("Type Value", index, [[text]])
+            return True
         try:
             number = notation.parse_value(sheet.columns[column], text) if text else np.nan
         except UserError as error:
             self.refused.emit(str(error))
             return False
         rows = self.rows_at(np.array([index.row()]))
-        self._document.edit(sheet.setting("Type Value", rows, {column: number}))
+        values, project = {column: number}, self._document.project
+        if rows[0] >= sheet.size and project.active.by is not None:
+            values[project.active.by] = project.group_value(project.active)
+        self._document.edit(sheet.setting("Type Value", rows, values))
         self.typed.emit(rows)
         return True
 
     def _block(self, block: int, column: int) -> list[dict[int, Any]]:
         sheet, palette, rows = (self._sheet, colours(), self.rows_at(np.arange(block * BLOCK, (block + 1) * BLOCK)))
         edited = locate(sheet.changes.get(column, NOTHING).rows, rows)[0] & bool(sheet.file_rows)
-        excluded, selected = sheet.status_at(rows) == EXCLUDED, locate(self._document.selection, rows)[0]
+        status, selected = sheet.status_at(rows), locate(self._document.selection, rows)[0]
         cells = []
         for at, value in enumerate(sheet.values_at(column, rows).tolist()):
             text = notation.cell(sheet.columns[column], value)
-            cell: dict[int, Any] = {Role.DisplayRole: text, Role.EditRole: text, Role.TextAlignmentRole: RIGHT}
-            if excluded[at] or edited[at]:
-                cell[Role.ForegroundRole] = faded(palette.muted, 0.6) if excluded[at] else QColor(palette.edited)
-                cell[Role.ToolTipRole] = "Excluded from the fit" if excluded[at] else "Typed or moved by hand"
+            cell: dict[int, Any] = {
+                Role.DisplayRole: text,
+                Role.EditRole: text,
+                Role.TextAlignmentRole: LEFT if sheet.columns[column].is_text else RIGHT,
+            }
+            if status[at] == EXCLUDED:
+                cell |= {Role.ForegroundRole: faded(palette.muted, 0.6), Role.ToolTipRole: "Excluded from the fit"}
+            elif status[at] == HELD_OUT:
+                cell |= {Role.ForegroundRole: QColor(palette.lens), Role.ToolTipRole: "Held out for testing"}
+            elif edited[at]:
+                cell |= {Role.ForegroundRole: QColor(palette.edited), Role.ToolTipRole: "Typed or moved by hand"}
             if selected[at]:
                 cell[Role.BackgroundRole] = faded(palette.accent, 0.25)
             cells.append(cell)

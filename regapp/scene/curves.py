@@ -1,0 +1,57 @@
+"""The curves of several fits, sampled for one view."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from regapp.analysis.comparison import SeriesFit
+from regapp.fitting.settings import ModelSettings
+from regapp.progress import checkpoint
+from regapp.project.project import FitSpec, Project
+from regapp.project.series import Series
+from regapp.project.view import PlotKind
+from regapp.scene.frame import Scale
+from regapp.scene.trace import Trace, trace_of
+
+# More curves than this would be a solid mass, and more bands than this a blur.
+MOST_CURVES, MOST_BANDS = 200, 6
+# What one frame has time to draw, shared among the curves, and the fewest that still look smooth.
+SAMPLES_IN_ALL, FEWEST_SAMPLES = 4000, 24
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """`label` describes the model."""
+
+    series: Series
+    model: ModelSettings
+    label: str
+    trace: Trace
+    kept: FitSpec | None = None
+
+
+def curves_of(project: Project, fits: Sequence[SeriesFit], scale: Scale, for_print: bool = False) -> list[Curve]:
+    """Those that belong on the project's axes."""
+    shown = [each for each in fits if each.outcome.fit and _is_on_axes(project, each)]
+    own = [each for each in shown if not each.kept][:MOST_CURVES]
+    most = float("inf") if for_print else max(SAMPLES_IN_ALL // max(len(own), 1), FEWEST_SAMPLES)
+    plain = replace(project, view=replace(project.view, components=False))
+    curves = []
+    for each in (*own, *(each for each in shown if each.kept)):
+        checkpoint()
+        fit, is_active = each.outcome.required(), not each.kept and each.series.id == project.active.id
+        noise = fit.noise if not each.kept and len(own) <= MOST_BANDS else None
+        trace = trace_of(project if is_active else plain, fit, scale, noise, for_print, most)
+        curves.append(Curve(each.series, fit.model, each.describe(), trace, each.kept))
+    return curves
+
+
+def _is_on_axes(project: Project, fit: SeriesFit) -> bool:
+    roles = fit.series.roles
+    if (
+        project.plot is not PlotKind.CURVE
+        or roles.inputs != project.roles.inputs
+        or roles.y not in project.choice.outputs
+    ):
+        return False
+    # With several inputs, the points are moved by the active fit, which says nothing of other series.
+    return len(roles.inputs) == 1 or (roles.y, fit.series.group) == (project.roles.y, project.active.group)
