@@ -30,7 +30,7 @@ class EquationText:
 
 
 def equation_of(fit: Fit, inputs: Sequence[Column], y: Column) -> EquationText:
-    if (breaks := fit.breaks()) is not None:
+    if (breaks := fit.breaks()) is not None and not fit.is_smoother:
         pieces = notation.count(len(breaks) - 1, "cubic piece")
         return EquationText((f"A spline of {pieces}",), ("Formula… gives the coefficients.",))
     if next(fit.forms(), None) is None:

@@ -10,6 +10,8 @@ from regapp.fitting.fit import Fit
 from regapp.formulas.closed import largest_share, y_scale
 
 TOLERANCE = 1e-6
+# A curve with a kink at every point, as LOESS has, gets as near as the limit on pieces allows.
+LOOSEST = 1e-4
 MOST_PIECES = 20_000
 # A piece is fitted at the first four of these shares of its width, and tested at the rest.
 NODES = np.array([0.04, 0.31, 0.69, 0.96, 0, 0.15, 0.4, 0.5, 0.6, 0.85, 0.9999])
@@ -47,6 +49,7 @@ def pieces_of(fit: Fit, digits: int) -> tuple[Pieces, float]:
     breaks = _short(np.array([low, high]) if known is None else known, digits)
     breaks[[0, -1]] = _outward(low, -1, digits), _outward(high, 1, digits)
     breaks = np.unique(breaks)
+    tolerance = TOLERANCE
     while True:
         starts, widths = breaks[:-1, None], np.diff(breaks)[:, None]
         at = starts + widths * NODES
@@ -58,11 +61,14 @@ def pieces_of(fit: Fit, digits: int) -> tuple[Pieces, float]:
         tested, expected = np.concatenate([probes, at.ravel()]), np.concatenate([truth, y.ravel()])
         values = pieces.values(tested)
         # Half the tolerance leaves room for what lies between the tested points.
-        allowed = np.maximum(TOLERANCE / 2 * scale, 20 * 10.0 ** -min(digits, 15) * np.abs(expected))
+        allowed = np.maximum(tolerance / 2 * scale, 20 * 10.0 ** -min(digits, 15) * np.abs(expected))
         failing = np.unique(pieces.index(tested[np.abs(values - expected) > allowed]))
         finer = np.union1d(breaks, _short((breaks[failing] + breaks[failing + 1]) / 2, min(digits, 15)))
         if len(finer) == len(breaks):
             return pieces, largest_share(values, expected, scale)
+        if len(finer) > MOST_PIECES and tolerance < LOOSEST / 2:
+            tolerance *= 10
+            continue
         if len(finer) > MOST_PIECES:
             raise FitError(
                 f"This curve needs more than the limit of {MOST_PIECES:,} cubic pieces. "
