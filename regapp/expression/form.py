@@ -1,5 +1,6 @@
 """A curve written out as arithmetic."""
 
+import ast
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -28,6 +29,13 @@ class Form:
         """An empty feature is the constant."""
         pairs = zip(coefficients.tolist(), features, strict=True)
         return cls(tuple(f"{value!r} * {feature}" if feature else repr(value) for value, feature in pairs), definitions)
+
+    @classmethod
+    def with_values(cls, source: str, input_count: int, values: Floats) -> "Form":
+        """An equation with numbers in place of its parameters, which are the variables after the inputs."""
+        numbers = {f"x{index}": f"({value!r})" for index, value in enumerate(values.tolist(), input_count + 1)}
+        filled = re.sub(r"x\d+", lambda name: numbers.get(name[0], name[0]), source)
+        return cls((ast.unparse(parsed(filled)).replace("- -", "+ "),))
 
     @property
     def body(self) -> str:

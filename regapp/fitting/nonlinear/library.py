@@ -1,0 +1,130 @@
+"""Equations that have names."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regapp.arrays import Floats
+from regapp.fitting.nonlinear.curve import curve_of
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An equation in x, with formulas for the values that follow from its parameters.
+
+    `typical` gives the parameters, in the order met, for a picture of the shape over x from 0 to 1.
+    """
+
+    name: str
+    title: str
+    equation: str
+    typical: tuple[float, ...] = ()
+    derived: tuple[tuple[str, str], ...] = ()
+    positive: tuple[str, ...] = ()
+    """Parameters that mean nothing below 0."""
+    ascending: tuple[str, ...] = ()
+    """Parameters that are to be in this order, where the same curve can be written either way."""
+    has_origin: bool = False
+    """Whether some parameters give the curve's state at x = 0, which for years lies uselessly far away."""
+
+    def shape(self, count: int = 60) -> Floats:
+        """Heights from 0 to 1 at even steps of x, for a small picture. An entry with no typical values has none."""
+        if not self.typical:
+            return np.empty(0)
+        y = curve_of(self.equation, ("x",)).values([np.linspace(0.02, 1, count)], np.array(self.typical, float))
+        return np.asarray((y - y.min()) / (np.ptp(y) or 1))
+
+
+def _half_life(name: str, rate: str) -> tuple[str, str]:
+    """Infinite, and so not shown, for a rate of the wrong sign."""
+    return name, f"log(2)/max({rate}, 0)"
+
+
+_TWO_HALF_LIVES = (_half_life("half_life1", "k1"), _half_life("half_life2", "k2"))
+_WAVE = (("frequency", "1/period"),)
+_ENTRIES = (
+    Entry("line", "Straight line", "intercept + slope*x", (0, 1)),
+    Entry(
+        "exponential", "Exponential", "a*exp(-k*x) + c", (1, 4, 0),
+        (_half_life("half_life", "k"), _half_life("doubling_time", "-k"), ("time_constant", "1/abs(k)")),
+        has_origin=True,
+    ),
+    Entry(
+        "exponential2", "Exponential, two phases", "a1*exp(-k1*x) + a2*exp(-k2*x)", (1, 1.5, 1.5, 25),
+        _TWO_HALF_LIVES, has_origin=True,
+    ),
+    Entry(
+        "exponential2-offset", "Two phases to a plateau", "a1*exp(-k1*x) + a2*exp(-k2*x) + c", (1, 4, 1.5, 30, 1),
+        _TWO_HALF_LIVES, has_origin=True,
+    ),
+    Entry(
+        "exponential-rise", "Rise to a plateau", "plateau*(1 - exp(-k*x))", (1, 5),
+        (_half_life("half_time", "k"), ("time_constant", "1/k")), positive=("k",),
+    ),
+    Entry("power", "Power", "a*x^b", (1, 2.5)),
+    Entry("logarithm", "Logarithm", "a + b*log(x)", (0, 1)),
+    Entry(
+        "michaelis-menten", "Michaelis–Menten", "Vmax*x/(Km + x)", (1, 0.15), (("efficiency", "Vmax/Km"),),
+        positive=("Km",),
+    ),
+    Entry("hill", "Hill", "Vmax/(1 + (K/x)^n)", (1, 0.3, 3)),
+    Entry(
+        "logistic4", "Dose–response (4PL)", "bottom + (top - bottom)/(1 + (EC50/x)^hill)", (0, 1, 0.45, 6),
+        (("logEC50", "log10(EC50)"),), ascending=("bottom", "top"),
+    ),
+    Entry(
+        "logistic5", "Dose–response (5PL)", "d + (a - d)/(1 + (x/c)^b)^g", (1, 0, 0.3, 9, 0.25),
+        (("EC50", "c*(2^(1/g) - 1)^(1/b)"),), positive=("g",),
+    ),
+    Entry(
+        "logistic", "Logistic growth", "capacity/(1 + exp(-rate*(x - midpoint)))", (1, 11, 0.5),
+        (_half_life("doubling_time", "rate"), ("steepest_slope", "capacity*rate/4")),
+    ),
+    Entry(
+        "gompertz", "Gompertz growth", "capacity*exp(-exp(-rate*(x - inflection)))", (1, 6, 0.3),
+        (("steepest_slope", "capacity*rate/exp(1)"), ("lag", "inflection - 1/rate")),
+    ),
+    # With x in kelvin, Ea is in joules a mole.
+    Entry("arrhenius", "Arrhenius", "A*exp(-Ea/(8.314462618*x))", (1, 25), (("lnA", "log(A)"),)),
+    Entry("sine", "Sine", "amplitude*sin(2*pi*x/period + phase) + c", (1, 0.45, 0, 0), _WAVE, has_origin=True),
+    Entry(
+        "damped-sine", "Damped sine", "amplitude*exp(-k*x)*sin(2*pi*x/period + phase) + c", (1, 3, 0.28, 0, 0),
+        (*_WAVE, _half_life("half_life", "k")), has_origin=True,
+    ),
+    Entry(
+        "breakpoint", "Line with a breakpoint", "y0 + slope1*min(x - x0, 0) + slope2*max(x - x0, 0)",
+        (0, 0.2, 0.55, 2), (("slope_change", "slope2 - slope1"),),
+    ),
+)  # fmt: skip
+LIBRARY = {entry.name: entry for entry in _ENTRIES}
+
+_GAUSSIAN = "exp(-4*log(2)*((x - position)/fwhm)^2)"
+_LORENTZIAN = "1/(1 + 4*((x - position)/fwhm)^2)"
+_GAUSSIAN_AREA = "sqrt(pi/log(2))/2"
+# Olivero and Longbothum's formula for the whole width, good to 0.02 %, solved for σ√2 of the Gaussian part.
+_SPREAD = "(fwhm*sqrt(((1 - 0.5346*lorentz)^2 - 0.2166*lorentz^2)/log(2))/2)"
+_SUMMIT = f"voigt(0, lorentz*fwhm/2/{_SPREAD})"
+PEAK_SHAPES = {
+    entry.name.removesuffix("-peaks"): entry
+    for entry in (
+        Entry(
+            "gaussian-peaks", "Gaussian peaks", f"height*{_GAUSSIAN}", (1, 0.5, 0.25),
+            (("area", f"height*fwhm*{_GAUSSIAN_AREA}"),),
+        ),
+        Entry(
+            "lorentzian-peaks", "Lorentzian peaks", f"height{_LORENTZIAN[1:]}", (1, 0.5, 0.14),
+            (("area", "height*fwhm*pi/2"),),
+        ),
+        Entry(
+            "voigt-peaks", "Voigt peaks",
+            f"height*voigt((x - position)/{_SPREAD}, lorentz*fwhm/2/{_SPREAD})/{_SUMMIT}", (1, 0.5, 0.2, 0.5),
+            (("area", f"height*{_SPREAD}*sqrt(pi)/{_SUMMIT}"),),
+        ),
+        Entry(
+            "pseudo-voigt-peaks", "Pseudo-Voigt peaks",
+            f"height*({_GAUSSIAN}*(1 - lorentz) + lorentz{_LORENTZIAN[1:]})", (1, 0.5, 0.2, 0.5),
+            (("area", f"height*fwhm*((1 - lorentz)*{_GAUSSIAN_AREA} + lorentz*pi/2)"),),
+        ),
+    )
+}  # fmt: skip
+"""One peak of each shape. Its parameters are height, position, fwhm and, for some, the Lorentzian share."""

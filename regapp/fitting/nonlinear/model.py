@@ -1,0 +1,179 @@
+"""What the models of the Equation family share: starts, fixed values and bounds."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from regapp.arrays import Floats
+from regapp.data import notation
+from regapp.data.block import PointBlock
+from regapp.data.dataset import Dataset
+from regapp.errors import FitError
+from regapp.fitting.fit import Fit
+from regapp.fitting.model import Model
+from regapp.fitting.nonlinear.curve import Curve
+from regapp.fitting.nonlinear.fit import EquationFit
+from regapp.fitting.nonlinear.problem import Problem
+from regapp.fitting.nonlinear.solving import Solution, refine
+from regapp.fitting.nonlinear.x_errors import MOST_ROUNDS, with_x_errors
+from regapp.fitting.robustness import Robustness
+from regapp.fitting.settings import Family
+
+EQUATIONS = Family(
+    "equation", "Equation", "Any equation, typed or from the library, with no starting values needed.", "Equation"
+)
+# A draft takes at most so many steps, and stops at this share of the sum of squares.
+DRAFT_STEPS = 6
+DRAFT_TOLERANCE = 1e-8
+
+Values = Mapping[str, float] | tuple[tuple[str, float], ...]
+Bounds = Mapping[str, tuple[float, float]] | tuple[tuple[str, tuple[float, float]], ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class NonlinearModel(Model[EquationFit]):
+    """`start`, `fix` and `bounds` go by parameter name. They take mappings, and are kept as sorted pairs."""
+
+    start: Values = ()
+    fix: Values = ()
+    bounds: Bounds = ()
+
+    family: ClassVar[Family] = EQUATIONS
+    searches: ClassVar[bool] = True
+    takes_x_errors: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for field in ("start", "fix"):
+            values = tuple((name, _number(name, value)) for name, value in named_pairs(field, getattr(self, field)))
+            object.__setattr__(self, field, tuple(sorted(values)))
+        bounds = ((name, _ends(name, ends)) for name, ends in named_pairs("bounds", self.bounds))
+        object.__setattr__(self, "bounds", tuple(sorted(bounds)))
+
+    @abstractmethod
+    def curve(self, data: Dataset) -> Curve:
+        """The equation in this data's inputs. Raises FitError if it does not parse."""
+
+    @abstractmethod
+    def _usual_bounds(self, data: Dataset) -> Mapping[str, tuple[float, float]]:
+        """The bounds of parameters that have been given none."""
+
+    def problem(self, data: Dataset) -> Problem:
+        """The curve with the points, the bounds and the fixed values."""
+        curve, fixed = self.curve(data), dict(self.fix)
+        for name in (*dict(self.start), *fixed, *dict(self.bounds)):
+            if name not in curve.parameters:
+                raise FitError(f"There is no parameter “{name}”. The parameters are: {', '.join(curve.parameters)}.")
+        for name, (low, high) in dict(self.bounds).items():
+            if not low <= fixed.get(name, low) <= high:
+                raise FitError(f"{name} is fixed at {fixed[name]:g}, outside its bounds of {low:g} to {high:g}.")
+        limits = {**self._usual_bounds(data), **dict(self.bounds), **{name: (at, at) for name, at in fixed.items()}}
+        lows, highs = np.array([limits.get(name, (-math.inf, math.inf)) for name in curve.parameters]).T
+        if data.n < (free := int((lows < highs).sum())):
+            raise FitError(f"Fitting {free} parameters needs at least {free} points, but the data has {data.n}.")
+        return Problem(curve, data.points, lows, highs)
+
+    def fit_at(self, data: Dataset, theta: Floats) -> EquationFit:
+        """The curve at these values of all its parameters, with no search and no steps."""
+        problem = self.problem(data)
+        residuals = problem.weighted(problem.points.y - problem.curve.values(problem.points.inputs, theta))
+        return self._fit_of(data, None, problem, Solution(theta, float(residuals @ residuals)))
+
+    def follow(self, data: Dataset, previous: Fit) -> EquationFit:
+        """A few steps from the previous solution, if that has the same parameters."""
+        self._check(data)
+        if not isinstance(previous, EquationFit) or not isinstance(previous.model, type(self)):
+            return self.fit(data)
+        model = self._resolved_as(previous.model)
+        if model is None or model.curve(data).parameters != previous.curve.parameters:
+            return self.fit(data)
+        moved = dict(set(dict(self.start).items()) - set(dict(previous.model.start).items()))
+        start = np.array([moved.get(*each) for each in zip(previous.curve.parameters, previous.theta, strict=True)])
+        try:
+            return model._draft(data, start, previous)
+        except FitError:
+            return self.fit(data)
+
+    @abstractmethod
+    def _resolved_as(self, previous: Self) -> Self | None:
+        """This model with the previous one's automatic choices, or None if the two differ in form."""
+
+    def _draft(self, data: Dataset, start: Floats, previous: EquationFit) -> EquationFit:
+        problem = self._problem_near(data, start)
+        if previous.robustness and self.robust:
+            # One round of reweighting a frame keeps up with a drag.
+            points = problem.points
+            factors = previous.robustness.weights(problem.weighted(points.y - previous.values(points.inputs)))
+            problem = problem.on(points._replace(weights=points.each_weight * np.maximum(factors, 1e-12)))
+        solution = refine(problem, start, DRAFT_STEPS, DRAFT_TOLERANCE)
+        return self._finished(data, None, problem, solution, rounds=2)
+
+    def _fit_near(self, data: Dataset, previous: EquationFit, robustness: Robustness[Fit] | None = None) -> EquationFit:
+        assert isinstance(previous.model, type(self))
+        model = self._resolved_as(previous.model) or self
+        # The curve stays that of all the points, whichever of them the weights have dropped.
+        problem = previous.problem.on(data.points)
+        solution = replace(refine(problem, previous.theta), others=previous.solution.others)
+        return model._finished(data, robustness, problem, solution)
+
+    def _problem_near(self, data: Dataset, start: Floats) -> Problem:
+        return self.problem(data)
+
+    def _finished(
+        self,
+        data: Dataset,
+        robustness: Robustness[Fit] | None,
+        problem: Problem,
+        solution: Solution,
+        rounds: int = MOST_ROUNDS,
+    ) -> EquationFit:
+        """The fit, once any errors in x are allowed for. They then show in its data as smaller weights."""
+        if data.has_x_errors:
+            points = problem.points
+            problem, solution = with_x_errors(problem, solution, data.has_known_sd, rounds)
+            data = data.holding(PointBlock(points._replace(weights=problem.points.weights, sd_x=None)))
+        return self._fit_of(data, robustness, problem, solution)
+
+    def _fit_of(
+        self, data: Dataset, robustness: Robustness[Fit] | None, problem: Problem, solution: Solution
+    ) -> EquationFit:
+        return EquationFit(self, data, robustness, problem, solution)
+
+    def qualifiers(self) -> list[str]:
+        return [f"{name} = {notation.number(value)}" for name, value in dict(self.fix).items()] + super().qualifiers()
+
+
+def named_pairs(field: str, given: Any) -> list[tuple[str, Any]]:
+    """The items of a mapping, or of the nested lists that a project file holds."""
+    if given is None:
+        return []
+    items = given.items() if isinstance(given, Mapping) else given
+    pairs: list[Any] = list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [None]
+    if not all(isinstance(each, tuple | list) and len(each) == 2 and isinstance(each[0], str) for each in pairs):
+        raise FitError(f"{field} must give a value for each name, as a dict does.")
+    return list(dict(pairs).items())
+
+
+def _number(name: str, value: Any, may_be_infinite: bool = False) -> float:
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if not is_number or not (abs(value) <= 1.7e308 or (may_be_infinite and abs(value) == math.inf)):
+        raise FitError(f"The value for {name} must be a finite number, not {value!r}.")
+    return float(value)
+
+
+def _ends(name: str, ends: Any) -> tuple[float, float]:
+    """None stands for an open end."""
+    if not isinstance(ends, tuple | list | np.ndarray) or len(ends) != 2:
+        raise FitError(f"The bounds of {name} must be two numbers, such as (0, inf).")
+    low, high = (
+        missing if end is None else _number(name, end, may_be_infinite=True)
+        for end, missing in zip(ends, (-math.inf, math.inf), strict=True)
+    )
+    if not low < high:
+        raise FitError(f"The lower bound of {name} must be below its upper bound.")
+    return low, high

@@ -1,0 +1,166 @@
+"""Finds peaks one at a time, and says how many the points support."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from regapp.arrays import Floats
+from regapp.data.block import Points
+from regapp.fitting.nonlinear.marquardt import minimise
+from regapp.fitting.nonlinear.peak_curve import BASELINES, one_peak, peak_bounds, peak_curve
+from regapp.fitting.nonlinear.problem import Problem
+from regapp.fitting.nonlinear.samples import summary_of
+from regapp.fitting.settings import AUTO
+
+MOST_PEAKS = 20
+SEARCHED_POINTS = 1400
+# Auto gives up after so many peaks in a row that gain too little.
+PATIENCE = 2
+# The noise's local size is a mean over so many points.
+NEIGHBOURS = 31
+# Noise below this share of y's range is taken as that large, so that exact points have an end of peaks too.
+LEAST_NOISE = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Rung:
+    """The best fit found for one count and baseline. `peaks` has a row of parameters for each."""
+
+    baseline: str
+    peaks: Floats
+    residuals: Floats
+
+    @property
+    def rss(self) -> float:
+        return float(self.residuals @ self.residuals)
+
+
+class PeakSearch:
+    """The fits with 1, 2, 3, … peaks to a summary of the points. Each starts from the one before."""
+
+    def __init__(self, points: Points, shape: str, baseline: str) -> None:
+        self.points = summary_of(points._replace(sd_x=None), SEARCHED_POINTS)
+        self.x = self.points.inputs[0]
+        # The true Voigt profile costs ten times as much, and this likeness of it starts the last fit well.
+        self.shape = "pseudo-voigt" if shape == "voigt" else shape
+        self.size = len(one_peak(self.shape).parameters)
+        self.baselines = ("constant", "linear", "quadratic") if baseline == AUTO else (baseline,)
+        self._rungs: dict[int, list[Rung]] = {}
+        self._sign = 0.0
+
+    def rungs(self, count: int) -> list[Rung]:
+        """The fit with so many peaks on each of the baselines."""
+        if count not in self._rungs:
+            if count == 1:
+                # Peaks all point one way, or pairs of them could cancel to fit anything.
+                upward, downward = (self._first(sign) for sign in (1, -1))
+                self._sign = 1 if upward[0].rss <= downward[0].rss * 1.2 else -1
+                self._rungs[1] = upward if self._sign > 0 else downward
+            else:
+                starts = [start for rung in self.rungs(count - 1)[::2] for start in self._starts(rung, self._sign)]
+                self._rungs[count] = self._fitted(np.array(starts), self._sign)
+        return self._rungs[count]
+
+    def best(self, count: int) -> Rung:
+        """The fit with so many peaks, on the simplest baseline that does as well as any."""
+        return self._chosen(self.rungs(count))
+
+    def supported(self) -> tuple[int, dict[int, Rung]]:
+        """The count beyond which another peak gains no more than noise would give it, and the fits that were tried."""
+        most = min(MOST_PEAKS, max(1, (len(np.unique(self.x)) - 4) // (self.size + 1)))
+        tried, fruitless = {1: self.best(1)}, 0
+        while len(tried) < most and fruitless < PATIENCE:
+            last, rung = tried[len(tried)], self.best(len(tried) + 1)
+            variance = self._local_variance(rung.residuals)
+            fruitless = 0 if self._score(rung, variance) < self._score(last, variance) else fruitless + 1
+            tried[len(tried) + 1] = rung
+        return len(self._chosen(list(tried.values())).peaks), tried
+
+    def refined(self, seeds: Floats) -> Rung:
+        """The fit from these peaks, on the simplest baseline that does as well as any."""
+        return self._chosen(self._fitted(np.nan_to_num(seeds, nan=0.5)[None], 0))
+
+    def _chosen(self, rungs: list[Rung]) -> Rung:
+        """By a penalised χ², under noise as large and as correlated as the closest fit leaves it."""
+        closest = min(rungs, key=lambda rung: rung.rss)
+        variance = self._local_variance(closest.residuals)
+        scaled, n = closest.residuals / np.sqrt(variance), len(variance)
+        correlation = float(scaled[1:] @ scaled[:-1] / (scaled @ scaled or 1))
+        if correlation > 2 / math.sqrt(n):
+            # A fit with many peaks has taken up some of the slow part of the noise.
+            correlation = min(correlation + (1 + correlation) * closest.peaks.size / n, 0.995)
+            variance = variance * max(1, float(np.mean(scaled**2)) * (1 + correlation) / (1 - correlation))
+        return min(rungs, key=lambda rung: self._score(rung, variance))
+
+    def _score(self, rung: Rung, variance: Floats) -> float:
+        """BIC, with a little more for each peak, since it could have been placed anywhere."""
+        parameters = rung.peaks.size + len(BASELINES[rung.baseline])
+        return float(np.sum(rung.residuals**2 / variance)) + parameters * math.log(len(variance)) + 4 * len(rung.peaks)
+
+    def _local_variance(self, residuals: Floats) -> Floats:
+        """From differences between neighbours, which peaks not yet found hardly touch. Counts are noisier on a peak."""
+        rough = np.pad(np.diff(residuals) ** 2 / 2, (0, 1), mode="edge") if len(residuals) > 1 else residuals**2
+        window = np.ones(min(NEIGHBOURS, len(rough)))
+        local = np.convolve(rough, window, "same") / np.convolve(np.ones(len(rough)), window, "same")
+        floor = (LEAST_NOISE * (np.ptp(self.points.y) or 1.0)) ** 2 * self.points.each_weight
+        return np.asarray(np.maximum(np.maximum(local, np.median(local)), floor))
+
+    def _first(self, sign: float) -> list[Rung]:
+        level = 0 if self.baselines == ("none",) else np.quantile(self.points.y, 0.5 - 0.3 * sign)
+        flat = Rung("none", np.empty((0, self.size)), (self.points.y - level) * np.sqrt(self.points.each_weight))
+        return self._fitted(np.array(self._additions(flat, sign)), sign)
+
+    def _starts(self, rung: Rung, sign: float) -> list[Floats]:
+        """With a new peak where the residuals show one, or with a peak that fits badly split in two."""
+        starts = self._additions(rung, sign)[:3]
+        position, fwhm = rung.peaks[:, 1:3].T
+        is_near = np.abs(self.x - position[:, None]) < fwhm[:, None]
+        running = np.convolve(rung.residuals, np.ones(min(5, len(self.x))), "same")
+        for index in np.argsort(-(is_near @ running**2) / np.sqrt(is_near.sum(axis=1) + 1), kind="stable")[:2]:
+            for apart, widths in ((0.25, (0.7, 0.7)), (0.02, (0.6, 1.6))):
+                halves = np.tile(rung.peaks[index], (2, 1))
+                halves[:, 1] += apart * fwhm[index] * np.array([-1, 1])
+                halves[:, 2] *= widths
+                starts.append(np.vstack([np.delete(rung.peaks, index, axis=0), halves]))
+        return starts
+
+    def _additions(self, rung: Rung, sign: float) -> list[Floats]:
+        """With a new peak over each of the runs of points whose residuals stand out most, the likeliest first."""
+        root_weights, n = np.sqrt(self.points.each_weight), len(self.x)
+        sums, weights = (
+            np.cumsum(np.append(0, each)) for each in (sign * rung.residuals * root_weights, root_weights**2)
+        )
+        runs = []
+        for length in np.unique(np.geomspace(min(2, n), max(n / 2, 1), 10).astype(int)).tolist():
+            strength = (sums[length:] - sums[:-length]) / np.sqrt(
+                np.maximum(weights[length:] - weights[:-length], 1e-300)
+            )
+            for _ in range(2):
+                first = int(np.argmax(strength))
+                runs.append((float(strength[first]), self.x[first], self.x[first + length - 1]))
+                strength[max(first - length, 0) : first + length] = -np.inf
+        kept: list[tuple[float, float]] = []
+        for _, start, stop in sorted(runs, reverse=True):
+            centre, width = (start + stop) / 2, stop - start
+            if not any(abs(centre - at) <= wide and wide / 3 <= width <= 3 * wide for at, wide in kept):
+                kept.append((centre, width))
+        return [np.vstack([rung.peaks, [sign, centre, width, 0.5][: self.size]]) for centre, width in kept[:5]]
+
+    def _fitted(self, starts: Floats, sign: float) -> list[Rung]:
+        """The best fit from these sets of peaks on each baseline."""
+        count, rungs = starts.shape[1], []
+        bounds = np.tile(peak_bounds(self.shape, self.x, sign), (count, 1))
+        for baseline in self.baselines:
+            extra = len(BASELINES[baseline])
+            low, high = np.vstack([bounds, np.tile([-np.inf, np.inf], (extra, 1))]).T
+            problem = Problem(peak_curve(self.shape, count, baseline, float(self.x[0])), self.points, low, high)
+            theta = np.pad(starts.reshape(len(starts), -1), ((0, 0), (0, extra)))
+            if len(theta) > 4:
+                theta = theta[np.argsort(problem.project(theta).rss, kind="stable")[:8]]
+            tolerance = 0.01 / problem.n
+            found = minimise(problem, theta, 5, tolerance, damping=1e-2)
+            found = minimise(problem, found.theta[np.argsort(found.rss, kind="stable")[:2]], 40, tolerance)
+            best = problem.project(found.theta[[np.argmin(found.rss)]])
+            rungs.append(Rung(baseline, best.theta[0, : count * self.size].reshape(count, -1), best.residuals[0]))
+        return rungs

@@ -1,0 +1,145 @@
+"""Profile-likelihood intervals: how far a parameter can go, with the rest refitted, until the fit is clearly worse."""
+
+import math
+from collections.abc import Generator
+from dataclasses import replace
+
+import numpy as np
+
+from regapp.arrays import Floats
+from regapp.expression.algebra import ZERO, Node, apply, differentiated, substituted, variable
+from regapp.fitting.nonlinear.covariance import covariance_of
+from regapp.fitting.nonlinear.curve import Curve
+from regapp.fitting.nonlinear.marquardt import minimise
+from regapp.fitting.nonlinear.problem import Problem
+from regapp.fitting.nonlinear.samples import sample_of
+
+# With more points, a sample of the fitted curve stands in for them: the noise's own part in the profile fades with n.
+PROFILED_POINTS = 1000
+MOST_TRIALS = 30
+# An end is found when the worsening there is within this share of the limit.
+CLOSE = 3e-3
+# An end is open if the fit is still good so many times further out than the symmetric interval and the value itself.
+FAR = 1e6
+# A parameter nears 0 by these shares of its value before it crosses, as a rate or a width may have a barrier there.
+TOWARD_ZERO = (0.5, 0.15, 1e-2, 1e-4, 1e-8)
+
+Trials = Generator[float, float, float]
+"""Yields values to try, is sent the worsening at each as a multiple of the limit, and returns the interval's end."""
+
+
+def profile_ends(problem: Problem, theta: Floats, reaches: Floats) -> Floats:
+    """(parameters, 2): each interval, given its reach if the curve were linear. A reach of NaN skips that one."""
+    problem = replace(problem, joins_waves=False)
+    if problem.n > PROFILED_POINTS:
+        sample = sample_of(problem.points, PROFILED_POINTS)
+        problem = problem.on(sample._replace(y=problem.curve.values(sample.inputs, theta)))
+    covariance, least = covariance_of(problem, theta), problem.project(theta[None]).rss[0]
+    errors = covariance.unit_errors
+    ends = theta[:, None] + np.outer(reaches, [-1, 1])
+    with np.errstate(all="ignore"):
+        limits = (reaches / errors) ** 2
+        # How the others move with each parameter, to begin with.
+        drifts = covariance.root / errors[:, None] @ covariance.root.T / errors[:, None]
+    is_resolved = np.isfinite(limits) & (limits > 1e4 * problem.rounding * (problem.rounding + math.sqrt(least)))
+    sides = [(index, side) for index in np.flatnonzero(is_resolved).tolist() for side in (0, 1)]
+    if not sides:
+        return ends
+    indices = np.array([index for index, _ in sides])
+    bounds, nonlinear = (problem.low, problem.high), problem.separation.nonlinear
+    walks = [_walk(theta[i], (2 * side - 1) * reaches[i], bounds[side][i], i in nonlinear) for i, side in sides]
+    values = np.array([next(walk) for walk in walks])
+    inside, drifts, limits = np.tile(theta, (len(sides), 1)), drifts[indices], limits[indices]
+    held, rows = np.eye(len(theta), dtype=bool)[indices], np.arange(len(sides))
+    while len(rows):
+        with np.errstate(all="ignore"):
+            moves = (values[rows] - inside[rows, indices[rows]])[:, None]
+            starts = np.stack([inside[rows] + moves * drifts[rows], inside[rows]])
+            starts = np.where(held[rows], values[rows, None], starts)
+            scores = problem.project(np.concatenate(starts), np.tile(held[rows], (2, 1))).rss.reshape(2, -1)
+            tolerance = 0.1 * CLOSE * float(np.min(limits[rows] / (least + limits[rows])))
+            found = minimise(
+                problem, starts[np.argmin(scores, axis=0), np.arange(len(rows))], 25, tolerance, held[rows], 1e-5
+            )
+            worsening = np.sqrt(np.maximum(found.rss - least, 0) / limits[rows])
+            is_inside = (worsening < 1) & (moves[:, 0] != 0)
+            drifts[rows[is_inside]] = ((found.theta - inside[rows]) / moves)[is_inside]
+            inside[rows[is_inside]] = found.theta[is_inside]
+            unfinished = []
+            for row, amount in zip(rows.tolist(), worsening, strict=True):
+                try:
+                    values[row] = walks[row].send(amount)
+                    unfinished.append(row)
+                except StopIteration as finish:
+                    ends[sides[row]] = finish.value
+        rows = np.array(unfinished, np.intp)
+    return ends
+
+
+def derived_ends(problem: Problem, theta: Floats, node: Node, reach: float) -> Floats | None:
+    """The interval of a value that is in proportion to one of the parameters, by putting it in that one's place."""
+    curve = problem.curve
+    for index in sorted(curve.parameters_in(node)):
+        place = curve.input_count + index
+        factor = differentiated(node, place)
+        if not problem.is_free[index] or place in factor.variables or substituted(node, {place: ZERO}) is not ZERO:
+            continue
+        root = substituted(curve.root, {place: apply("/", variable(place), factor)})
+        is_it = np.arange(len(theta)) == index
+        value = curve.evaluated([node], [np.zeros(1)] * curve.input_count, theta)[0, 0]
+        recast = Problem(
+            Curve(str(root), curve.input_count, curve.parameters),
+            problem.points,
+            np.where(is_it, -np.inf, problem.low),
+            np.where(is_it, np.inf, problem.high),
+        )
+        return np.asarray(profile_ends(recast, np.where(is_it, value, theta), np.where(is_it, reach, np.nan))[index])
+    return None
+
+
+def _walk(best: float, reach: float, bound: float, minds_zero: bool) -> Trials:
+    """Goes outward from the best value until the fit is too bad, and then closes in on the end."""
+    stops = [best * share for share in TOWARD_ZERO] if minds_zero and best * reach < 0 else []
+    inner, inner_worsening, value, growth = best, 0.0, best + reach, 4.0
+    for _ in range(MOST_TRIALS):
+        if stops and (value - stops[0]) * reach > 0:
+            value = stops.pop(0)
+        if (value - bound) * reach >= 0:
+            value = bound
+        worsening = yield value
+        if worsening >= 1 - CLOSE:
+            return (yield from _close_in(inner, inner_worsening, value, worsening))
+        if value == bound or (
+            abs(value - best) > FAR * max(abs(reach), abs(best)) and worsening < inner_worsening + 0.01
+        ):
+            break
+        rise = worsening - inner_worsening
+        ahead = (value - inner) * (1 - worsening) / rise if rise > 0 else reach * math.inf
+        inner, inner_worsening = value, worsening
+        if abs(ahead) > growth * abs(value - best):
+            ahead, growth = growth * (value - best), min(growth**1.5, 1e4)
+        value += ahead
+    return bound
+
+
+def _close_in(inner: float, inner_worsening: float, outer: float, outer_worsening: float) -> Trials:
+    """By secants where the profile is tame, and otherwise by halving, in ratio if the ends differ greatly."""
+    value, worsening = outer, outer_worsening
+    for trial in range(MOST_TRIALS):
+        secant = inner + (outer - inner) * (1 - inner_worsening) / (outer_worsening - inner_worsening)
+        if abs(worsening - 1) < CLOSE:
+            return secant if math.isfinite(secant) else value
+        if outer_worsening < 3 and trial % 4 != 3:
+            value = secant
+        elif inner * outer > 0:
+            value = math.copysign(math.sqrt(abs(inner)) * math.sqrt(abs(outer)), inner)
+        else:
+            value = (inner + outer) / 2 if abs(outer) < 4 * abs(inner) and trial < 2 else inner * 1e-3 or outer * 1e-3
+        worsening = yield value
+        if worsening < 1:
+            inner, inner_worsening = value, worsening
+        else:
+            outer, outer_worsening = value, worsening
+        if abs(outer - inner) <= 1e-9 * abs(inner):
+            break
+    return inner

@@ -1,0 +1,34 @@
+"""Few points that stand for many."""
+
+import numpy as np
+
+from regapp.data.block import Points
+
+# A summary is made from at most so many points.
+SUMMARISED_POINTS = 20_000
+
+
+def summary_of(points: Points, count: int, keeps_detail: bool = False) -> Points:
+    """About so many points in order of x: means of neighbours, or a sample where those would blur the curve."""
+    points = sample_of(points, SUMMARISED_POINTS)
+    points = points.take(np.lexsort((points.y, *points.inputs[::-1])))
+    if keeps_detail or len(points.inputs) > 1 or len(points.y) <= 1.5 * count:
+        return sample_of(points, int(1.5 * count))
+    x, weights = points.inputs[0], points.each_weight
+    # Half of the edges divide the points evenly and half the range, so that no sparse stretch is lost in a wide bin.
+    even = np.linspace(0, len(x), count // 2, endpoint=False).astype(np.intp)
+    edges = np.union1d(x[even], np.linspace(x[0], x[-1], count // 2))
+    # Each end has a bin to itself, since that is where a trial curve is most often undefined.
+    firsts = np.union1d(np.searchsorted(x, edges), min(np.searchsorted(x, x[0], side="right"), len(x) - 1))
+    total = np.add.reduceat(weights, firsts)
+    mean_x, mean_y = (np.add.reduceat(weights * each, firsts) / total for each in (x, points.y))
+    return Points((mean_x,), mean_y, total)
+
+
+def sample_of(points: Points, count: int) -> Points:
+    """So many points, one from each stretch of rows, and those at the ends. Even steps could keep time with a wave."""
+    if len(points.y) <= count:
+        return points
+    edges = np.linspace(0, len(points.y), count + 1).astype(np.intp)
+    ends = [end(x) for x in points.inputs for end in (np.argmin, np.argmax)]
+    return points.take(np.union1d(np.random.default_rng(0).integers(edges[:-1], edges[1:]), ends))

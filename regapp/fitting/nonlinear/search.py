@@ -1,0 +1,114 @@
+"""The search for the best minimum, with no starting values."""
+
+import numpy as np
+
+from regapp.arrays import Floats
+from regapp.data.block import Points
+from regapp.expression.algebra import nodes_in, terms_of
+from regapp.fitting.nonlinear.guesses import Landscape, guesses
+from regapp.fitting.nonlinear.marquardt import Minima, minimise
+from regapp.fitting.nonlinear.problem import Problem
+from regapp.fitting.nonlinear.samples import SUMMARISED_POINTS, sample_of, summary_of
+from regapp.fitting.nonlinear.sizes import natural_sizes
+from regapp.progress import checkpoint
+
+SEARCHED_POINTS = 256
+# These were tuned on NIST's problems and the varied set of tests/benchmarks/equations.py.
+GUESSES_A_PARAMETER = 80
+MOST_GUESSES = 480
+MOST_ROUNDS = 12
+LEADERS = 6
+# Sums of squares this close are taken for one minimum.
+SAME = 1e-4
+
+
+def search(whole: Problem) -> Minima:
+    """The best few minima, best first, on a summary of the points."""
+    problem = whole.on(summary_of(whole.points, SEARCHED_POINTS, keeps_detail=whole.curve.is_periodic))
+    random, sizes = np.random.default_rng(0), natural_sizes(problem)
+    unknown = len(problem.separation.nonlinear)
+    count = min(GUESSES_A_PARAMETER * max(unknown, 1), MOST_GUESSES)
+    free = set(np.flatnonzero(problem.is_free).tolist())
+    blank = np.where(problem.is_free, 0.0, problem.low)
+    groups = _groups(problem)
+
+    leaders = Minima(np.empty((0, len(blank))), np.empty(0), np.empty(0))
+    fruitless = 0
+    for _ in range(MOST_ROUNDS):
+        checkpoint()
+        best = leaders.theta[0] if len(leaders.rss) else None
+        landscape = _landscape(whole, problem, sizes, best)
+        batches = [guesses(landscape, random, np.tile(blank, (count, 1)), free)]
+        if best is not None:
+            for chosen in random.permutation(len(groups))[:4]:
+                parents = (len(leaders.rss) * random.random(count // 4) ** 3).astype(np.intp)
+                batches.append(guesses(landscape, random, leaders.theta[parents], groups[chosen]))
+        found = _descended(problem, batches, unknown)
+        bar = leaders.rss[0] * (1 - SAME) - problem.rounding**2 if len(leaders.rss) else np.inf
+        fruitless = 0 if (found.rss < bar).any() else fruitless + 1
+        leaders = distinct(leaders.joined(found), LEADERS)
+        if len(leaders.rss) and fruitless >= _patience(problem, leaders, found):
+            break
+    return leaders
+
+
+def distinct(minima: Minima, count: int) -> Minima:
+    """The best so many, leaving out any that repeat a better one."""
+    kept: list[int] = []
+    for row in np.argsort(minima.rss, kind="stable").tolist():
+        if len(kept) == count or not np.isfinite(minima.rss[row]):
+            break
+        is_tied = minima.rss[kept] >= minima.rss[row] * (1 - SAME)
+        theta = minima.theta[row]
+        is_near = (np.abs(minima.theta[kept] - theta) <= 0.02 * np.abs(theta)).all(axis=1)
+        # Mirror images tie. Two are kept, since a tie can also be another solution, but no more may crowd out the rest.
+        if not (is_tied & is_near).any() and is_tied.sum() < 2:
+            kept.append(row)
+    return minima.take(kept)
+
+
+def _landscape(whole: Problem, problem: Problem, sizes: Floats, best: Floats | None) -> Landscape:
+    def residuals(points: Points) -> Floats:
+        if best is None:
+            return np.asarray(points.y - np.median(points.y))
+        return np.nan_to_num(points.y - problem.curve.values(points.inputs, best), posinf=0, neginf=0)
+
+    fine = sample_of(whole.points, SUMMARISED_POINTS) if problem.curve.is_periodic else problem.points
+    return Landscape(problem, sizes, residuals(problem.points), (fine.inputs[0], residuals(fine)))
+
+
+def _groups(problem: Problem) -> list[set[int]]:
+    """Parameters to redraw together: those of each term and each function, and each one alone."""
+    curve, searched = problem.curve, set(problem.separation.nonlinear)
+    parts = [term for term, _ in terms_of(curve.root)]
+    parts += [node for node in nodes_in(curve.root) if node.operation.isalpha() or node.operation == "**"]
+    groups = {frozenset(curve.parameters_in(part) & searched) for part in parts} - {frozenset(), frozenset(searched)}
+    return [set(group) for group in sorted(groups, key=sorted)]
+
+
+def _descended(problem: Problem, batches: list[Floats], unknown: int) -> Minima:
+    """A few steps from the best guesses of each batch, and then many from the best of those."""
+    share = max(3, (4 + 6 * min(unknown, 6)) // len(batches))
+    starts = []
+    for batch in batches:
+        scored = problem.project(batch)
+        order = np.argsort(scored.rss, kind="stable")[: np.isfinite(scored.rss).sum()]
+        # The very best guesses tend to share one basin, so ever fewer are taken from further down.
+        ranks = np.unique((np.arange(share) + (len(order) / 3) * np.linspace(0, 1, share) ** 3).astype(np.intp))
+        starts.append(scored.theta[order[ranks[ranks < len(order)]]])
+    first = minimise(problem, np.concatenate(starts), 4 + unknown, damping=1e-2)
+    ahead = np.argsort(first.rss, kind="stable")[: 3 + 2 * min(unknown, 5)]
+    return minimise(problem, first.theta[ahead], 10 + 5 * unknown)
+
+
+def _patience(problem: Problem, leaders: Minima, found: Minima) -> int:
+    """How many rounds in a row must bring nothing better."""
+    unknown, best = len(problem.separation.nonlinear), leaders.rss[0]
+    if not unknown or best <= (100 * problem.rounding) ** 2:
+        return 0
+    agreeing = int((found.rss <= best * (1 + SAME)).sum())
+    residuals = problem.project(leaders.theta[:1]).residuals[0]
+    is_patterned = residuals[1:] @ residuals[:-1] > best * 2 / np.sqrt(problem.n)
+    if unknown <= 2 and agreeing >= 3 and not problem.curve.is_periodic and not problem.curve.has_kinks:
+        return int(is_patterned)
+    return (2 if agreeing >= 3 else 3) + 2 * int(is_patterned)
