@@ -74,7 +74,6 @@ CASES = [
     Case("Plain noise, line", LINE, 200),
     Case("Plain noise, LWR with Auto", LWR, 200, np.sin),
     Case("Plain noise, LOESS with Auto", Loess(), 200, np.sin),
-    Case("Plain noise, polynomial with Auto", Polynomial(), 50, np.sin),
     Case("AR(1), line", LINE, 100, rho=0.85),
     Case("AR(1), line", LINE, 1000, rho=0.85),
     Case("AR(1) and white, line", LINE, 200, rho=0.85, white=0.5),
@@ -100,6 +99,20 @@ CASES = [
     Case("Robust line, 5 % outliers", ROBUST_LINE, 100, outliers=0.05),
     Case("Robust line, 5 % outliers, σ ∝ x", ROBUST_LINE, 200, sd=growing, outliers=0.05),
     Case("Robust line, 5 % outliers, AR(1)", ROBUST_LINE, 1000, rho=0.85, outliers=0.05),
+]
+# Where the bands are known to fall short.
+LIMITS = [
+    Case("Too few points: AR(1), line", LINE, 40, rho=0.85),
+    Case("Too little evidence: AR(1) and white, line", LINE, 100, rho=0.85, white=0.5),
+    Case(
+        "A curve that follows the noise: AR(1) and white, LWR at τ = 0.03",
+        LocalRegression(0.03),
+        1000,
+        np.sin,
+        rho=0.85,
+        white=0.5,
+    ),
+    Case("The wrong formula: polynomial with Auto on a sine", Polynomial(), 50, np.sin),
 ]
 
 
@@ -163,7 +176,7 @@ def main(runs="400", *words):
     def row(case, *cells):
         print("", case.name, f"{case.n:,}", *cells, "", sep=" | ", flush=True)
 
-    for case in chosen(CASES):
+    for case in chosen(CASES + LIMITS):
         *bands, allowed = band_coverage(case, int(runs))
         row(case, *(f"{100 * each.mean():.0f} ({100 * each.min():.0f})" for each in bands), f"{100 * allowed:.0f}")
     print()

@@ -25,6 +25,7 @@ def test_bands_hold_the_truth(case):
     curve, points, _ = band_coverage(case, runs)
     assert 0.89 < points.mean() < 0.995
     assert points.min() > 0.8
+    # On 20 points Auto often takes a polynomial that is too simple, and no confidence band allows for that.
     assert curve.mean() > (0.8 if case.model.robust and case.model.is_auto else 0.87)
     assert curve.min() >= (0.6 if runs == 20 else 0.8)
     assert runs == 20 or curve.mean() < 0.995
