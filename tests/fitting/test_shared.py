@@ -1,10 +1,12 @@
 """Joint fits, against one dense least-squares problem and against R."""
 
 import numpy as np
+import polars
 import pytest
-from scipy import signal, stats
+from scipy import optimize, signal, stats
 
 from regapp import Dataset, FitError, LocalRegression, Polynomial, Spline, Terms
+from regapp.fitting.nonlinear import Equation, Peaks
 from regapp.fitting.shared import fit_shared
 
 
@@ -159,3 +161,76 @@ def test_the_test_and_the_interval_hold_under_real_noise(sizes, noises):
     assert sum(each.differs for each in comparisons) <= 11
     assert 0.5 < np.mean([each.f for each in comparisons]) < 1.5
     assert covered >= 89
+
+
+def decays(rates=(0.5, 0.55, 0.45), n=30, seed=0):
+    rng, x = np.random.default_rng(seed), np.linspace(0, 10, n)
+    return [(x, (3 + k) * np.exp(-rate * x) + k + rng.normal(0, 0.05, n)) for k, rate in enumerate(rates)]
+
+
+def test_puromycin_with_one_km_agrees_with_r(shared_data):
+    table = polars.read_csv(shared_data / "lab" / "Puromycin.csv")
+    datasets = [Dataset(each["conc"], each["rate"]) for each in table.partition_by("state")]
+    joint = fit_shared(Equation("michaelis-menten"), datasets, ["km"])
+    # nls(rate ~ Vmax[state]*conc/(Km + conc)), and anova against Km[state]
+    found = [joint.fits[0].parameters["Vmax"], joint.fits[1].parameters["Vmax"], joint.fits[1].parameters["Km"]]
+    assert [each.value for each in found] == pytest.approx([208.6301, 166.6041, 0.05797183], rel=1e-5)
+    assert [each.se for each in found] == pytest.approx([5.803993, 5.80743, 0.005910176], rel=1e-5)
+    assert (joint.comparison.f, joint.comparison.p) == pytest.approx([1.718169, 0.2055523], rel=1e-5)
+    assert joint.comparison.sentence == (
+        "Km does not differ between the series by more than chance: F(1, 19) = 1.7, p = 0.21."
+    )
+
+
+@pytest.mark.parametrize(("count", "unit", "origin"), [(3, 1.0, 0.0), (3, 1e-15, 2000.0), (12, 1e8, 0.0)])
+def test_an_equation_agrees_with_one_dense_problem(count, unit, origin):
+    series = decays(np.linspace(0.45, 0.55, count))
+    x, ys = series[0][0], np.array([y for _, y in series])
+
+    def residuals(theta):
+        return (theta[1 : count + 1, None] * np.exp(-theta[0] * x) + theta[count + 1 :, None] - ys).ravel()
+
+    dense = optimize.least_squares(residuals, np.ones(2 * count + 1), jac="3-point", xtol=1e-14, ftol=1e-14)
+    errors = np.sqrt(np.diag(np.linalg.inv(dense.jac.T @ dense.jac)) * 2 * dense.cost / (ys.size - len(dense.x)))
+    joint = fit_shared(Equation("exponential"), [Dataset(x + origin, y * unit) for y in ys], ["half_life"])
+    last = joint.fits[-1]
+    assert (last.parameters["k"].value, last.parameters["k"].se) == pytest.approx((dense.x[0], errors[0]), rel=1e-5)
+    assert last.parameters["c"].se / unit == pytest.approx(errors[-1], rel=1e-5)
+    assert last.derived["half_life"].se == pytest.approx(np.log(2) * errors[0] / dense.x[0] ** 2, rel=1e-5)
+    assert joint.comparison.df == (count - 1, ys.size - 3 * count)
+    assert not last.notes
+
+
+def test_fixed_values_and_bounds_hold():
+    datasets = [Dataset(x, y - k) for k, (x, y) in enumerate(decays())]
+    joint = fit_shared(Equation("exponential", fix={"c": 0}, bounds={"k": (0, 0.4)}), datasets, ["k", "c"])
+    x, y = datasets[1].x, datasets[1].y
+    assert joint.names == ("k",)
+    assert joint.fits[1].parameters["k"].value == 0.4
+    assert joint.fits[1].parameters["a"].value == pytest.approx(y @ np.exp(-0.4 * x) / np.exp(-0.8 * x).sum())
+    assert joint.fits[1].parameters["c"].is_fixed
+    assert "k sits on its bound" in joint.fits[1].notes[0]
+    with pytest.raises(FitError, match="c is fixed"):
+        fit_shared(Equation("exponential", fix={"c": 0}), datasets, ["c"])
+
+
+def test_robust_equations_ignore_an_outlier():
+    series = decays((0.5, 0.5))
+    series[0][1][4] += 5
+    rate = fit_shared(Equation("exponential", robust=True), [Dataset(*each) for each in series], ["k"]).fits[0]
+    assert rate.parameters["k"].value == pytest.approx(0.5, abs=0.02)
+    assert rate.parameters["k"].se < 0.015
+
+
+def test_what_the_series_do_not_determine_is_said():
+    joint = fit_shared(Equation("a*b*exp(-k*x) + c"), [Dataset(*each) for each in decays()], ["k"])
+    assert "a and b are not determined" in joint.fits[0].notes[0]
+
+
+def test_peaks_share_a_position():
+    rng, x = np.random.default_rng(0), np.linspace(0, 10, 120)
+    bump = np.exp(-((x - 4) ** 2))
+    datasets = [Dataset(x, (k + 1) * bump + 0.1 * k * x + rng.normal(0, 0.02, 120)) for k in range(2)]
+    first, second = fit_shared(Peaks(), datasets, ["position1"]).fits
+    assert first.parameters["position1"] == second.parameters["position1"]
+    assert first.parameters["position1"].value == pytest.approx(4, abs=0.01)

@@ -1,9 +1,8 @@
 """Fits one model to several series at once, with one value of some parameters for all of them."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from regapp.data.block import PointBlock
 from regapp.data.dataset import Dataset
@@ -11,15 +10,14 @@ from regapp.errors import FitError
 from regapp.fitting.fit import Fit
 from regapp.fitting.linear.model import LinearModel
 from regapp.fitting.model import Model
-from regapp.fitting.parametric import ParametricFit
+from regapp.fitting.nonlinear import NonlinearModel
+from regapp.fitting.shared.alone import fit_alone
 from regapp.fitting.shared.comparison import Comparison
 from regapp.fitting.shared.joint import JointSolution, SeriesSolution
 from regapp.fitting.shared.linear import solve_linear
+from regapp.fitting.shared.nonlinear import solve_nonlinear
 from regapp.fitting.shared.scatter import noises_and_comparison
 from regapp.fitting.shared.series_fit import SeriesFit
-from regapp.progress import checkpoint
-
-M = TypeVar("M", bound=Model[Any])
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,12 +37,13 @@ def fit_shared(model: Model[Any], datasets: Sequence[Dataset], shared: Sequence[
     """The least-squares fit to all the datasets in which the parameters named in `shared` have one value."""
     shared = [shared] if isinstance(shared, str) else shared
     _check(model, datasets, shared)
-    if not isinstance(model, LinearModel):
-        raise FitError(f"{model.title} has no parameters to share. Use a polynomial or an equation.")
-    model = _with_one_size(model, datasets)
-    alone = [_fit_alone(model, data) for data in datasets]
+    model, alone = fit_alone(model, datasets)
     weighted = [_under_robust_weights(fit) if fit else data for fit, data in zip(alone, datasets, strict=True)]
-    joint = solve_linear(replace(model, robust=False), weighted, shared)
+    if isinstance(model, LinearModel):
+        joint = solve_linear(replace(model, robust=False), weighted, shared)
+    else:
+        assert isinstance(model, NonlinearModel)
+        joint = solve_nonlinear(replace(model, robust=False), weighted, alone, shared)
 
     noises, comparison = noises_and_comparison(joint, datasets, alone)
     fits = (
@@ -55,6 +54,8 @@ def fit_shared(model: Model[Any], datasets: Sequence[Dataset], shared: Sequence[
 
 
 def _check(model: Model[Any], datasets: Sequence[Dataset], shared: Sequence[str]) -> None:
+    if not isinstance(model, LinearModel | NonlinearModel):
+        raise FitError(f"{model.title} has no parameters to share. Use a polynomial or an equation.")
     if len(datasets) < 2:
         raise FitError("Sharing a parameter needs at least two series.")
     if not shared:
@@ -65,23 +66,6 @@ def _check(model: Model[Any], datasets: Sequence[Dataset], shared: Sequence[str]
         raise FitError("To share a parameter, either every series has known standard deviations or none has.")
     for data in datasets:
         model._check(data)
-
-
-def _fit_alone(model: Model[Any], data: Dataset) -> ParametricFit | None:
-    """A series may be too small to fit alone, and yet do well with the others' help."""
-    checkpoint()
-    with suppress(FitError):
-        fit: ParametricFit = model.fit(data)
-        return fit
-    return None
-
-
-def _with_one_size(model: M, datasets: Sequence[Dataset]) -> M:
-    """Under Auto, the most flexible of the series' own choices."""
-    if not model.is_auto:
-        return model
-    choices = [fit.model.tuning for data in datasets if (fit := _fit_alone(model, data))]
-    return model.with_tuning(max(choices)) if choices else model.guess(datasets[0])
 
 
 def _under_robust_weights(fit: Fit) -> Dataset:

@@ -1,10 +1,12 @@
 """What a joint fit finds, whichever kind of model it is of."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from regapp.arrays import Floats
+from regapp.data.block import PointBlock
+from regapp.data.dataset import Dataset
 from regapp.fitting.fit import Fit, Inputs
 
 
@@ -26,7 +28,6 @@ class SeriesSolution:
     """As for any parametric fit. Its last columns are the shared unknowns', and mean the same in every series."""
     parameters: dict[str, Quantity]
     derived: dict[str, Quantity]
-    fixed: frozenset[str] = frozenset()
     notes: tuple[str, ...] = ()
 
 
@@ -41,3 +42,9 @@ class JointSolution:
     unknowns: int
     separate_rss: float
     separate_unknowns: int
+
+
+def pooled(datasets: Sequence[Dataset]) -> Dataset:
+    """All the series' points, without their weights."""
+    blocks = (PointBlock(data.points._replace(weights=None, sd_x=None)) for data in datasets)
+    return Dataset.of(*blocks, names=datasets[0].names).compacted()

@@ -1,12 +1,10 @@
 """The joint fit of a model that is linear in its coefficients."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from regapp.arrays import Floats
-from regapp.data.block import PointBlock
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.linear.factor import condition, factor
@@ -15,7 +13,7 @@ from regapp.fitting.linear.fit import LinearFit
 from regapp.fitting.linear.least_squares import WORST_CONDITION, Problem, Solution
 from regapp.fitting.linear.model import LinearModel
 from regapp.fitting.shared.blocks import joined, solved, triangle_of
-from regapp.fitting.shared.joint import JointSolution, Quantity, SeriesSolution
+from regapp.fitting.shared.joint import JointSolution, Quantity, SeriesSolution, pooled
 from regapp.fitting.shared.names import linear_aliases, positions_of
 
 
@@ -23,9 +21,9 @@ def solve_linear(model: LinearModel, datasets: Sequence[Dataset], shared: Sequen
     if model.ridge:
         raise FitError("Parameters cannot be shared under ridge, which biases the test. Turn ridge off.")
     # A coefficient means the same in every series only if they all have the same features.
-    pooled = replace(model, noise="plain")._fit(_pooled(datasets))
-    features, offset, names = pooled.features, pooled.problem.offset, list(pooled.parameters)
-    positions = positions_of(shared, names, linear_aliases(names, pooled.data.names))
+    whole = model._fit(pooled(datasets))
+    features, offset, names = whole.features, whole.problem.offset, list(whole.parameters)
+    positions = positions_of(shared, names, linear_aliases(names, whole.data.names))
     own = features.size - len(positions)
 
     separate = np.array([factor(data, features, offset) for data in datasets])
@@ -51,12 +49,6 @@ def solve_linear(model: LinearModel, datasets: Sequence[Dataset], shared: Sequen
         separate_rss=sum(separate_rss),
         separate_unknowns=sum(ranks),
     )
-
-
-def _pooled(datasets: Sequence[Dataset]) -> Dataset:
-    """All the series' points, without their weights."""
-    blocks = (PointBlock(data.points._replace(weights=None)) for data in datasets)
-    return Dataset.of(*blocks, names=datasets[0].names).compacted()
 
 
 def _own_then_shared(features: Features, positions: list[int]) -> Floats:

@@ -121,7 +121,8 @@ def _meat_and_chance(
     joint = (solution.unit_root.T @ solution.gradient(points.inputs) * root_weights).T
     if fit and noise.sandwich:
         own = (fit.unit_root.T @ fit.gradient(points.inputs) * root_weights).T
-        spread = np.linalg.solve(fit.unit_root, fit.covariance_root)
+        units = np.abs(fit.unit_root).max(axis=1, keepdims=True) + 1e-300
+        spread = np.linalg.lstsq(fit.unit_root / units, fit.covariance_root / units)[0]
         joint = spread.T @ np.linalg.lstsq(own, joint)[0]
         absorbed = float(np.sum(spread**2))
     else:

@@ -1,7 +1,7 @@
 """The fit of one series within a joint fit."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -17,7 +17,7 @@ from regapp.fitting.parameter import Parameter
 from regapp.fitting.parametric import ParametricFit
 from regapp.fitting.robustness import Robustness
 from regapp.fitting.settings import ModelSettings
-from regapp.fitting.shared.joint import SeriesSolution
+from regapp.fitting.shared.joint import Quantity, SeriesSolution
 from regapp.fitting.statistics import Statistics, statistics_of
 
 
@@ -54,17 +54,19 @@ class SeriesFit(ParametricFit):
         return self.solution.unit_root
 
     def parameters_at(self, level: float) -> dict[str, Parameter]:
-        return {
-            name: replace(self.estimate(*each, level), is_fixed=name in self.solution.fixed)
-            for name, each in self.solution.parameters.items()
-        }
+        return {name: self._parameter(each, level) for name, each in self.solution.parameters.items()}
 
     def derived_at(self, level: float) -> dict[str, Parameter]:
-        return {name: self.estimate(*each, level) for name, each in self.solution.derived.items()}
+        return {name: self._parameter(each, level) for name, each in self.solution.derived.items()}
+
+    def _parameter(self, quantity: Quantity, level: float) -> Parameter:
+        if not quantity.gradient.any():
+            return Parameter(quantity.value, math.nan, math.nan, math.nan, is_fixed=True)
+        return self.estimate(*quantity, level)
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return super().notes + self.solution.notes
+        return self.solution.notes + super().notes
 
     def details(self) -> dict[str, Any]:
         details = self._curve.details()
