@@ -63,8 +63,9 @@ def _build(block: PointBlock, centre: float, tau: float) -> Binned:
         if piece.weights is not None:
             masses *= piece.weights
         np.add.at(sums[0], index, masses)
+        factor = place.astype(complex)
         for row in sums[1:]:
-            masses *= place
+            masses *= factor
             np.add.at(row, index, masses)
 
     masses = (np.array([sums.real, sums.imag]).reshape(2, SUMS_PER_BIN, cells, -1) @ _to_nodes()).sum(axis=1)

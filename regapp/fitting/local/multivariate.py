@@ -27,7 +27,7 @@ MOST_PAIRS_FOR_STRAYS = 1_000_000_000
 # Past this many, values are refused.
 PAIRS_LIMIT = 10_000_000_000
 # What other steps cost, in pairs: a point or query of the plane, one of its cells, a QR, and a point in a QR.
-PLANE_POINT_COST, PLANE_CELL_COST, QR_COST, QR_POINT_COST = 30, 50_000, 40_000, 30
+PLANE_POINT_COST, PLANE_CELL_COST, QR_COST, QR_POINT_COST = 30, 25_000, 40_000, 30
 LEAST_SAMPLE = 200
 # With fewer, a k-d tree does not repay its making.
 LEAST_INDEXED_POINTS, LEAST_INDEXED_QUERIES = 40_000, 30

@@ -14,7 +14,6 @@ from numpy.polynomial import chebyshev
 
 from regapp.arrays import Floats, Ints, chunks, locate
 from regapp.fitting.local.chebyshev import NODES, ORDER, TO_SERIES
-from regapp.progress import checkpoint
 
 # So many cells on each side of a query's own hold every point within 10τ of it, or else all the points.
 RINGS = 5
@@ -28,7 +27,7 @@ SERIES_TAIL = np.array([1 / 50, 1 / 7])
 LEFT_OUT_LEVERAGE = 100
 # The most that a value's error bound may be, as a share of y's range. Measured errors are under a fortieth of it.
 TOLERANCE = 4e-7
-POINTS_AT_ONCE = 2048
+POINTS_AT_ONCE, CELLS_AT_ONCE = 2048, 24
 # A cell's key is its column × this + its row.
 COLUMN = 1 << 32
 
@@ -44,7 +43,7 @@ class Cells:
     def __init__(self, z: Floats, y: Floats, w: Floats, width: float) -> None:
         self.z, self.y, self.w, self.width = z, y, w, width
         self.corner, self.y_span = z.min(axis=1, keepdims=True), float(np.ptp(y)) or 1.0
-        self.occupied = np.unique(np.concatenate([np.unique(self.keys(z[:, rows])) for rows in chunks(z.shape[1])]))
+        self.occupied = self.distinct_keys(z)
 
     @cached_property
     def moments(self) -> Floats:
@@ -63,6 +62,16 @@ class Cells:
     def keys(self, z: Floats) -> Ints:
         column, row = np.clip(np.floor(self.places(z)), -COLUMN // 4, COLUMN // 4).astype(np.int64)
         return np.asarray(column * COLUMN + row)
+
+    def distinct_keys(self, z: Floats) -> Ints:
+        return np.unique(np.concatenate([np.unique(self.keys(z[:, rows])) for rows in chunks(z.shape[1])]))
+
+    def find(self, keys: Ints) -> Ints:
+        """Where the cells with these keys stand in `moments`."""
+        found, positions = locate(self.occupied, keys)
+        index = np.full(keys.shape, len(self.occupied))
+        index[found] = positions
+        return index
 
     def grouped(self, z: Floats) -> Iterator[tuple[Ints, list[tuple[int, slice]], Floats]]:
         """A few points at a time: their rows, each cell's key and slice of them, and (2, 16, rows) Chebyshev terms."""
@@ -94,12 +103,12 @@ class Plane:
         out = np.empty((3, queries.shape[1]))
         series: Floats = np.empty(0)
         last_key, risk = None, 0.0
+        each_cell = self._each_series(self.cells.distinct_keys(queries), powers, products)
         for rows, cells, (across, up) in self.cells.grouped(queries):
             sums, risks = np.empty((2 * len(products) + len(powers), len(rows))), np.empty(len(rows))
             for key, some in cells:
                 if key != last_key:
-                    checkpoint()
-                    last_key, (series, risk) = key, self._series(key, powers, products)
+                    last_key, (series, risk) = key, next(each_cell)
                 along_across = (series.reshape(-1, ORDER) @ up[:, some]).reshape(len(sums), ORDER, -1)
                 sums[:, some], risks[some] = np.einsum("skq,kq->sq", along_across, across[:, some]), risk
             normal, squared, right = np.split(sums, [len(products), 2 * len(products)])
@@ -110,37 +119,44 @@ class Plane:
             out[:, rows] = np.where((bound <= TOLERANCE) & (risks > 0), [theta[0], variance, g[0]], np.nan)
         return out
 
-    def _series(self, key: int, powers: Ints, products: Ints) -> tuple[Floats, float]:
-        """Over one cell, the series of Σ K·w·dᵖ, Σ K²·w·dᵖ and Σ K·w·y·dᵖ; then how far such a sum may be out."""
+    def _each_series(self, keys: Ints, powers: Ints, products: Ints) -> Iterator[tuple[Floats, float]]:
+        """Over each cell, the series of Σ K·w·dᵖ, Σ K²·w·dᵖ and Σ K·w·y·dᵖ, and how far such a sum may be out."""
+        steps = np.arange(-RINGS, RINGS + 1)
+        for some in chunks(len(keys), CELLS_AT_ONCE):
+            # A strip is a cell with those to its left and right. Cells above one another share most of theirs.
+            strips, which = np.unique(keys[some, None] + steps, return_inverse=True)
+            members = self.cells.find(strips[:, None] + steps * COLUMN)
+            w, wy = (self.cells.moments[members, channel].reshape(len(strips), -1, ORDER) for channel in (0, 1))
+            normal = self._summed(w, which, 1, products)
+            series = np.hstack([normal, self._summed(w, which, 2, products), self._summed(wy, which, 1, powers)])
+            yield from zip(series, self._risks(keys[some], normal).tolist(), strict=True)
+
+    def _summed(self, strips: Floats, which: Ints, kernel_power: int, exponents: Ints) -> Floats:
+        """(cells, exponents, 16, 16): sums along each strip, and then over the strips that each cell sees."""
+        count = int(exponents.max()) + 1
+        factors = _factors(kernel_power * self.half_width**2, count - 1)
+        along = (strips.swapaxes(1, 2) @ factors.T)[which].reshape(len(which), -1, count * ORDER)
+        every = (along.swapaxes(1, 2) @ factors.T).reshape(len(which), count, ORDER, count, ORDER)
+        return every.swapaxes(2, 3)[:, exponents[:, 0], exponents[:, 1]]
+
+    def _risks(self, keys: Ints, series: Floats) -> Floats:
+        """How far a sum over each cell may be out, given the series of the weights' sums."""
         steps = np.arange(-RINGS - 1, RINGS + 2)
-        found, positions = locate(self.cells.occupied, key + steps[:, None] * COLUMN + steps)
-        around = np.full(found.shape, len(self.cells.occupied))
-        around[found] = positions
-        moments = self.cells.moments[around]
-        side = (2 * RINGS + 1) * ORDER
-        w, wy = moments[1:-1, 1:-1].transpose(2, 0, 3, 1, 4).reshape(2, side, side)
-
-        def summed(masses: Floats, kernel_power: int, exponents: Ints) -> Floats:
-            factors = _factors(kernel_power * self.half_width**2, int(exponents.max()))
-            every = (factors @ masses @ factors.T).reshape(-1, ORDER, len(factors) // ORDER, ORDER)
-            return np.asarray(every[exponents[:, 0], :, exponents[:, 1]])
-
-        normal = summed(w, 1, products)
-        series = np.concatenate([normal, summed(w, 2, products), summed(wy, 1, powers)])
-        return series, self._risk(moments[:, :, 0], normal)
-
-    def _risk(self, moments: Floats, series: Floats) -> float:
-        """How far a sum may be out, given the moments of w in the cells around and the series made from them."""
-        weight = moments[:, :, 0, 0]
-        # Errors cancel over points that are spread smoothly, whose high moments are small.
-        unevenness = np.abs(moments[:, :, 0, -2:]).sum(axis=2) + np.abs(moments[:, :, -2:, 0]).sum(axis=2)
+        around = self.cells.find(keys[:, None, None] + steps[:, None] * COLUMN + steps)
+        weight, unevenness = self.cells.moments[around, 0, 0, 0], self._unevenness[around]
+        left_out = LEFT_OUT_LEVERAGE * np.exp(-(self._gaps**2) / 2)
+        left_out[1:-1, 1:-1] = 0
         in_moments = (SERIES_ERROR * self.half_width**10 * unevenness + ROUNDING * weight) * np.exp(
             -(self._gaps**2) / 4
         )
-        in_series = (np.abs(series[:, -2:]).sum(axis=2) + np.abs(series[:, :, -2:]).sum(axis=1)) @ SERIES_TAIL
-        left_out = LEFT_OUT_LEVERAGE * weight * np.exp(-(self._gaps**2) / 2)
-        left_out[1:-1, 1:-1] = 0
-        return float(in_moments.sum() + in_series.max() + left_out.sum())
+        tails = np.abs(series[:, :, -2:]).sum(axis=3) + np.abs(series[..., -2:]).sum(axis=2)
+        return np.asarray((in_moments + weight * left_out).sum(axis=(1, 2)) + (tails @ SERIES_TAIL).max(axis=1))
+
+    @cached_property
+    def _unevenness(self) -> Floats:
+        """Each cell's highest moments. They are small where points are spread smoothly, and errors cancel there."""
+        w = self.cells.moments[:, 0]
+        return np.asarray(np.abs(w[:, 0, -2:]).sum(axis=1) + np.abs(w[:, -2:, 0]).sum(axis=1))
 
 
 @lru_cache(maxsize=32)
