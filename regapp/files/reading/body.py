@@ -9,15 +9,15 @@ import polars as pl
 
 from regapp.arrays import Ints, Mask
 from regapp.data.read_options import ReadOptions
-from regapp.files.reading.cutting import Cut, Marks, cut
-from regapp.files.reading.finding import heads_new_table
-from regapp.files.reading.layout import Layout
+from regapp.files.reading.cells.tally import Parsed, Tally
+from regapp.files.reading.columns.rows import Cut, Marks, cut
 from regapp.files.reading.refusals import check_size
-from regapp.files.reading.shapes import MISCUT, VALUES, WORDS, count, is_commented, shapes_of
-from regapp.files.reading.splitting import lines_in, rows_of, trimmed
 from regapp.files.reading.table import MAX_LISTED
-from regapp.files.reading.tally import Parsed, Tally
-from regapp.files.reading.totals import closing_totals
+from regapp.files.reading.tables.layout import Layout
+from regapp.files.reading.tables.sections import heads_new_table
+from regapp.files.reading.tables.shapes import MISCUT, VALUES, WORDS, count, is_commented, shapes_of
+from regapp.files.reading.tables.totals import closing_totals
+from regapp.files.reading.text.fields import lines_in, rows_of, trimmed
 from regapp.files.reading.vocabulary import COMMENT, is_lone_code, is_statistic, is_total
 from regapp.progress import checkpoint
 

@@ -10,16 +10,16 @@ from pathlib import Path
 import polars as pl
 
 from regapp.data.read_options import ReadOptions
-from regapp.files.reading.assembling import assemble
 from regapp.files.reading.body import Body
-from regapp.files.reading.layout import find_layout, find_separator
-from regapp.files.reading.mending import mender_for
+from regapp.files.reading.columns.assembly import assemble
 from regapp.files.reading.options import check_options
 from regapp.files.reading.refusals import NoTableError, UnreadableError, check_size, refusing
-from regapp.files.reading.source import detect_encoding, text_blocks
-from regapp.files.reading.splitting import as_blocks, lines_in, split_lines, tidy
 from regapp.files.reading.table import Table
-from regapp.files.reading.workbook import Workbook, is_workbook
+from regapp.files.reading.tables.layout import find_layout, find_separator
+from regapp.files.reading.text.decoding import detect_encoding, text_blocks
+from regapp.files.reading.text.fields import as_blocks, lines_in, split_lines, tidy
+from regapp.files.reading.text.repairs import mender_for
+from regapp.files.reading.text.workbook import Workbook, is_workbook
 
 _PILOT_BYTES = 4096
 

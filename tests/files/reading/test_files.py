@@ -11,7 +11,8 @@ import pytest
 import xlsxwriter
 
 from regapp.errors import FileError
-from regapp.files.reading import ReadOptions, preview_table, read_table, refusals, source
+from regapp.files.reading import ReadOptions, preview_table, read_table, refusals
+from regapp.files.reading.text import decoding
 from regapp.progress import Cancelled, watched
 
 
@@ -27,8 +28,8 @@ def saved(tmp_path):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(source, "HEAD_BYTES", 1000)
-    monkeypatch.setattr(source, "BLOCK_BYTES", 1001)
+    monkeypatch.setattr(decoding, "HEAD_BYTES", 1000)
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 1001)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])

@@ -11,17 +11,17 @@ from regapp.arrays import chunks
 from regapp.data.column import Column
 from regapp.data.read_options import ReadOptions
 from regapp.files.reading.body import Body
-from regapp.files.reading.choosing import choose_readings
-from regapp.files.reading.doubts import find_doubt
-from regapp.files.reading.drafts import Draft
-from regapp.files.reading.groups import group_columns
-from regapp.files.reading.layout import Layout
-from regapp.files.reading.numbers import is_number
+from regapp.files.reading.cells.formats import choose_readings
+from regapp.files.reading.cells.numbers import is_number
+from regapp.files.reading.cells.tally import CellFormat
+from regapp.files.reading.columns.defaults import group_columns
+from regapp.files.reading.columns.doubts import find_doubt
+from regapp.files.reading.columns.drafts import Draft
 from regapp.files.reading.options import DATE_ORDERS, DECIMAL_MARKS
 from regapp.files.reading.refusals import NoTableError
-from regapp.files.reading.shapes import DATE, NUMBER
 from regapp.files.reading.table import Doubt, Table
-from regapp.files.reading.tally import Reading
+from regapp.files.reading.tables.layout import Layout
+from regapp.files.reading.tables.shapes import DATE, NUMBER
 from regapp.files.reading.vocabulary import declared_missing, names_counter, names_quantity
 from regapp.progress import checkpoint
 
@@ -62,7 +62,7 @@ def assemble(body: Body, source: str, options: ReadOptions) -> Table:
 
 
 def _drafts(
-    body: Body, readings: list[list[Reading]], source: str, options: ReadOptions
+    body: Body, readings: list[list[CellFormat]], source: str, options: ReadOptions
 ) -> tuple[list[Draft], dict[int, Doubt]]:
     codes = _numbers_in({*options.missing, *declared_missing(body.notes)})
     split_rows = np.array(body.split_rows, np.int64)

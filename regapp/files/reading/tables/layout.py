@@ -8,13 +8,13 @@ from functools import cached_property
 import polars as pl
 
 from regapp.data.read_options import ReadOptions
-from regapp.files.reading.finding import Run, find_run
-from regapp.files.reading.header import Header, HeaderFinder
-from regapp.files.reading.numbers import has_decimal_point, is_number
+from regapp.files.reading.cells.numbers import has_decimal_point, is_number
 from regapp.files.reading.options import BLANKS
 from regapp.files.reading.refusals import UnreadableError, check_size
-from regapp.files.reading.shapes import TEXT, VALUES, shapes_of
-from regapp.files.reading.splitting import Span, column_spans, place, rows_of, trimmed
+from regapp.files.reading.tables.header import Header, HeaderFinder
+from regapp.files.reading.tables.sections import Run, find_run
+from regapp.files.reading.tables.shapes import TEXT, VALUES, shapes_of
+from regapp.files.reading.text.fields import Span, column_spans, place, rows_of, trimmed
 from regapp.files.reading.vocabulary import CURRENCY
 
 _SAMPLE_ROWS = 100

@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 
 from regapp.arrays import Mask
-from regapp.files.reading.layout import Layout
-from regapp.files.reading.numbers import has_decimal_point
+from regapp.files.reading.cells.numbers import has_decimal_point
 from regapp.files.reading.options import BLANKS
-from regapp.files.reading.source import count_lines
-from regapp.files.reading.splitting import lines_in, place, split_lines, tidy
+from regapp.files.reading.tables.layout import Layout
+from regapp.files.reading.text.decoding import count_lines
+from regapp.files.reading.text.fields import lines_in, place, split_lines, tidy
 
 # For each column, the decimal mark by which to read it straight to numbers: "" for integers, None for text.
 Marks = Sequence[str | None]

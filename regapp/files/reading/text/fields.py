@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from regapp.files.reading.dates import MONTH
+from regapp.files.reading.cells.dates import MONTH
 from regapp.files.reading.options import BLANKS
 from regapp.progress import checkpoint
 

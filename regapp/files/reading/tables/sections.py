@@ -10,7 +10,7 @@ import polars as pl
 
 from regapp.files.reading.options import BLANKS
 from regapp.files.reading.refusals import NoTableError
-from regapp.files.reading.shapes import COMMENT, EMPTY, MISCUT, MISSING, TEXT, VALUES, WORDS, count, shapes_of
+from regapp.files.reading.tables.shapes import COMMENT, EMPTY, MISCUT, MISSING, TEXT, VALUES, WORDS, count, shapes_of
 from regapp.progress import checkpoint
 
 # In order of preference. A lone column is cut at tabs, that is, nowhere.

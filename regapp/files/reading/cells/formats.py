@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from regapp.files.reading.cells.tally import CellFormat, Tally
 from regapp.files.reading.options import DATE_ORDERS, DECIMAL_MARKS
-from regapp.files.reading.shapes import DATE, NUMBER
-from regapp.files.reading.tally import Reading, Tally
+from regapp.files.reading.tables.shapes import DATE, NUMBER
 
 _STYLES = (*DECIMAL_MARKS, *DATE_ORDERS, "")
 # A rival that alone reads a tenth as many cells as the leader alone does is no mere typing slip.
 _SLIP_SHARE = 0.1
 
 
-def choose_readings(tallies: Sequence[Tally], separator: str) -> tuple[list[list[Reading]], set[str]]:
+def choose_readings(tallies: Sequence[Tally], separator: str) -> tuple[list[list[CellFormat]], set[str]]:
     """For each column none (text), one, or several (a doubt); and the styles that the columns show."""
     contenders = [_contenders(tally) for tally in tallies]
     # A column that contradicts itself is settled neither by its neighbours nor by custom.
@@ -40,7 +40,7 @@ def choose_readings(tallies: Sequence[Tally], separator: str) -> tuple[list[list
     return contenders, _styles_shown(tallies, contenders)
 
 
-def _contenders(tally: Tally) -> list[Reading]:
+def _contenders(tally: Tally) -> list[CellFormat]:
     ranked = sorted(tally.counts, key=lambda each: (-tally.counts[each], _STYLES.index(each.style), each.unit))
     if not ranked or tally.counts[ranked[0]] < tally.junk:
         return []
@@ -57,12 +57,12 @@ def _contenders(tally: Tally) -> list[Reading]:
     return contenders
 
 
-def _agree_on_cells(tally: Tally, readings: Sequence[Reading]) -> bool:
+def _agree_on_cells(tally: Tally, readings: Sequence[CellFormat]) -> bool:
     first, *others = (np.isnan(tally.values(reading)) for reading in readings)
     return all(np.array_equal(first, other) for other in others)
 
 
-def _styles_shown(tallies: Sequence[Tally], contenders: Sequence[Sequence[Reading]]) -> set[str]:
+def _styles_shown(tallies: Sequence[Tally], contenders: Sequence[Sequence[CellFormat]]) -> set[str]:
     """The styles of the settled columns to which style makes a difference."""
     shown = set()
     for tally, readings in zip(tallies, contenders, strict=True):
@@ -75,7 +75,7 @@ def _styles_shown(tallies: Sequence[Tally], contenders: Sequence[Sequence[Readin
     return shown
 
 
-def _by_custom(tally: Tally, readings: list[Reading], separator: str) -> list[Reading]:
+def _by_custom(tally: Tally, readings: list[CellFormat], separator: str) -> list[CellFormat]:
     """Drops the readings that are possible, but that nobody who wrote such a file would mean."""
     if readings[0].kind == DATE:
         dotted = any(re.match(r"\d+\.", cell) for _, cell in tally.examples.values())

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from regapp.files.reading.dates import find_dates, is_clock
-from regapp.files.reading.numbers import is_number
-from regapp.files.reading.splitting import rows_of
+from regapp.files.reading.cells.dates import find_dates, is_clock
+from regapp.files.reading.cells.numbers import is_number
+from regapp.files.reading.text.fields import rows_of
 from regapp.files.reading.vocabulary import is_comment, is_missing
 
 NUMBER, DATE, CLOCK = "n", "d", "c"

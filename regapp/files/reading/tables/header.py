@@ -8,8 +8,8 @@ from itertools import pairwise
 import polars as pl
 
 from regapp.files.reading.options import BLANKS
-from regapp.files.reading.shapes import CLOCK, COMMENT, DATE, EMPTY, NUMBER, TEXT, VALUES, WORDS, count
-from regapp.files.reading.splitting import Span, place, rows_of, trimmed
+from regapp.files.reading.tables.shapes import CLOCK, COMMENT, DATE, EMPTY, NUMBER, TEXT, VALUES, WORDS, count
+from regapp.files.reading.text.fields import Span, place, rows_of, trimmed
 from regapp.files.reading.vocabulary import is_unit, names_counter
 
 _MAX_HEADER_LINES = 8

@@ -12,7 +12,7 @@ import fastexcel
 import polars as pl
 
 from regapp.files.reading.refusals import NoTableError, UnreadableError, check_size
-from regapp.files.reading.splitting import as_blocks
+from regapp.files.reading.text.fields import as_blocks
 from regapp.progress import checkpoint
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"

@@ -8,11 +8,11 @@ import numpy as np
 
 from regapp.arrays import Floats, Ints, chunks
 from regapp.data.column import MICROSECONDS_PER_DAY, Column
-from regapp.files.reading.dates import parse_compact_dates
-from regapp.files.reading.sequences import count_on, join_centuries, settle_short_times, swap_back_days
-from regapp.files.reading.shapes import CLOCK, DATE, NUMBER
+from regapp.files.reading.cells.dates import parse_compact_dates
+from regapp.files.reading.cells.sequences import count_on, join_centuries, settle_short_times, swap_back_days
+from regapp.files.reading.cells.tally import CellFormat, Tally
 from regapp.files.reading.table import MAX_LISTED
-from regapp.files.reading.tally import Reading, Tally
+from regapp.files.reading.tables.shapes import CLOCK, DATE, NUMBER
 from regapp.files.reading.vocabulary import is_missing
 
 _DATE_NAME = re.compile(r"(?i)(?<!candi)date|datum|fecha|yyyymm|timestamp|^(?:day|month|monat|mois|period|year)$")
@@ -32,7 +32,7 @@ class Draft:
     faults: dict[int, str] = field(default_factory=dict)
     categories: tuple[str, ...] | None = None
 
-    def fill(self, tally: Tally, reading: Reading, missing_codes: Sequence[float]) -> None:
+    def fill(self, tally: Tally, reading: CellFormat, missing_codes: Sequence[float]) -> None:
         self.values = values = tally.values(reading)
         title = f"{self.name} ({self.unit})"
         self.unit = "s" if self.kind == CLOCK else self.unit or reading.unit or tally.symbol

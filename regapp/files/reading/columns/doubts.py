@@ -7,16 +7,16 @@ import numpy as np
 
 from regapp.data.read_options import ReadOptions
 from regapp.files.reading.body import Body
-from regapp.files.reading.layout import Layout
-from regapp.files.reading.shapes import NUMBER
+from regapp.files.reading.cells.tally import CellFormat
 from regapp.files.reading.table import Doubt, lines_of
-from regapp.files.reading.tally import Reading
+from regapp.files.reading.tables.layout import Layout
+from regapp.files.reading.tables.shapes import NUMBER
 
 # What the example would mean, the command's option for that, and the same as ReadOptions.
 _Choice = tuple[str, str, ReadOptions]
 
 
-def find_doubt(body: Body, index: int, readings: Sequence[Reading], name: str, source: str) -> Doubt | None:
+def find_doubt(body: Body, index: int, readings: Sequence[CellFormat], name: str, source: str) -> Doubt | None:
     tally = body.tallies[index]
     options = tally.options
     if body.layout.cut_row:
@@ -71,7 +71,7 @@ def _rows_or_columns(layout: Layout, index: int, source: str, options: ReadOptio
     )
 
 
-def _choice(reading: Reading, value: float, options: ReadOptions) -> _Choice:
+def _choice(reading: CellFormat, value: float, options: ReadOptions) -> _Choice:
     style = reading.style
     if reading.kind == NUMBER:
         mark = "point" if style == "." else "comma"

@@ -9,11 +9,11 @@ import polars as pl
 
 from regapp.arrays import Floats, Ints, Mask
 from regapp.data.read_options import ReadOptions
-from regapp.files.reading.dates import parse_clocks, parse_dates, parse_year_spans
-from regapp.files.reading.numbers import parse_numbers, symbol_of
+from regapp.files.reading.cells.dates import parse_clocks, parse_dates, parse_year_spans
+from regapp.files.reading.cells.numbers import parse_numbers, symbol_of
 from regapp.files.reading.options import DATE_ORDERS, DECIMAL_MARKS
-from regapp.files.reading.shapes import CLOCK, DATE, NUMBER, VALUES
 from regapp.files.reading.table import MAX_LISTED
+from regapp.files.reading.tables.shapes import CLOCK, DATE, NUMBER, VALUES
 from regapp.files.reading.vocabulary import MISSING
 
 # With this many more cells than any rival, a reading goes first, and rivals see only what it leaves.
@@ -22,7 +22,7 @@ _CLEAR_LEAD = 20
 _MAX_CATEGORIES = 100_000
 
 
-class Reading(NamedTuple):
+class CellFormat(NamedTuple):
     """`style` is a number's decimal mark or a date's order."""
 
     kind: str
@@ -35,7 +35,7 @@ class Parsed:
     """One block of a column. Cells that are neither `read` nor `junk` are empty or marked as missing."""
 
     cells: pl.Series
-    values: dict[Reading, Floats]
+    values: dict[CellFormat, Floats]
     read: Mask
     junk: Mask
 
@@ -51,8 +51,8 @@ class Tally:
 
     options: ReadOptions
     expected: str
-    counts: Counter[Reading] = field(default_factory=Counter)
-    examples: dict[frozenset[Reading], tuple[int, str]] = field(default_factory=dict)
+    counts: Counter[CellFormat] = field(default_factory=Counter)
+    examples: dict[frozenset[CellFormat], tuple[int, str]] = field(default_factory=dict)
     rows: int = 0
     junk: int = 0
     date_formats: set[str] = field(default_factory=set)
@@ -62,8 +62,8 @@ class Tally:
     _texts: list[pl.Series] = field(default_factory=list)
     _whole: bool = True
     _was_plain: bool = True
-    _blocks: list[tuple[slice, dict[Reading, Floats]]] = field(default_factory=list)
-    _suspects: dict[Reading | None, dict[int, str | None]] = field(default_factory=dict)
+    _blocks: list[tuple[slice, dict[CellFormat, Floats]]] = field(default_factory=list)
+    _suspects: dict[CellFormat | None, dict[int, str | None]] = field(default_factory=dict)
 
     def plain_mark(self, *, unquoted_commas: bool) -> str | None:
         """How polars may read the next block straight to numbers: by this mark, as integers (""), or not."""
@@ -85,7 +85,7 @@ class Tally:
         read = np.isfinite(values)
         if not read.all():
             values = np.where(read, values, np.nan)
-        readings = {Reading(NUMBER, each): values for each in ([mark] if mark else self._styles(NUMBER))}
+        readings = {CellFormat(NUMBER, each): values for each in ([mark] if mark else self._styles(NUMBER))}
         return Parsed(cells, readings, read, np.zeros(len(cells), bool))
 
     def add(self, block: Parsed) -> None:
@@ -108,13 +108,13 @@ class Tally:
         self.junk += int(np.count_nonzero(block.junk))
         self.rows += size
 
-    def values(self, reading: Reading) -> Floats:
+    def values(self, reading: CellFormat) -> Floats:
         joined = np.empty(self.rows)
         for rows, values in self._blocks:
             joined[rows] = values.get(reading, np.nan)
         return joined
 
-    def unread_cells(self, reading: Reading | None) -> dict[int, str | None]:
+    def unread_cells(self, reading: CellFormat | None) -> dict[int, str | None]:
         """The first cells, by row, to which this reading gives no value."""
         return self._suspects.get(None, {}) | self._suspects.get(reading, {})
 
@@ -139,13 +139,13 @@ class Tally:
         given = self.options.decimal if kind == NUMBER else self.options.date_order
         return (given,) if given else DECIMAL_MARKS if kind == NUMBER else DATE_ORDERS
 
-    def _clear_lead(self) -> Reading | None:
+    def _clear_lead(self) -> CellFormat | None:
         (lead, most), (_, next_most), *_ = [*self.counts.most_common(2), (None, 0), (None, 0)]
         return lead if most - next_most >= _CLEAR_LEAD else None
 
     def _parse_text(self, cells: pl.Series) -> Parsed:
         size = len(cells)
-        values: dict[Reading, Floats] = {}
+        values: dict[CellFormat, Floats] = {}
         read, junk, labels = np.zeros((3, size), bool)
         unread = cells.is_not_null().to_numpy(writable=True)
         if self.options.missing:
@@ -178,29 +178,29 @@ class Tally:
             junk[junk] = ~cells.filter(junk).str.contains(MISSING).to_numpy()
         return Parsed(cells, values, read, junk | labels)
 
-    def _read_as(self, cells: pl.Series, kind: str, styles: tuple[str, ...]) -> dict[Reading, Floats]:
+    def _read_as(self, cells: pl.Series, kind: str, styles: tuple[str, ...]) -> dict[CellFormat, Floats]:
         if kind == CLOCK:
-            return {Reading(CLOCK): parse_clocks(cells)}
+            return {CellFormat(CLOCK): parse_clocks(cells)}
         if kind == DATE:
             if (years := parse_year_spans(cells)) is not None:
-                return {Reading(NUMBER, mark): years for mark in self._styles(NUMBER)}
+                return {CellFormat(NUMBER, mark): years for mark in self._styles(NUMBER)}
             dates = parse_dates(cells, styles)
             self.date_formats |= dates.formats
-            return {Reading(DATE, order): micros for order, micros in dates.micros.items()}
+            return {CellFormat(DATE, order): micros for order, micros in dates.micros.items()}
         return {
-            Reading(NUMBER, mark, unit): values
+            CellFormat(NUMBER, mark, unit): values
             for mark in styles
             for unit, values in parse_numbers(cells, mark).items()
         }
 
-    def _remember(self, reading: Reading | None, cells: pl.Series, gaps: Mask) -> None:
+    def _remember(self, reading: CellFormat | None, cells: pl.Series, gaps: Mask) -> None:
         kept = self._suspects.setdefault(reading, {})
         if len(kept) < MAX_LISTED and gaps.any():
             rows = np.flatnonzero(gaps)[: MAX_LISTED - len(kept)]
             texts = cells.gather(rows).cast(pl.String).str.head(60)
             kept.update(zip((rows + self.rows).tolist(), texts.to_list(), strict=True))
 
-    def _study(self, block: Parsed, values: dict[Reading, Floats]) -> None:
+    def _study(self, block: Parsed, values: dict[CellFormat, Floats]) -> None:
         """Notes what only the text can show, before it is let go."""
         readings = list(values)
         for position, one in enumerate(readings):
@@ -214,7 +214,7 @@ class Tally:
                     self.examples[pair] = (self.rows + row, block.cells[row])
                 elif np.array_equal(values[one], values[other], equal_nan=True):
                     values[one] = values[other]
-        if Reading(CLOCK) in values:
+        if CellFormat(CLOCK) in values:
             self.short_times.append(
                 self.rows + block.cells.str.contains(r"^-?\d+:\d\d$").arg_true().to_numpy().astype(int)
             )

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from regapp.arrays import Floats, Ints, Mask
-from regapp.files.reading.layout import Layout
-from regapp.files.reading.tally import Parsed
+from regapp.files.reading.cells.tally import Parsed
+from regapp.files.reading.tables.layout import Layout
 from regapp.files.reading.vocabulary import is_bare_total, is_statistic, is_total
 
 _MOST_CLOSING_ROWS = 12

@@ -1,0 +1,1 @@
+"""What a cell can hold: numbers, dates and times in their many formats."""
