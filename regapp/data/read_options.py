@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 
 ALL_TABLES = "all"
+BLANKS = " "
+DECIMAL_MARKS = (".", ",")
+DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,11 @@ from itertools import islice
 
 import numpy as np
 
-from regapp.arrays import Ints, chunks
+from regapp.arrays import chunks
 from regapp.data.column import Column
 from regapp.data.read_options import ReadOptions
 from regapp.errors import FileError
+from regapp.files.reading.lines import LineSet
 
 # How many ignored lines, and how many bad cells of each column, keep their text.
 MAX_LISTED = 1000
@@ -52,7 +53,7 @@ class Table:
 
     `usable` indexes those of numbers or dates. `ignored` lists the lines that are neither blank nor data
     rows, and `ignored_count` counts them, as the list is capped. `group_columns` label groups of rows, and
-    `series_column` is the one, if any, whose groups must be fitted apart.
+    `series_column` is the one, if any, whose groups must be fitted apart. `tables` lists all that the file has.
     """
 
     source: str
@@ -61,17 +62,20 @@ class Table:
     usable: tuple[int, ...]
     ignored: tuple[tuple[int, str], ...]
     ignored_count: int
-    # The lines that hold no data row, ascending: far fewer than the rows.
-    _other_lines: Ints = field(repr=False)
+    # The line of each row, counted as the file does.
+    _lines: LineSet = field(repr=False)
     # For each column, the text of its first bad cells by row.
     _bad_cells: tuple[Mapping[int, str], ...] = field(repr=False)
     _doubts: Mapping[int, Doubt] = field(repr=False)
     _default_xy: tuple[int, int] = field(repr=False)
+    # A doubt that naming other columns than the default ones answers.
+    _doubt_of_defaults: Doubt | None = field(repr=False)
     # Each with its column, or None if it is about the whole table.
-    _notes: tuple[tuple[int | None, str], ...] = field(default=(), repr=False)
-    group_columns: tuple[int, ...] = ()
-    series_column: int | None = None
-    sheets: tuple[str, ...] = ()
+    _notes: tuple[tuple[int | None, str], ...] = field(repr=False)
+    group_columns: tuple[int, ...]
+    series_column: int | None
+    tables: tuple[TableSummary, ...]
+    sheets: tuple[str, ...]
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -84,7 +88,7 @@ class Table:
         return tuple(note for index, note in self._notes if index in wanted)
 
     def default_xy(self) -> tuple[int, int]:
-        """The first two usable columns, passing over a row counter or a constant x when two others exist."""
+        """The first two usable columns, passing over constants, ids, counters and second clocks."""
         return self._default_xy
 
     def find_any(self, name: str) -> int:
@@ -105,7 +109,10 @@ class Table:
         return index
 
     def doubt(self, indices: Iterable[int]) -> Doubt | None:
-        """The first doubt about any of these columns."""
+        """The first doubt about fitting these columns together."""
+        indices = list(indices)
+        if self._doubt_of_defaults and set(self._default_xy) <= set(indices):
+            return self._doubt_of_defaults
         return next((self._doubts[index] for index in indices if index in self._doubts), None)
 
     def skipped(self, indices: Iterable[int], limit: int = MAX_LISTED) -> list[tuple[int, str]]:
@@ -120,7 +127,7 @@ class Table:
             if len(reasons) >= limit:
                 break
         rows = sorted(reasons)[:limit]
-        lines = lines_of(np.array(rows, np.int64), self._other_lines).tolist()
+        lines = self._lines.at(np.array(rows, np.int64)).tolist()
         return [(line, reasons[row]) for line, row in zip(lines, rows, strict=True)]
 
     def _reason(self, index: int, row: int) -> str:
@@ -142,11 +149,5 @@ class Table:
         return None
 
 
-def lines_of(rows: Ints, other_lines: Ints) -> Ints:
-    """The file's line, counted from 1, of each data row, counted from 0."""
-    rows_before = other_lines - np.arange(1, len(other_lines) + 1)
-    return rows + 1 + np.searchsorted(rows_before, rows, side="right")
-
-
 def _folded(name: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split()).translate({91: "(", 93: ")"})
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split()).replace("[", "(").replace("]", ")")

@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterable
 
+# The kinds of value that a cell can hold.
+NUMBER, DATE, CLOCK = "n", "d", "c"
+VALUES = NUMBER + DATE + CLOCK
+
 MISSING = (
     r"(?i)^(?:[-–—−*?.:_/#x]+|[-+]?(?:nan|inf|infinity|∞)|n[./]?[ad]\.?|<na>|nat|null|none|nil|missing|"
     r"no data|m|(?-i:MM)|: [a-z]+|\\n|#[a-z/0-9]+[!?]|#n/?[av]|#nv|err(?:or|:\d+)?|-?1\.#[a-z]+\d*|"
     r"[<>]=? ?[\d.,]+|<lo[dq]|bdl)$"
 )
-COMMENT = r"^(?:#|%|//|!)"
+COMMENT = r"^(?:#|%|//|!|@)"
 CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪¢]|USD|EUR|GBP|CHF|JPY|kr\.?|zł|Kč)"
 UNIT = (
     r"(?:[pnuµμmcdhkMG]?(?:m|s|g|l|L|V|A|W|Wh|J|N|Pa|Hz|mol|bar|eV|Ω|[Oo]hms?)|[°º] ?[CFK]?|K|dBm?|"
@@ -30,13 +34,18 @@ _STATISTIC = re.compile(
     r"(?i)(?:min|max)(?:imum)?|median|st(?:d|andard)?[. ]*(?:dev\w*|err\w*)?\.?|stabw|s\.?[de]\.?(?:m\.?)?|"
     r"%? ?(?:cv|rsd) ?\(?%?\)?|var(?:iance)?|range|count|n"
 )
-_COUNTER = re.compile(r"(?i)#|[in]|n[or]\.?|id|index|row|rec(?:ord)?|obs|step|trial|run|sample")
+_COUNTER = re.compile(
+    r"(?i)#|[in]|(?:\w+[ _.])?(?:n[or]\.?|num(?:ber)?|id|index|idx|#)|row(?:names)?|rec(?:ord)?|obs|step|trial|run|"
+    r"sample|scan|pt|(?:data ?)?point|seq|unnamed: 0"
+)
 _QUANTITY = re.compile(r"(?i)[xyt]|(?:time|second|minute|hour|day|week|month|year|age)s?|.*[\])]")
 
 _SPEAKS_OF_MISSING = re.compile(
     r"(?i)missing|no[ _-]?data|fill[ _]?value|\bnull\b|not available|invalid|fehl(?:wert|end)|manquant|bad_flag"
 )
 _NINES = re.compile(r"(?<![\w.,-])(?:-9{2,}|-9(?=[.,]9)|9{3,}|99(?=\.9))(?:[.,]\d+)?(?![\w%]|\.\d)")
+# Climate indices declare their missing value by a line such as -99.99 below the table.
+_LONE_CODE = re.compile(r"-9(?:9+|(?=\.9))(?:\.\d+)?")
 _NINES_AFTER_SEPARATOR = re.compile(r",(?=-9)")
 _NAMED_CODE = re.compile(
     # After a bare colon, a small positive number is more likely a count of the missing values.
@@ -82,15 +91,10 @@ def names_quantity(title: str) -> bool:
     return _QUANTITY.fullmatch(title) is not None
 
 
-def is_lone_code(line: str) -> bool:
-    """Climate indices declare their missing value by a line such as -99.99 below the table."""
-    return re.fullmatch(r"-9(?:9+|(?=\.9))(?:\.\d+)?", line.strip()) is not None
-
-
 def declared_missing(notes: Iterable[str]) -> set[str]:
     """The numbers that a file's notes declare to stand for a missing value."""
     codes: set[str] = set()
     for note in notes:
-        if _SPEAKS_OF_MISSING.search(note) or is_lone_code(note):
+        if _SPEAKS_OF_MISSING.search(note) or _LONE_CODE.fullmatch(note.strip()):
             codes.update(_NINES.findall(_NINES_AFTER_SEPARATOR.sub(" ", note)) or _NAMED_CODE.findall(note))
     return codes

@@ -1,6 +1,8 @@
 """Encodings, workbooks, files of many blocks, and refusals."""
 
 import datetime
+import gzip
+import io
 import subprocess
 import sys
 import zipfile
@@ -13,6 +15,7 @@ import xlsxwriter
 from regapp.errors import FileError
 from regapp.files.reading import ReadOptions, preview_table, read_table, refusals
 from regapp.files.reading.text import decoding
+from regapp.files.reading.text.workbook import read_sheet
 from regapp.progress import Cancelled, watched
 
 
@@ -165,26 +168,50 @@ def test_the_limits(saved, tmp_path, monkeypatch):
     with pytest.raises(FileError, match="limit of 10 rows"):
         read_table(saved("1,2\n" * 11))
     monkeypatch.setattr(refusals, "MAX_BYTES", 1000)
-    with zipfile.ZipFile(packed := tmp_path / "packed.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("sheet.xml", " " * 1001)
+    (packed := tmp_path / "packed.gz").write_bytes(gzip.compress(b"1,2\n" * 100_000))
     for path in (saved("1,2\n" * 251), packed):
         with pytest.raises(FileError, match=r"limit of .* GB"):
             read_table(path)
+    with zipfile.ZipFile(book := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("sheet.xml", " " * 1001)
+    with pytest.raises(refusals.UnreadableError, match=r"limit of .* GB"):
+        read_sheet(book.getvalue(), None, None)
 
 
-def test_a_sheet_with_a_stray_distant_cell_is_refused_before_it_is_loaded(tmp_path):
+@pytest.mark.parametrize(("cell", "value"), [("CQ1048576", 7), ("XFD1048576", None)])
+def test_a_far_cell_filled_or_only_formatted_leaves_the_table_readable(tmp_path, cell, value):
     with xlsxwriter.Workbook(path := tmp_path / "stray.xlsx") as book:
         sheet = book.add_worksheet()
-        sheet.write("A1", 1)
-        sheet.write("GAA1048576", 2)
-    with pytest.raises(FileError, match="spans A1:GAA1048576"):
-        read_table(path)
+        sheet.write_column("A1", ["x", 1, 2, 4])
+        sheet.write_column("B1", ["y", 3, 5, 9])
+        sheet.write(cell, value, book.add_format({"bold": True}))
+    table = read_table(path)
+    assert [column.values.tolist() for column in table.columns] == [[1, 2, 4], [3, 5, 9]]
+    assert any(cell in note for note in table.notes) == (value is not None)
+
+
+@pytest.mark.parametrize("is_1904", [False, True])
+def test_times_and_long_durations_in_either_calendar(tmp_path, is_1904):
+    book = openpyxl.Workbook()
+    book.epoch = datetime.datetime(1904, 1, 1) if is_1904 else book.epoch
+    book.active.append(["lap", "age", "born"])
+    for n, days in enumerate([59, 60, 500], 1):
+        book.active.append([datetime.time(n), datetime.timedelta(days, hours=3), datetime.date(1905, 1, n)])
+    book.save(path := tmp_path / "times.xlsx")
+    lap, age, born = read_table(path).columns
+    assert (lap.values.tolist(), (age.values / 86_400).tolist()) == ([3600, 7200, 10_800], [59.125, 60.125, 500.125])
+    assert born.to_dates(born.values)[0] == np.datetime64("1905-01-01")
+
+
+def test_a_byte_order_mark_outweighs_a_bad_byte(saved):
+    table = read_table(saved("x,y ?C\n1,−2\n2,−3\n".encode("utf-8-sig").replace(b"?", b"\xb0")))
+    assert table.columns[1].values.tolist() == [-2, -3]
 
 
 def test_the_parsing_libraries_load_only_with_the_first_file():
     code = "import sys, regapp.files.reading; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert not {"polars", "fastexcel", "charset_normalizer", "PySide6"} & set(loaded.split())
+    assert not {"polars", "fastexcel", "chardet", "PySide6"} & set(loaded.split())
 
 
 def test_a_hidden_sheet_gives_way_to_a_visible_one_unless_named(tmp_path):

@@ -201,8 +201,8 @@ def test_a_few_decimals_cut_by_their_commas_are_skipped():
 def test_named_rows_without_a_header_may_be_series():
     text = "time,0,1,2,3,4\nconc,10,8.1,6.6,5.4,4.4\n"
     table = read_text(text)
-    assert read_text(text, table.options).doubt([1])
-    (_, series), (_, points) = table.doubt(table.default_xy()).choices
+    assert read_text(text, table.options).doubt(table.default_xy())
+    (_, series), _, (_, points) = table.doubt(table.default_xy()).choices
     assert read_text(text, series).columns[1].values.tolist() == [10, 8.1, 6.6, 5.4, 4.4]
     assert read_text(text, points).columns[1].values.tolist() == [0, 10]
 
@@ -220,14 +220,14 @@ def test_a_row_with_another_separator_is_skipped():
 
 def test_a_column_of_text_shows_why_it_is_one():
     with pytest.raises(FileError, match="its first cell is '1/2'"):
-        read_text("share,v\n1/2,1\n1/4,3\n").find("share")
+        read_text("v,w,share\n1,2,1/2\n3,5,1/4\n").find("share")
 
 
 def test_touching_numbers_are_parted_but_ranges_are_not():
     table = read_text("t  a  b\n1  23.4-0.4\n2  25.1 1.2\n3  24.2-0.3\n4  25.5 1.0\n")
     assert table.columns[2].values.tolist() == [-0.4, 1.2, -0.3, 1]
     assert read_text("bin a\n0.5-1.0 1\n1.0-1.5 2\n1.5-2.0 3\nover 2.0 4\n").columns[1].values[0] == 1
-    assert len(read_text("bin a b\n0.5-1.0 1 5\n1.0-1.5 2 6\n1.5-2.0 3 8\n").usable) == 2
+    assert "'0.5-1.0'" in read_text("bin a b\n0.5-1.0 1 5\n1.0-1.5 2 6\n1.5-2.0 3 8\n").doubt([0]).question
 
 
 def test_a_row_of_merged_cells_completes_the_names():
@@ -248,11 +248,11 @@ def test_a_cell_that_is_no_part_of_a_number_may_go_unnamed(body):
         ("station,a,b 7,5,6 7,7,9 7,8,8", (1, 2)),
         ("station,no,a,b 7,1,5,6 7,2,7,9 7,3,8,8", (2, 3)),
         ("x,y,sd 7,5,6 7,7,9 7,8,8", (0, 1)),
-        ("a,b,c 5,7,6 7,7,9 8,7,8", (0, 1)),
+        ("a,b,c 5,7,6 7,7,9 8,7,8", (0, 2)),
         ("a,b,c 1.5,2,3", (0, 1)),
     ],
 )
-def test_a_constant_is_no_default_x(text, xy):
+def test_a_constant_is_no_default(text, xy):
     assert read_text(text.replace(" ", "\n")).default_xy() == xy
 
 

@@ -65,6 +65,9 @@ def test_numbers(cells, values, unit):
 )
 def test_a_code_that_the_file_declares_is_missing(note, missing):
     table = table_of("1.5|2|-99.990|-1", above=note + "\n")
+    assert bool(table.doubt([0])) == (2 not in missing)
+    if doubt := table.doubt([0]):
+        table = table_of("1.5|2|-99.990|-1", above=note + "\n", **vars(doubt.choices[1][1]))
     assert np.flatnonzero(np.isnan(table.columns[0].values)).tolist() == missing
 
 

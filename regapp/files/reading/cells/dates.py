@@ -49,8 +49,9 @@ _RESPELLINGS = (
     (r"^([0-9]{4})[年 ] ?([0-9]+)月 ?([0-9]+)日", "${1}-${2}-${3}"),
     (r"^(Q[1-4])[- /]?([0-9]{4})$", "${2}-${1}"),
     (r"^([0-9]{4})[- ]?(Q[1-4])$", "${1}-${2}"),
-    (r"^([0-9]{4})([0-9]{2})([0-9]{2})([T ][0-9]{2}):?([0-9]{2}):?([0-9]{2})", "${1}-${2}-${3}${4}:${5}:${6}"),
-    (r"^([0-9]{4})([0-9]{2})([0-9]{2})([0-9]{2}:[0-9]{2})$", "${1}-${2}-${3} ${4}"),
+    (r"^([0-9]{4})([0-9]{2})([0-9]{2})(?:[-T_: ]([0-9]{2})|([0-9]{2}:))", "${1}-${2}-${3} ${4}${5}"),
+    (r"^([0-9]{4})[-_:]([0-9]{2})[-_:]([0-9]{2})[T_ ]([0-9]{2})[-_.h]?([0-9]{2})", "${1}-${2}-${3} ${4}:${5}"),
+    (r"^([-0-9]{10} [0-9]{2}:[0-9]{2})[-_.m]?([0-9]{2})s?($|[Z.+])", "${1}:${2}${3}"),
     (r"^([0-9]+:[0-9:.]+(?: [AP]M)?),? (.+)", "${2} ${1}"),
     (r"([ T][0-9]{1,2})( ?[AaPp][Mm])$", "${1}:00${2}"),
     (r"[0-9]T[0-9]{2}$", "${0}:00"),
@@ -63,10 +64,11 @@ _SUFFIXES = {zone: f"{hours:+03}:00" for zone, hours in _ZONES.items()} | _QUART
 _DATE_LIKE = (
     r"^(?:[A-Za-z]{3,9}\.?,? |[0-9]+:[0-9:.]+(?: [AP]M)?,? )?"
     rf"(?:[0-9]{{1,4}}(?:st|nd|rd|th)?[-/. ]{{0,2}}{MONTH}|{MONTH}[-/. ]+[0-9]|"
-    r"[0-9]{1,4}(?:[-/年]|\. ?[0-9]+\. ?|[- ]?[QMW])[0-9]|Q[1-4][- /]?[0-9]{4}|[0-9]{8}[T ][0-9]{2}|[0-9]{10}:)"
+    r"[0-9]{1,4}(?:[-/年]|\. ?[0-9]+\. ?|[- ]?[QMW])[0-9]|Q[1-4][- /]?[0-9]{4}|"
+    r"[0-9]{8}[-T_: ][0-9]{2}|[0-9]{10}:|[0-9]{4}[_:][0-9]{2}[_:])"
 )
 _TIME = re.compile(
-    r"(?P<date>.+?)(?P<gap>T|,? |[-_:]| - )\d\d?:\d\d(?P<seconds>:\d\d(?P<fraction>\.\d+)?)?"
+    r"(?P<date>.+?)(?P<gap>T|,? |[-_:]| - )\d\d?:\d\d?(?P<seconds>:\d\d?(?P<fraction>\.\d+)?)?"
     r"(?P<half> ?[AaPp][Mm])?(?P<zone> ?(?:Z|[-+]\d\d(?::?\d\d)?))?"
 )
 _NAME = r"[A-Za-z]{3}"
@@ -109,15 +111,13 @@ class Dates(NamedTuple):
     formats: set[str]
 
 
-def find_dates(cells: pl.Series) -> pl.Series:
-    """Which cells have the form of a date, valid or not."""
-    rows = cells.str.contains(_DATE_LIKE).arg_true()
-    found = [bool(_formats(cell)) for cell in _respell(cells.gather(rows))] if len(rows) else []
-    return pl.repeat(False, len(cells), eager=True).scatter(rows, pl.Series(found, dtype=pl.Boolean))
+def is_date(cell: str) -> bool:
+    """Whether the cell has the form of a date, valid or not."""
+    return bool(re.match(_DATE_LIKE, cell) and (_formats(cell) or _formats(_respell(pl.Series([cell]))[0])))
 
 
 def is_clock(cell: str) -> bool:
-    return re.match(_CLOCK, cell) is not None
+    return re.match(rf"{_CLOCK}|\d\d?:\d\d?:\d\d?$", cell) is not None
 
 
 def parse_dates(cells: pl.Series, orders: tuple[str, ...]) -> Dates:
@@ -216,7 +216,7 @@ def _formats(cell: str) -> dict[str, str]:
         time = match["gap"] + ("%I:%M" if half else "%H:%M")
         time += (":%S" if match["seconds"] else "") + ("%.f" if match["fraction"] else "")
         for text, code in ((half, "%p"), (zone, "%#z")):
-            time += (" " * text.startswith(" ") + code) if text else ""
+            time += re.sub(r"\S+", code, text or "")
     for form, fields_by_order in _FORMS:
         if match := re.fullmatch(form, date):
             gaps = (*match.groups(), time)

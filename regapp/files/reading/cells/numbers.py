@@ -22,6 +22,8 @@ _PLUS_MINUS = r" ?(?:±|\+/?-) ?[0-9.,]+(?:[eE][-+]?[0-9]+)?(?: ?%)?"
 # Each is replaced by its group, which drops the uncertainty from (1.2 ± 0.1), 1.2 ± 0.1 and 5.4301(2).
 _UNCERTAIN = (rf"^\(([^()]+?){_PLUS_MINUS}\)", rf"([0-9]){_PLUS_MINUS}", r"(\.[0-9]+) ?\([0-9]{1,3}\)")
 _TIMES_TEN = r"[eEdD]| ?[×x*·] ?10(?:\^|\*\*)"
+# Cells of which a rule drops or interprets a part: 1k, (3), 3-, 7.7*, 1.2 ± 0.1, 5.43(2), 2019/20.
+INTERPRETED = rf"[0-9](?:k\b|-$|{_PLUS_MINUS}|(?:{_FLAG})$)|[0-9]\)$|^[0-9]{{4}}[-/–][0-9]"
 _OTHER_MARK = {".": ",", ",": "."}
 
 

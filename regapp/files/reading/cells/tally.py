@@ -8,22 +8,20 @@ import numpy as np
 import polars as pl
 
 from regapp.arrays import Floats, Ints, Mask
-from regapp.data.read_options import ReadOptions
+from regapp.data.read_options import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
 from regapp.files.reading.cells.dates import parse_clocks, parse_dates, parse_year_spans
-from regapp.files.reading.cells.numbers import parse_numbers, symbol_of
-from regapp.files.reading.options import DATE_ORDERS, DECIMAL_MARKS
+from regapp.files.reading.cells.numbers import INTERPRETED, parse_numbers, symbol_of
 from regapp.files.reading.table import MAX_LISTED
-from regapp.files.reading.tables.shapes import CLOCK, DATE, NUMBER, VALUES
-from regapp.files.reading.vocabulary import MISSING
+from regapp.files.reading.vocabulary import CLOCK, DATE, MISSING, NUMBER, VALUES
 
-# With this many more cells than any rival, a reading goes first, and rivals see only what it leaves.
+# With this many more cells than any rival, a format goes first, and rivals see only what it leaves.
 _CLEAR_LEAD = 20
 # More labels than this are no groups, and would cost more memory than the numbers do.
 _MAX_CATEGORIES = 100_000
 
 
 class CellFormat(NamedTuple):
-    """`style` is a number's decimal mark or a date's order."""
+    """One way to read a cell. `style` is a number's decimal mark or a date's order."""
 
     kind: str
     style: str = ""
@@ -39,24 +37,22 @@ class Parsed:
     read: Mask
     junk: Mask
 
-    def only(self, rows: Mask) -> "Parsed":
-        kept = {id(values): values[rows] for values in self.values.values()}
-        values = {reading: kept[id(values)] for reading, values in self.values.items()}
-        return Parsed(self.cells.filter(rows), values, self.read[rows], self.junk[rows])
-
 
 @dataclass
 class Tally:
-    """`expected` is the kind to try first. `examples` has a row and cell on which two readings differ."""
+    """`expected` is the kind to try first. `examples` has a row and cell on which two formats differ."""
 
     options: ReadOptions
     expected: str
+    keeps_text: bool = False
     counts: Counter[CellFormat] = field(default_factory=Counter)
     examples: dict[frozenset[CellFormat], tuple[int, str]] = field(default_factory=dict)
     rows: int = 0
     junk: int = 0
     date_formats: set[str] = field(default_factory=set)
     symbol: str = ""
+    # The row and text of the first number that a rule had to interpret.
+    interpreted: tuple[int, str] | None = None
     # The rows, block by block, of times such as 12:30, which could be hours or minutes.
     short_times: list[Ints] = field(default_factory=list)
     _texts: list[pl.Series] = field(default_factory=list)
@@ -67,56 +63,57 @@ class Tally:
 
     def plain_mark(self, *, unquoted_commas: bool) -> str | None:
         """How polars may read the next block straight to numbers: by this mark, as integers (""), or not."""
-        if not self._was_plain or not self.counts or self.options.missing:
+        if self.keeps_text or not self._was_plain or not self.counts:
             return None
         if lead := self._clear_lead():
             return lead.style if lead.kind == NUMBER and not lead.unit else None
-        if any(reading.kind != NUMBER for reading in self.counts):
+        if any(form.kind != NUMBER for form in self.counts):
             return None
         if self._whole:
             return ""
         return "." if unquoted_commas and self.options.decimal != "," else None
 
-    def parse(self, cells: pl.Series, mark: str | None) -> Parsed:
-        """`mark` is the one by which `cells` were read, if they are numbers already."""
+    def _parse(self, cells: pl.Series, mark: str | None) -> Parsed:
         if cells.dtype == pl.String:
             return self._parse_text(cells)
         values = cells.cast(pl.Float64).to_numpy()
         read = np.isfinite(values)
         if not read.all():
             values = np.where(read, values, np.nan)
-        readings = {CellFormat(NUMBER, each): values for each in ([mark] if mark else self._styles(NUMBER))}
-        return Parsed(cells, readings, read, np.zeros(len(cells), bool))
+        formats = {CellFormat(NUMBER, each): values for each in ([mark] if mark else self._styles(NUMBER))}
+        return Parsed(cells, formats, read, np.zeros(len(cells), bool))
 
-    def add(self, block: Parsed) -> None:
+    def add(self, cells: pl.Series, mark: str | None = None) -> None:
+        """Takes the next block. `mark` is the one by which `cells` were read, if they are numbers already."""
+        block = self._parse(cells, mark)
         size, is_text = len(block.cells), block.cells.dtype == pl.String
         values = {}
-        for reading, each in block.values.items():
+        for form, each in block.values.items():
             gaps = np.isnan(each) if is_text else ~block.read
             if found := size - int(np.count_nonzero(gaps)):
-                values[reading] = each
-                self.counts[reading] += found
+                values[form] = each
+                self.counts[form] += found
                 if found < size:
-                    self._remember(reading, block.cells, gaps & block.read)
+                    self._remember(form, block.cells, gaps & block.read)
         if not block.read.all():
             self._remember(None, block.cells, ~block.read)
         if is_text and values:
             self._study(block, values)
         self._blocks.append((slice(self.rows, self.rows + size), values))
-        if is_text and (not values or block.junk.any() or self.rows < _MAX_CATEGORIES):
+        if is_text and (not values or block.junk.any() or self.keeps_text or self.rows < _MAX_CATEGORIES):
             self._texts.append(block.cells)
         self.junk += int(np.count_nonzero(block.junk))
         self.rows += size
 
-    def values(self, reading: CellFormat) -> Floats:
+    def values(self, form: CellFormat) -> Floats:
         joined = np.empty(self.rows)
         for rows, values in self._blocks:
-            joined[rows] = values.get(reading, np.nan)
+            joined[rows] = values.get(form, np.nan)
         return joined
 
-    def unread_cells(self, reading: CellFormat | None) -> dict[int, str | None]:
-        """The first cells, by row, to which this reading gives no value."""
-        return self._suspects.get(None, {}) | self._suspects.get(reading, {})
+    def unread_cells(self, form: CellFormat | None) -> dict[int, str | None]:
+        """The first cells, by row, to which this format gives no value."""
+        return self._suspects.get(None, {}) | self._suspects.get(form, {})
 
     def categories(self) -> tuple[Floats, tuple[str, ...]] | None:
         """Each row's code and the labels in the order met, unless the labels are too many to keep."""
@@ -165,12 +162,12 @@ class Tally:
             if not unread.any():
                 break
             rows = None if unread.all() else np.flatnonzero(unread)
-            for reading, found in self._read_as(cells if rows is None else cells.gather(rows), kind, styles).items():
+            for form, found in self._read_as(cells if rows is None else cells.gather(rows), kind, styles).items():
                 if rows is not None:
-                    spread = values.get(reading, np.full(size, np.nan))
+                    spread = values.get(form, np.full(size, np.nan))
                     spread[rows] = found
                     found = spread
-                values[reading] = found
+                values[form] = found
                 read |= ~np.isnan(found)
             unread &= ~read
         junk |= unread
@@ -193,8 +190,8 @@ class Tally:
             for unit, values in parse_numbers(cells, mark).items()
         }
 
-    def _remember(self, reading: CellFormat | None, cells: pl.Series, gaps: Mask) -> None:
-        kept = self._suspects.setdefault(reading, {})
+    def _remember(self, form: CellFormat | None, cells: pl.Series, gaps: Mask) -> None:
+        kept = self._suspects.setdefault(form, {})
         if len(kept) < MAX_LISTED and gaps.any():
             rows = np.flatnonzero(gaps)[: MAX_LISTED - len(kept)]
             texts = cells.gather(rows).cast(pl.String).str.head(60)
@@ -202,9 +199,9 @@ class Tally:
 
     def _study(self, block: Parsed, values: dict[CellFormat, Floats]) -> None:
         """Notes what only the text can show, before it is let go."""
-        readings = list(values)
-        for position, one in enumerate(readings):
-            for other in readings[:position]:
+        formats = list(values)
+        for position, one in enumerate(formats):
+            for other in formats[:position]:
                 pair = frozenset((one, other))
                 if one.kind != other.kind or values[one] is values[other] or pair in self.examples:
                     continue
@@ -218,8 +215,17 @@ class Tally:
             self.short_times.append(
                 self.rows + block.cells.str.contains(r"^-?\d+:\d\d$").arg_true().to_numpy().astype(int)
             )
-        if any(reading.kind == NUMBER for reading in readings):
+        if any(form.kind == NUMBER for form in formats):
             first = block.cells[int(block.read.argmax())]
             self.symbol = self.symbol or symbol_of(first)
             self._was_plain = not symbol_of(first) and not block.junk.any()
+            if not self.interpreted and len(rows := block.cells.str.contains(INTERPRETED).arg_true()):
+                self.interpreted = self.rows + rows[0], block.cells[rows[0]]
             self._whole = self._whole and not block.cells.str.contains("[.,eE][0-9+-]").any()
+
+
+def likeliest_values(cells: list[str], kind: str) -> Floats:
+    """The values by whichever format reads the most cells: good enough to see their order or their sum."""
+    tally = Tally(ReadOptions(), kind)
+    tally.add(pl.Series(cells, dtype=pl.String).replace("", None))
+    return tally.values(max(tally.counts, key=tally.counts.__getitem__, default=CellFormat(kind)))

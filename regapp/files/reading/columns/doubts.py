@@ -1,80 +1,207 @@
-"""Words the question about a column that the file allows to be read in more than one way."""
+"""Finds what the file leaves open, and words each as a question with the options that answer it."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from regapp.data.read_options import ReadOptions
-from regapp.files.reading.body import Body
-from regapp.files.reading.cells.tally import CellFormat
-from regapp.files.reading.table import Doubt, lines_of
+from regapp.arrays import Floats
+from regapp.data.read_options import ALL_TABLES, BLANKS, ReadOptions
+from regapp.files.reading.cells.numbers import has_decimal_point, is_number
+from regapp.files.reading.cells.sequences import is_ordered
+from regapp.files.reading.cells.tally import CellFormat, Tally, likeliest_values
+from regapp.files.reading.columns.drafts import Draft
+from regapp.files.reading.lines import LineSet
+from regapp.files.reading.table import Doubt, TableSummary
 from regapp.files.reading.tables.layout import Layout
-from regapp.files.reading.tables.shapes import NUMBER
+from regapp.files.reading.tables.shapes import TEXT, value_columns
+from regapp.files.reading.text.fields import cell_at, trimmed
+from regapp.files.reading.vocabulary import CURRENCY, NUMBER
 
-# What the example would mean, the command's option for that, and the same as ReadOptions.
-_Choice = tuple[str, str, ReadOptions]
+# A button's label, the command's option, and the same as fields of ReadOptions.
+_Answer = tuple[str, str, dict[str, Any]]
+
+# Numbers that were cut at their commas or blanks, with tabs in place of those.
+_CUT_GROUPS, _CUT_DECIMAL = r"[1-9]\d{0,2}(?:\t\d{3})+(?:\.\d+)?", r"\d+\t\d+(?:[eE][-+]?\d+)?"
+# Nines, other repeated digits, the limits of integer types, and the huge numbers that mark an overload.
+_CODE = re.compile(
+    r"-?9{2,}(?:\.9+)?|-9\.99+|-?999+\.25|-[6-8]999+|-?(?:7777+|8888+)(?:\.\d)?|-[78]{3}|-999[0-8]|"
+    r"-?3276[78]|-?3276\.[78]|65535|-?214748364[78]|4294967295|-?1e\+20|-?[\d.]+e\+(?:[3-9]\d|\d{3})"
+)
+# A year or a wavelength as a name.
+_HEAD = re.compile(r"\d+(?:[.,]\d+)?(?= ?(?:nm|\[YR\d+\])?$)")
+# So many numeric columns, and several times as many as there are rows, make it likely that rows are series.
+_WIDE = 100
+_MAX_TABLES_NAMED = 8
 
 
-def find_doubt(body: Body, index: int, readings: Sequence[CellFormat], name: str, source: str) -> Doubt | None:
-    tally = body.tallies[index]
-    options = tally.options
-    if body.layout.cut_row:
-        return _cut_numbers(body.layout, index, source, options)
-    if _may_run_across(body):
-        return _rows_or_columns(body.layout, index, source, options)
-    if body.layout.comma_in_doubt:
-        row, cell = 0, body.layout.sample[0][0]
-        choices = [
-            ("two columns", "--separator ,", replace(options, separator=",")),
-            (f"the number {cell.replace(',', '.')}", "--decimal ,", replace(options, decimal=",")),
+@dataclass(frozen=True)
+class Asker:
+    """Makes the doubts about one reading of `source`, whose rows are on `lines`."""
+
+    source: str
+    options: ReadOptions
+    lines: LineSet
+
+    def _ask(self, cause: str, question: str, answers: Sequence[_Answer]) -> Doubt:
+        remedies = " or ".join(f"{option} for {label[0].lower()}{label[1:]}" for label, option, _ in answers)
+        choices = tuple((label, replace(self.options, **fields)) for label, _, fields in answers)
+        return Doubt(f"{cause}: use {remedies}.", f"{cause}. {question}", choices)
+
+    def _place(self, name: str, row: int) -> str:
+        return f"In column '{name}' of {self.source}, line {self.lines.at(np.array([row]))[0]},"
+
+    def which_table(self, tables: tuple[TableSummary, ...]) -> Doubt:
+        labels = [f"{number}. {each.title or ', '.join(each.names)[:60]}" for number, each in enumerate(tables, 1)]
+        listed = [
+            f"{label} ({each.rows:,} rows from line {each.line})" for label, each in zip(labels, tables, strict=True)
         ]
-    elif len(readings) > 1:
-        row, cell = next(example for pair, example in tally.examples.items() if pair <= set(readings))
-        meanings = {reading: tally.values(reading)[row] for reading in readings}
-        choices = [_choice(each, value, options) for each, value in meanings.items() if not np.isnan(value)]
-    else:
+        if len(tables) > _MAX_TABLES_NAMED:
+            listed[_MAX_TABLES_NAMED:] = ["…"]
+        choices = [(label, replace(self.options, table=number)) for number, label in enumerate(labels, 1)]
+        cause = f"There are {len(tables):,} tables in {self.source}"
+        return Doubt(
+            f"{cause}: {'; '.join(listed)}. Use --table N for one of them, or --table all for a series of each.",
+            f"{cause}. Which do you want?",
+            (*choices, ("All as series", replace(self.options, table=ALL_TABLES))),
+            tables,
+        )
+
+    def comma(self, cell: str) -> Doubt:
+        answers: list[_Answer] = [
+            ("Two columns", "--separator ,", {"separator": ","}),
+            (f"The number {cell.replace(',', '.')}", "--decimal ,", {"decimal": ","}),
+        ]
+        return self._ask(f"In {self.source}, '{cell}' could be read in more than one way", "Which is meant?", answers)
+
+    def cut_numbers(self, layout: Layout, names: int) -> Doubt | None:
+        """If many rows have more cells than there are `names`, and each would fit with its numbers joined up."""
+        if self.options.separator or layout.separator not in (",", BLANKS) or names < 2:
+            return None
+        has_commas, rows = layout.separator == ",", [trimmed(row) for row in layout.sample]
+        wide = [row for row in rows if len(row) > names]
+        ends_in_flag = len(rows) > 2 and len({tuple(row[names:]) for row in rows}) == 1 and len(rows[0]) == names + 1
+        ends_in_remark = (names == 2 or wide != rows) and not all(is_number(row[-1]) for row in wide)
+        if len(wide) * 3 <= len(rows) or ends_in_flag or ends_in_remark or (has_commas and self.options.decimal == "."):
+            return None
+        number = f"{_CUT_GROUPS}|{_CUT_DECIMAL}" if has_commas and not has_decimal_point(rows) else _CUT_GROUPS
+        cut = re.compile(rf"(?<![^\t])[-−]?{CURRENCY}?(?:{number}) ?(?:%|{CURRENCY})?(?![^\t])")
+        widths = {cut.sub("0", "\t".join(row)).count("\t") + 1 for row in wide}
+        # Above blank-parted rows, a title is as likely as a header, so the fit has to be exact.
+        if widths != {names} and not (has_commas and max(widths) <= names):
+            return None
+        mark, option = ("comma", ",") if has_commas else ("blank", "' '")
+        cause = (
+            f"In {self.source}, rows such as '{layout.separator.join(wide[0])[:60]}' have more cells than the header, "
+            f"as if {mark}s stood inside numbers too. If they do, save the file with semicolons"
+        )
+        choices = ((f"Every {mark} starts a column", replace(self.options, separator=layout.separator)),)
+        return Doubt(f"{cause}; if not, use --separator {option}", f"{cause}.", choices)
+
+    def weak_table(self, layout: Layout, other_lines: int) -> Doubt | None:
+        """If no header vouches for the rows, and they are mostly words, uneven, or led by an odd one."""
+        is_vouched = layout.names and not (layout.kinds[0] == TEXT and any(map(is_number, layout.names)))
+        if is_vouched or self.options.header_row is not None or self.options.table:
+            return None
+        widths = Counter(map(len, layout.sample))
+        answers: list[_Answer] = [("Reading them as they are", "--header-row 0", {"header_row": 0})]
+        if layout.separator == BLANKS and len(value_columns(layout.kinds)) * 2 < layout.usual_width:
+            fault = "are mostly words"
+        elif not layout.spans and widths.total() > 4 and max(widths.values()) < 0.7 * widths.total():
+            fault = "have different numbers of cells"
+        elif len(layout.rows) < min(other_lines / 5, 10):
+            fault = "are only a few among many other lines"
+        elif _starts_oddly(layout):
+            fault = "the first is unlike the rest"
+            line = self.lines.first
+            answers.append(("Taking the first as the header", f"--header-row {line}", {"header_row": line}))
+        else:
+            return None
+        cause = f"In {self.source}, the rows from line {self.lines.first} have no header, and {fault}"
+        return self._ask(cause, "Are they all data?", answers)
+
+    def rows_as_series(self, layout: Layout, header_row: int) -> Doubt | None:
+        if self.options.header_row is not None or self.options.transpose:
+            return None
+        columns, rows = len(value_columns(layout.kinds)), len(layout.rows)
+        heads = np.array([float(match[0].replace(",", ".")) for match in map(_HEAD.match, layout.names) if match])
+        is_scale = len(heads) > 3 and is_ordered(heads) and heads[0] != heads[-1]
+        are_named = not layout.names and layout.kinds[0] == TEXT and columns == len(layout.kinds) - 1
+        # Channels and replicates are numbered too, but from 1.
+        if is_scale and (heads.min() > 100 or len(heads) > 2 * rows + 10):
+            sign = f"the header runs from {heads[0]:g} to {heads[-1]:g}"
+        elif columns >= max(_WIDE, 3 * rows):
+            sign = f"there are {columns:,} columns of numbers and only {rows:,} rows"
+        elif are_named and rows > 1 and columns > max(3, rows):
+            sign = f"each row starts with a name, such as '{layout.sample[0][0][:60]}', and no column has one"
+        else:
+            return None
+        answers: list[_Answer] = [
+            ("A series in each row", "--transpose", {"transpose": True}),
+            ("All those series together", "--transpose --table all", {"transpose": True, "table": ALL_TABLES}),
+            ("A point in each row", f"--header-row {header_row}", {"header_row": header_row}),
+        ]
+        return self._ask(f"In {self.source}, {sign}", "What is a row?", answers)
+
+    def which_format(self, name: str, tally: Tally, forms: Sequence[CellFormat]) -> Doubt:
+        row, cell = next(example for pair, example in tally.examples.items() if pair <= set(forms))
+        values = {form: tally.values(form)[row] for form in forms}
+        answers = [_format_answer(form, value) for form, value in values.items() if not np.isnan(value)]
+        cause = f"{self._place(name, row)} '{cell}' could be read in more than one way"
+        return self._ask(cause, "Which is meant?", answers)
+
+    def missing_code(self, draft: Draft, measured: set[float]) -> Doubt | None:
+        """If the lowest or the highest value is a usual code for a missing one, and far from the others."""
+        if draft.kind != NUMBER or (values := draft.values) is None:
+            return None
+        for extreme in (np.fmin.reduce(values), np.fmax.reduce(values)):
+            code = f"{extreme:.15g}"
+            if not _CODE.fullmatch(code) or extreme in measured or not _is_far(extreme, values):
+                continue
+            answers: list[_Answer] = [
+                ("A missing value", f"--missing {code}", {"missing": (*self.options.missing, code)}),
+                ("A measurement", f"--not-missing {code}", {"not_missing": (*self.options.not_missing, code)}),
+            ]
+            place = self._place(draft.name, int((values == extreme).argmax()))
+            return self._ask(f"{place} {code} looks like a code for a missing value", "Which is it?", answers)
         return None
-    place = f"In column '{name}' of {source}, line {lines_of(np.array([row]), body.other_lines)[0]},"
-    remedies = " or ".join(f"{option} for {meaning}" for meaning, option, _ in choices)
-    return Doubt(
-        f"{place} '{cell}' could be read in more than one way: use {remedies}.",
-        f"{place} does '{cell}' mean {' or '.join(meaning for meaning, _, _ in choices)}?",
-        tuple((meaning, settled) for meaning, _, settled in choices),
-    )
+
+    def unreadable(self, name: str, cell: str) -> Doubt:
+        cause = f"In {self.source}, column '{name}' holds cells such as '{cell}', which are no numbers or dates"
+        choices = (("Fit the other columns", replace(self.options, labels=(*self.options.labels, name))),)
+        remedy = f"name other columns with --x and --y, or keep it as text with --labels '{name}'"
+        return Doubt(f"{cause}: {remedy}.", f"{cause}.", choices)
 
 
-def _cut_numbers(layout: Layout, index: int, source: str, options: ReadOptions) -> Doubt:
-    mark, option = ("comma", ",") if layout.separator == "," else ("blank", "' '")
-    cause = (
-        f"In {source}, rows such as '{layout.separator.join(layout.cut_row)[:60]}' have more cells than the header, "
-        f"as if {mark}s stood inside numbers too. If they do, save the file with semicolons"
-    )
-    choices = ((f"Every {mark} starts a column", replace(options, separator=layout.separator)),)
-    return Doubt(f"{cause}; if not, use --separator {option}", f"{cause}.", choices)
+def _is_far(code: float, values: Floats) -> bool:
+    others = values[(values != code) & ~np.isnan(values)]
+    if not len(others):
+        return abs(code) >= 999
+    if abs(code) >= 1e20:
+        # A count of atoms may be as large, but then has neighbours.
+        return bool(np.abs(others).max() < abs(code) / 1e9)
+    gap = np.abs(others - code).min()
+    # Skewed data reach far too, but hardly below zero, or twice to the same nines.
+    is_typical = code < 0 or (code > 100 and np.count_nonzero(values == code) > 1)
+    return bool(gap > abs(code) / 2 and is_typical) or bool(gap > max(np.ptp(others), abs(code) / 3))
 
 
-def _may_run_across(body: Body) -> bool:
-    """Whether a few long rows each start with a name, and no header names the columns."""
-    layout, options = body.layout, body.tallies[0].options
-    is_open = options.header_row is None and not options.transpose and layout.header.line is None
-    is_wide = len(layout.core) == len(layout.kinds) - 1 > max(3, body.rows) and 0 not in layout.core
-    return is_open and is_wide and len({row[0] for row in layout.sample}) == len(layout.sample) > 1
+def _starts_oddly(layout: Layout) -> bool:
+    """Whether the first column runs in order but for its first cell, as below a row of settings."""
+    if layout.kinds[0] != NUMBER or len(layout.sample) < 8:
+        return False
+    values = likeliest_values([cell_at(row, 0) for row in layout.sample], NUMBER)
+    spread = np.ptp(values[1:])
+    is_out_of_line = spread == 0 or not is_ordered(values)
+    return bool(is_ordered(values[1:]) and is_out_of_line and abs(values[0] - values[1]) > spread / 10)
 
 
-def _rows_or_columns(layout: Layout, index: int, source: str, options: ReadOptions) -> Doubt:
-    cause = f"In {source}, each row starts with a name, such as '{layout.sample[0][0][:60]}', and no column has one"
-    return Doubt(
-        f"{cause}: use --transpose if each row is a series, or --header-row 0 if each is a point.",
-        f"{cause}. What is a row?",
-        (("A series", replace(options, transpose=True)), ("A point", replace(options, header_row=0))),
-    )
-
-
-def _choice(reading: CellFormat, value: float, options: ReadOptions) -> _Choice:
-    style = reading.style
-    if reading.kind == NUMBER:
-        mark = "point" if style == "." else "comma"
-        return f"{value:.15g} (decimal {mark})", f"--decimal {style}", replace(options, decimal=style)
+def _format_answer(form: CellFormat, value: float) -> _Answer:
+    if form.kind == NUMBER:
+        mark = "point" if form.style == "." else "comma"
+        return f"{value:.15g} (decimal {mark})", f"--decimal {form.style}", {"decimal": form.style}
     date = np.datetime64(int(value), "us").item()
-    return f"{date.day} {date:%B %Y}", f"--date-order {style}", replace(options, date_order=style)
+    return f"{date.day} {date:%B %Y}", f"--date-order {form.style}", {"date_order": form.style}

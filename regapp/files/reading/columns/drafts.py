@@ -1,7 +1,7 @@
 """A column between its tally and its final form, while its values may still change."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,53 +9,70 @@ import numpy as np
 from regapp.arrays import Floats, Ints, chunks
 from regapp.data.column import MICROSECONDS_PER_DAY, Column
 from regapp.files.reading.cells.dates import parse_compact_dates
-from regapp.files.reading.cells.sequences import count_on, join_centuries, settle_short_times, swap_back_days
+from regapp.files.reading.cells.sequences import DAY, count_on, join_centuries, settle_short_times, swap_back_days
 from regapp.files.reading.cells.tally import CellFormat, Tally
 from regapp.files.reading.table import MAX_LISTED
-from regapp.files.reading.tables.shapes import CLOCK, DATE, NUMBER
-from regapp.files.reading.vocabulary import is_missing
+from regapp.files.reading.vocabulary import CLOCK, DATE, NUMBER, is_missing
 
-_DATE_NAME = re.compile(r"(?i)(?<!candi)date|datum|fecha|yyyymm|timestamp|^(?:day|month|monat|mois|period|year)$")
+_DATE_NAME = re.compile(r"(?i)(?<!candi)date|datum|fecha|yyyymm|timestamp|^(?:time|day|month|monat|mois|period|year)$")
 _DURATION_NAME = re.compile(r"(?i)dur|dauer|elapsed|length|pace|lap|sun|sleep|result|finish")
 _NOUNS = {NUMBER: "a number", DATE: "a date", CLOCK: "a time"}
 
 
 @dataclass
 class Draft:
-    """`kind` is "" for text. Dates are microseconds from 1970. `faults` describes the first bad cells."""
+    """`kind` is "" for text. Dates are microseconds from 1970.
+
+    `faults` describes the first bad cells by row, and `notes` say what rules did to the values.
+    """
 
     name: str
-    unit: str
-    kind: str
+    unit: str = ""
+    kind: str = ""
     values: Floats | None = None
+    categories: tuple[str, ...] | None = None
     utc: bool = False
     faults: dict[int, str] = field(default_factory=dict)
-    categories: tuple[str, ...] | None = None
+    notes: list[str] = field(default_factory=list)
 
-    def fill(self, tally: Tally, reading: CellFormat, missing_codes: Sequence[float]) -> None:
-        self.values = values = tally.values(reading)
+    def fill(self, tally: Tally, form: CellFormat, missing_codes: Iterable[float]) -> None:
         title = f"{self.name} ({self.unit})"
-        self.unit = "s" if self.kind == CLOCK else self.unit or reading.unit or tally.symbol
-        self.utc = any("z" in each for each in tally.date_formats)
-        if self.kind == DATE and all("%y" in each for each in tally.date_formats):
-            join_centuries(values)
-        if self.kind == DATE and len({each.startswith("%Y") for each in tally.date_formats}) == 2:
-            swap_back_days(values)
-        if self.kind == CLOCK:
-            settle_short_times(values, np.concatenate(tally.short_times), title)
-        for row, cell in tally.unread_cells(reading).items():
+        self.kind = form.kind
+        self.values = values = tally.values(form)
+        self.unit = "s" if self.kind == CLOCK else self.unit or form.unit or tally.symbol
+        for row, cell in tally.unread_cells(form).items():
             if cell is None:
                 self.faults[row] = "is empty"
             elif is_missing(cell) or cell in tally.options.missing:
                 self.faults[row] = f"is missing ('{cell}')"
             else:
                 self.faults[row] = f"is '{cell}', not {_NOUNS[self.kind]} like the others"
-        if self.kind == NUMBER:
-            for code in missing_codes:
-                self.void(np.flatnonzero(values == code), f"is missing ('{code:.15g}')")
-            # 20200131 is a number like any other, unless its column is called a date.
-            if _DATE_NAME.search(self.name) and (micros := parse_compact_dates(values)) is not None:
-                self.values, self.kind = micros, DATE
+        if self.kind == DATE:
+            self.utc = any("z" in each for each in tally.date_formats)
+            if all("%y" in each for each in tally.date_formats):
+                self.notes.append(join_centuries(values))
+            if len({each.startswith("%Y") for each in tally.date_formats}) == 2:
+                self.notes.append(swap_back_days(values))
+        elif self.kind == CLOCK:
+            if len(short := np.concatenate(tally.short_times)):
+                self.notes.append(settle_short_times(values, short, title))
+        else:
+            self._settle_numbers(values, tally, missing_codes)
+
+    def _settle_numbers(self, values: Floats, tally: Tally, missing_codes: Iterable[float]) -> None:
+        if tally.interpreted and not np.isnan(value := values[tally.interpreted[0]]):
+            self.notes.append(f"'{tally.interpreted[1]}' was read as {value:.15g}, and cells like it likewise")
+        for code in missing_codes:
+            if len(rows := np.flatnonzero(values == code)):
+                self.void(rows, f"is missing ('{code:.15g}')")
+                self.notes.append(f"{code:.15g} was taken for a missing value")
+        # 20200131 is a number like any other, unless its column is called a date.
+        if _DATE_NAME.search(self.name) and (micros := parse_compact_dates(values)) is not None:
+            self.values, self.kind = micros, DATE
+
+    def fill_with_text(self, tally: Tally) -> None:
+        self.values, self.categories = tally.categories() or (None, None)
+        self.faults = {row: f"is '{cell}'" if cell else "is empty" for row, cell in tally.unread_cells(None).items()}
 
     def void(self, rows: Ints, fault: str) -> None:
         if self.values is not None:
@@ -65,21 +82,21 @@ class Draft:
     def take_time(self, clock: "Draft") -> bool:
         """Adds `clock` to these dates if it is their time of day, and says whether it was."""
         seconds, dates = clock.values, self.values
-        if (self.kind, clock.kind) != (DATE, CLOCK) or seconds is None or _DURATION_NAME.search(clock.name):
+        if (self.kind, clock.kind) != (DATE, CLOCK) or seconds is None or dates is None:
             return False
-        if np.fmin.reduce(seconds) < 0 or np.fmax.reduce(seconds) > 86_400:
+        if _DURATION_NAME.search(clock.name) or np.fmin.reduce(seconds) < 0 or np.fmax.reduce(seconds) > DAY:
             return False
-        if dates is not None:
-            days = (dates[part] / MICROSECONDS_PER_DAY for part in chunks(len(dates)))
-            if any((each > np.floor(each)).any() for each in days):
-                return False
-            dates += np.rint(seconds * 1e6)
-            self.faults = dict.fromkeys(clock.faults, "has no time of day") | self.faults
+        days = (dates[part] / MICROSECONDS_PER_DAY for part in chunks(len(dates)))
+        if any((each > np.floor(each)).any() for each in days):
+            return False
+        if (np.isnan(seconds) & ~np.isnan(dates)).any():
+            self.notes.append(f"a date with no time in '{clock.name}' was put at the start of its day")
+        dates += np.rint(np.nan_to_num(seconds) * 1e6)
         return True
 
     def count_on(self) -> None:
         if self.kind == CLOCK and self.values is not None and not _DURATION_NAME.search(self.name):
-            count_on(self.values)
+            self.notes.append(count_on(self.values))
 
     def finish(self, rows: int) -> Column:
         values = self.values

@@ -1,58 +1,79 @@
-"""Cuts a block of lines into a table's columns, with one row for each line."""
+"""Cuts the data rows into cells, and gathers each column in a Tally."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
 
-from regapp.arrays import Mask
+from regapp.arrays import Ints, Mask
+from regapp.data.read_options import BLANKS
 from regapp.files.reading.cells.numbers import has_decimal_point
-from regapp.files.reading.options import BLANKS
+from regapp.files.reading.cells.tally import Tally
 from regapp.files.reading.tables.layout import Layout
-from regapp.files.reading.text.decoding import count_lines
-from regapp.files.reading.text.fields import lines_in, place, split_lines, tidy
+from regapp.files.reading.tables.shapes import TEXT, value_columns
+from regapp.files.reading.text.decoding import Text
+from regapp.files.reading.text.fields import cell_at, lines_in, place, split_lines, tidy
+from regapp.progress import checkpoint
 
 # For each column, the decimal mark by which to read it straight to numbers: "" for integers, None for text.
 Marks = Sequence[str | None]
-# The columns, and the rows in which a number seems to be cut in two by its comma.
-Cut = tuple[pl.DataFrame, Mask]
 
 _TYPES = {None: pl.String, "": pl.Int64, ".": pl.Float64, ",": pl.Float64}
+_PILOT_BYTES = 4096
 
 
-def cut(block: bytes, layout: Layout, marks: Marks) -> Cut:
-    """By the quickest way that the lines allow; any column may come as text."""
-    if layout.separator.isascii() and layout.usual_width == len(layout.kinds):
-        for attempt in dict.fromkeys([tuple(marks), (None,) * len(marks)]):
-            frame = _cut_regular(block, layout.separator, attempt)
-            if frame is not None:
-                return frame, np.zeros(frame.height, bool)
-    return _cut_any(block, layout)
+def tally_rows(text: Text, layout: Layout, tallies: Sequence[Tally], sources: Sequence[int | None]) -> Ints:
+    """Adds the table's column sources[i] to tallies[i], and returns the rows whose cells may have shifted."""
+    shifted = []
+    for block in _with_pilot(text.take(layout.rows)):
+        unquoted_commas = layout.separator == "," and b'"' not in block
+        marks: list[str | None] = [None] * len(layout.kinds)
+        for tally, source in zip(tallies, sources, strict=True):
+            if source is not None:
+                marks[source] = tally.plain_mark(unquoted_commas=unquoted_commas)
+        frame = _cut_regular(block, layout, marks)
+        if frame is None and any(mark is not None for mark in marks):
+            frame = _cut_regular(block, layout, [None] * len(marks))
+        if frame is None:
+            frame, is_shifted = _cut_any(block, layout)
+            shifted += (tallies[0].rows + np.flatnonzero(is_shifted)).tolist()
+        for tally, source in zip(tallies, sources, strict=True):
+            checkpoint()
+            if source is None:
+                tally.add(pl.repeat(None, frame.height, dtype=pl.String, eager=True))
+            else:
+                tally.add(frame.to_series(source), marks[source])
+    return np.array(shifted, np.int64)
 
 
-def _cut_regular(block: bytes, separator: str, marks: Marks) -> pl.DataFrame | None:
-    """None unless every line is in order."""
+def _with_pilot(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """If the first block is long, a few lines go ahead to show the formats, by which the rest is cut quickly."""
+    first = next(blocks)
+    end = first.find(b"\n", _PILOT_BYTES) + 1 if len(first) > 32 * _PILOT_BYTES else 0
+    yield from filter(None, (first[:end], first[end:]))
+    yield from blocks
+
+
+def _cut_regular(block: bytes, layout: Layout, marks: Marks) -> pl.DataFrame | None:
+    """By polars' own reader; None unless every line is in order."""
+    separator = layout.separator
+    if not separator.isascii() or layout.usual_width != len(marks):
+        return None
     # With a decimal comma polars still takes a point for one, and would read 1.234 as 1,234.
     decimal_comma = "," in marks and b"." not in block
     types = [_TYPES[None if mark == ("." if decimal_comma else ",") else mark] for mark in marks]
-    # Separators at the ends of lines need a spare column.
+    # Separators at the ends of lines need spare columns.
     spare = max(block[: block.find(b"\n")].count(separator.encode()) + 1 - len(marks), 0)
     schema = {str(index): each for index, each in enumerate(types + [pl.String] * spare)}
-    quoted = b'"' in block
+    quote = '"' if b'"' in block else None
     try:
         frame = pl.read_csv(
-            block,
-            has_header=False,
-            separator=separator,
-            quote_char='"' if quoted else None,
-            schema=schema,
-            decimal_comma=decimal_comma,
-            missing_columns="insert",
+            block, has_header=False, separator=separator, quote_char=quote, schema=schema, decimal_comma=decimal_comma
         )
     except (pl.exceptions.PolarsError, OSError):
         return None
     columns = frame.get_columns()
-    if frame.height != count_lines(block) or any(each.count() for each in columns[len(marks) :]):
+    if (quote and frame.height != block.count(b"\n")) or any(each.count() for each in columns[len(marks) :]):
         return None
     if separator == BLANKS and (b"\t" in block or any(each.has_nulls() for each in columns[: len(marks)])):
         return None
@@ -60,22 +81,24 @@ def _cut_regular(block: bytes, separator: str, marks: Marks) -> pl.DataFrame | N
     if pl.String not in types:
         return frame
     # polars leaves quotes that follow a blank.
-    return frame.with_columns(tidy(pl.col(pl.String), quoted=quoted and b' "' in block))
+    return frame.with_columns(tidy(pl.col(pl.String), quoted=quote is not None and b' "' in block))
 
 
-def _cut_any(block: bytes, layout: Layout) -> Cut:
+def _cut_any(block: bytes, layout: Layout) -> tuple[pl.DataFrame, Mask]:
+    """The columns as text, and the rows whose cells may have shifted."""
     lines = lines_in(block)
     cells = split_lines(lines, layout.separator)
-    width = len(layout.kinds)
-    if layout.spans:
-        lengths = cells.list.len()
-        odd = ((lengths != len(layout.spans)) & (lengths > 0)).arg_true()
-        if len(odd):
-            placed = pl.Series(["\t".join(place(line, layout.spans)) for line in lines.gather(odd)])
-            cells = cells.list.join("\t").scatter(odd, placed).str.split("\t")
+    width, lengths = len(layout.kinds), cells.list.len()
+    if layout.spans and len(odd := (lengths != len(layout.spans)).arg_true()):
+        placed = pl.Series(["\t".join(place(line, layout.spans)) for line in lines.gather(odd)])
+        cells = cells.list.join("\t").scatter(odd, placed).str.split("\t")
     columns = [pl.first().list.get(index, null_on_oob=True).alias(str(index)) for index in range(width + 1)]
     frame = cells.to_frame().select(columns).select(tidy(pl.all(), quoted=b'"' in block).name.keep())
-    return frame.drop(str(width)), _split_numbers(frame, layout)
+    shifted = _split_numbers(frame, layout)
+    if layout.separator == BLANKS and not layout.spans and layout.kinds[0] == TEXT:
+        # A label of two words moves every value on by one.
+        shifted = (lengths != layout.usual_width).to_numpy()
+    return frame.drop(str(width)), shifted
 
 
 def _split_numbers(frame: pl.DataFrame, layout: Layout) -> Mask:
@@ -86,8 +109,8 @@ def _split_numbers(frame: pl.DataFrame, layout: Layout) -> Mask:
     signs = [pl.lit(False)]
     # One extra cell among whole numbers may be a stray; several are more likely decimals.
     recurs = surplus.sum() > 1 and not has_decimal_point(layout.sample)
-    for index in layout.core:
-        fractional = sum("." in "".join(row[index : index + 1]) for row in layout.sample) * 2 > len(layout.sample)
+    for index in value_columns(layout.kinds):
+        fractional = sum("." in cell_at(row, index) for row in layout.sample) * 2 > len(layout.sample)
         pattern = r"^-?(?:\d{1,3},\d{3}(?:\.\d+)?" + (r"|\d+,\d+)$" if fractional or recurs else ")$")
         signs.append((pl.nth(index) + "," + pl.nth(index + 1)).str.contains(pattern))
     return frame.select(pl.any_horizontal(signs).fill_null(False) & surplus).to_series().to_numpy()

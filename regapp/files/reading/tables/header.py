@@ -1,16 +1,14 @@
 """Finds the names and units above a table's first row, and fits them to its columns."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-import polars as pl
-
-from regapp.files.reading.options import BLANKS
-from regapp.files.reading.tables.shapes import CLOCK, COMMENT, DATE, EMPTY, NUMBER, TEXT, VALUES, WORDS, count
-from regapp.files.reading.text.fields import Span, place, rows_of, trimmed
-from regapp.files.reading.vocabulary import is_unit, names_counter
+from regapp.data.read_options import BLANKS
+from regapp.files.reading.tables.shapes import COMMENT, EMPTY, TEXT, WORDS, count, value_columns
+from regapp.files.reading.text.fields import Span, place, split_line, trimmed
+from regapp.files.reading.vocabulary import CLOCK, DATE, NUMBER, VALUES, is_unit, names_counter
 
 _MAX_HEADER_LINES = 8
 _COMMENT_MARK = re.compile(r"^\s*(?:#+|%+|//|!)(?![,;|\t]|\s+[,;|])|^#(?=\t)")
@@ -40,7 +38,6 @@ class HeaderFinder:
     kinds: str
     width: int
     spans: tuple[Span, ...]
-    _rows: dict[str, list[str]] = field(default_factory=dict)
 
     def at(self, line: int) -> Header:
         """The header on a line that the user named."""
@@ -51,11 +48,16 @@ class HeaderFinder:
         units = () if units_line is None else self._units(units_line)
         return Header(self._first_row_after(last), line, tuple(names), units_line, units)
 
+    def none(self) -> Header:
+        return Header(self.start)
+
     def detect(self) -> Header:
         stack = self._stack()
         for lower, upper in reversed(list(pairwise(stack))):
             could_name = self._coverage(upper) >= 0.5 and not self._is_units(upper) and not self._is_prose(upper, lower)
-            if could_name and self._is_units(lower) and not self._is_setting(upper):
+            # Values with a header below them are a record of settings, though units may be among them.
+            is_record = lower != stack[0] and count(self.shapes[lower], NUMBER) > 1
+            if could_name and self._is_units(lower) and not (is_record or self._is_setting(upper)):
                 return self.at(upper)
         # Of equals, the nearest line wins.
         best = max((line for line in stack if not self._is_setting(line)), key=self._merit, default=None)
@@ -63,9 +65,7 @@ class HeaderFinder:
             return self.at(best)
         if self._numbered():
             return Header(self.start + 1, self.start, tuple(trimmed(self.cells[0])))
-        # Some programs write the table's size above it.
-        is_size = len(trimmed(self.cells[0])) * 2 < self.width and len(self.cells) > 1
-        return Header(self.start + is_size)
+        return self.none()
 
     @cached_property
     def _used(self) -> list[bool]:
@@ -74,7 +74,7 @@ class HeaderFinder:
 
     @cached_property
     def _core(self) -> list[int]:
-        return [index for index, kind in enumerate(self.kinds) if kind in VALUES]
+        return value_columns(self.kinds)
 
     def _with_groups(self, line: int, names: list[str]) -> list[str]:
         """Completes blank or repeated names from a row of merged cells above them."""
@@ -136,7 +136,8 @@ class HeaderFinder:
         """A label with its value, as opposed to a header such as "nm,254"."""
         pairs = [shape.rstrip() == TEXT + NUMBER for shape in self.shapes[max(line - 1, 0) : line + 2]]
         one_of_several = self.shapes[line].rstrip() == TEXT + NUMBER and sum(pairs) > 1 and self._core != [1]
-        return one_of_several or self._names(line)[0].endswith((":", "="))
+        is_far_record = line < self.start - 1 and NUMBER in self.shapes[line] and len(self._names(line)) != self.width
+        return one_of_several or is_far_record or self._names(line)[0].endswith((":", "="))
 
     def _coverage(self, line: int) -> float:
         names = self._names(line)
@@ -178,16 +179,15 @@ class HeaderFinder:
         return _COMMENT_MARK.sub(lambda mark: " " * len(mark[0]), text)
 
     def _split(self, text: str) -> list[str]:
-        if text not in self._rows:
-            self._rows[text] = rows_of(pl.Series([text]), self.separator)[0]
-        return self._rows[text]
+        return split_line(text, self.separator)
 
     def _names(self, line: int) -> list[str]:
         """The line's cells, one a column; none if it cannot be a header."""
         text = self._uncommented(line)
         names = trimmed(self._split(text))
         filled = [name for name in names if name]
-        if not filled:
+        # Lines that start with @ are commands to a plotting program.
+        if not filled or text.startswith("@"):
             return []
         if self.separator == BLANKS:
             return [name.rstrip(",") for name in self._names_among_blanks(line, text, names)]
@@ -202,9 +202,9 @@ class HeaderFinder:
         if len(names) == self.width - 1 and self._has_row_names(line, names):
             return ["", *names]
         if len(names) == 1 < self.width:
-            # Hand-made files often part their names by blanks and their numbers by tabs.
-            words = names[0].split()
-            return words if len(words) == self.width and self.separator == "\t" not in text else []
+            # Names are often parted by blanks, where the numbers are parted by tabs or commas.
+            words = names[0].split() if self.separator == "\t" not in text else re.split(r"\s{2,}", names[0])
+            return words if len(words) == self.width else []
         return names
 
     def _names_among_blanks(self, line: int, text: str, words: list[str]) -> list[str]:

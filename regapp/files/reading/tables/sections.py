@@ -1,180 +1,224 @@
-"""Finds the separator, and the run of lines that is the table, among titles, settings and notes."""
+"""Divides a text into sections: stretches of like rows, joined only where they plainly continue one series."""
 
-import math
-from collections import Counter
+import re
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import groupby
+from functools import cached_property
 
-import polars as pl
+import numpy as np
 
-from regapp.files.reading.options import BLANKS
-from regapp.files.reading.refusals import NoTableError
-from regapp.files.reading.tables.shapes import COMMENT, EMPTY, MISCUT, MISSING, TEXT, VALUES, WORDS, count, shapes_of
+from regapp.arrays import Ints, Mask
+from regapp.data.read_options import BLANKS
+from regapp.files.reading.cells.sequences import is_ordered
+from regapp.files.reading.cells.tally import likeliest_values
+from regapp.files.reading.lines import LineSet
+from regapp.files.reading.tables.shapes import (
+    COMMENT,
+    EMPTY,
+    MISCUT,
+    MISSING,
+    WORDS,
+    ShapeRuns,
+    count,
+    value_columns,
+    weight,
+)
+from regapp.files.reading.text.decoding import Text
+from regapp.files.reading.text.fields import cell_at, split_line
+from regapp.files.reading.vocabulary import VALUES, is_statistic, is_total
 from regapp.progress import checkpoint
 
-# In order of preference. A lone column is cut at tabs, that is, nowhere.
-_SEPARATORS = ("\t", ";", "|", ",", BLANKS)
-_FIRST_LOOK = 200
-_LONGEST_LOOK = 5000
-_LONE_VALUE_WEIGHT = 0.05
+# Shapes are tried from the most common down; those after so many are settings.
+_MAX_SHAPES = 50
+# After so many gaps, further ones are the file's spacing, and only those with names in them are examined.
+_MAX_GAPS = 2000
+# How many lines above its rows count as a section's heading.
+HEADING_LINES = 60
+# So many rows in order, at each end of a piece, show that it is a series.
+_TREND_ROWS = 3
+_MAX_ODD_ROWS = 10_000
 
 
-@dataclass(frozen=True)
-class Run:
-    """`shapes` covers the sample, in which `rows` are the table's.
+@dataclass(frozen=True, eq=False)
+class Section:
+    """`shape` is that of its usual row, and `width` counts the cells of its longest."""
 
-    `kinds` has a letter a column: the kind of value that it nearly always holds, or else TEXT.
-    """
-
-    separator: str
-    shapes: list[str]
-    rows: list[int]
-    kinds: str
-    score: float
+    rows: LineSet
+    shape: str
+    width: int
 
     @property
-    def core(self) -> list[int]:
-        return [index for index, kind in enumerate(self.kinds) if kind in VALUES]
+    def is_labelled(self) -> bool:
+        """Whether its rows start with a word, as settings do."""
+        return self.shape.lstrip()[0] in WORDS
 
 
-def find_run(lines: pl.Series, separator: str | None) -> Run:
-    run = _best_run(lines.head(_FIRST_LOOK), separator)
-    convincing = run and run.score > _FIRST_LOOK / 3 and run.rows[-1] > _FIRST_LOOK - 5
-    if len(lines) > _FIRST_LOOK and not convincing:
-        run = _best_run(lines.head(_LONGEST_LOOK), separator)
-    if run is None:
-        raise NoTableError
-    return run
-
-
-def heads_new_table(shape: str, shape_below: str) -> bool:
-    """Whether a line that follows a break is a row of names for the line below."""
-    return (
-        count(shape, VALUES) == 0
-        and count(shape, WORDS) >= 2
-        and count(shape_below, VALUES) > 0
-        and len(shape.rstrip()) == len(shape_below.rstrip())
-    )
-
-
-def _best_run(lines: pl.Series, given: str | None) -> Run | None:
-    texts = lines.to_list()
-    sample = "".join(texts)
-    separators = [given] if given else [each for each in _SEPARATORS if each in sample + "\t"]
-    if not given and BLANKS not in separators and "\t" in sample:
-        separators.append(BLANKS)
-    best = None
-    # Blanks also part the words of a label, so they earn no more on a line than a separator that fits it.
-    ceilings = [0.0] * len(texts)
-    for separator in separators:
-        checkpoint()
-        shapes = shapes_of(lines, separator)
-        weights = [_weight(shape) for shape in shapes]
-        if separator == BLANKS:
-            weights = [min(weight, ceiling or weight) for weight, ceiling in zip(weights, ceilings, strict=True)]
-        for row, shape in enumerate(shapes):
-            if len(shape.split()) + len(shape.strip()) > 2 and MISCUT not in shape:
-                ceilings[row] = max(ceilings[row], weights[row])
-        for rows in _chains(shapes, texts):
-            score = _score(rows, shapes, weights)
-            # A later run wins a tie, as data follow their description; a later separator has to do better.
-            if best is None or score >= best.score * (1 if separator == best.separator else 1.08):
-                best = Run(separator, shapes, rows, "", score)
-    return best and _from_first_row(best)
-
-
-@lru_cache(maxsize=1024)
-def _weight(shape: str) -> float:
-    """How much a line looks like a data row. A setting, with one value beside its label, barely does."""
-    values, words = count(shape, VALUES), count(shape, WORDS)
-    if not values:
-        return 0.0
-    share = values / (values + words)
-    weight = 0.15 + 0.85 * share**3 if values > 1 else _LONE_VALUE_WEIGHT * (1 + share) + 0.2 * (not words)
-    return weight * (0.1 if MISCUT in shape else 1)
-
-
-def _score(rows: list[int], shapes: list[str], weights: list[float]) -> float:
-    width = Counter(len(shapes[row]) for row in rows).most_common(1)[0][0]
-    earned = [weights[row] * (1 if len(shapes[row]) == width else 0.6) for row in rows]
-    # No list of settings, however long, outweighs a few rows of data.
-    slight = sum(weight for weight in earned if weight < 2 * _LONE_VALUE_WEIGHT)
-    return sum(earned) - slight + math.log1p(slight) / 2
-
-
-def _typical(rows: list[int], shapes: list[str]) -> str:
-    tally = Counter(shapes[row] for row in reversed(rows))
-    return max(tally, key=lambda shape: tally[shape] * _weight(shape))
-
-
-def _chains(shapes: list[str], texts: list[str]) -> list[list[int]]:
-    """Lines with values, joined across blank lines, notes and repeated headers."""
-    chains: list[list[int]] = []
-    # By the row of names above it, each chain so far: settings may lie between the parts of a table.
-    by_names: dict[str, list[int]] = {}
-    typical = ""
-    for has_values, group in groupby(range(len(shapes)), lambda row: _weight(shapes[row]) > 0):
-        if not has_values:
-            continue
-        rows = list(group)
-        previous, typical = typical, _typical(rows, shapes)
-        names = texts[rows[0] - 1] if rows[0] and count(shapes[rows[0] - 1], WORDS) > 1 else ""
-        if names in by_names:
-            chains.append(chains.pop(chains.index(by_names[names])))
-            chains[-1] += rows
-            continue
-        if chains and _alike(previous, typical):
-            above = set(texts[max(chains[-1][0] - 10, 0) : chains[-1][0] + 1])
-            gap = range(chains[-1][-1] + 2, rows[0])
-            if not any(heads_new_table(shapes[row], typical) and texts[row] not in above for row in gap):
-                chains[-1] += rows
-                continue
-        chains.append(rows)
-        if names:
-            by_names[names] = rows
-    return chains
-
-
-def _alike(one: str, other: str) -> bool:
-    """Whether two lines could be rows of one table, allowing for gaps and for a bad cell after the first."""
-    pairs = [(a, b) for a, b in zip(one, other, strict=False) if a in VALUES or b in VALUES]
-    clashes = [a != b and a not in MISSING + EMPTY and b not in MISSING + EMPTY for a, b in pairs]
-    lone = min(len(one), len(other)) == 1 < max(len(one), len(other))
-    return not lone and not any(clashes[:1]) and sum(clashes) * 2 <= len(clashes)
-
-
-def _from_first_row(run: Run) -> Run:
-    """Leaves out the settings and numbered headers that lead into the rows."""
-    shapes = run.shapes
-    typical = _typical(run.rows, shapes)
-    first = next(position for position, row in enumerate(run.rows) if shapes[row] == typical)
-    kinds = _column_kinds([shapes[row] for row in run.rows[first:]], typical)
-    for position in reversed(range(first)):
-        # One spoiled row does not end the search, but a row of names below a setting does.
-        row = run.rows[position]
-        named = any(count(shape, WORDS) > 1 for shape in shapes[row + 1 : run.rows[position + 1]])
-        if first - position > 2 or (named and count(shapes[row], WORDS) > count(typical, WORDS)):
+def find_sections(text: Text, runs: ShapeRuns) -> list[Section]:
+    """In the order of the file. The commonest shape of row takes its sections first, then the next."""
+    weights = np.array([weight(shape) for shape in runs.shapes])
+    taken = np.zeros(len(runs.ids), bool)
+    sections: list[Section] = []
+    for _ in range(_MAX_SHAPES):
+        scores = np.bincount(runs.ids, (runs.stops - runs.starts) * ~taken, len(weights)) * weights
+        if not scores.any():
             break
-        if _fits(shapes[row], kinds):
-            first = position
-    return Run(run.separator, shapes, run.rows[first:], kinds, run.score)
+        sections += _Pieces(text, runs, runs.shapes[scores.argmax()], taken).take_sections()
+    return sorted(sections, key=lambda section: section.rows.first)
 
 
-def _column_kinds(shapes: list[str], typical: str) -> str:
-    tally = Counter(shapes)
-    kinds = []
-    for index in range(max(len(shape.rstrip()) for shape in tally)):
-        seen: Counter[str] = Counter()
-        for shape, times in tally.items():
-            seen[shape[index : index + 1]] += times
-        kind = max(VALUES, key=seen.__getitem__)
-        usual = (seen[kind] + seen[MISSING]) * 2 > len(shapes) or typical[index : index + 1] == kind
-        kinds.append(kind if usual and seen[kind] > 2 * seen[TEXT] - 2 and seen[kind] else TEXT)
-    return "".join(kinds)
+def is_row(shape: str, usual: str) -> bool:
+    """Whether a line among rows of the usual shape is one of them, though spoiled, rather than a note."""
+    if shape == COMMENT or not shape.strip():
+        return False
+    if len(shape) == len(usual):
+        return len(shape.strip()) > 1 or len(shape) == 1 or not _words_for_values(shape, usual)
+    return shape == MISCUT or (count(shape, WORDS) <= count(usual, WORDS) and count(shape, VALUES) > 0)
 
 
-def _fits(shape: str, kinds: str) -> bool:
-    expected = "".join(kind if kind in VALUES else EMPTY for kind in kinds)
-    agrees = any(kind == wanted != EMPTY for kind, wanted in zip(shape, expected, strict=False))
-    return shape != COMMENT and agrees and _alike(shape, expected)
+def _words_for_values(shape: str, usual: str) -> int:
+    return sum(kind in WORDS and wanted in VALUES for kind, wanted in zip(shape, usual, strict=False))
+
+
+class _Pieces:
+    """The unbroken stretches of rows like `shape`. Piece i has the runs from firsts[i] to before stops[i]."""
+
+    def __init__(self, text: Text, runs: ShapeRuns, shape: str, taken: Mask) -> None:
+        self.text, self.runs, self.shape, self.taken = text, runs, shape, taken
+        self.columns = value_columns(shape)
+        self.fitting = runs.where(self._fits) & ~taken
+        self.rowlike = runs.where(lambda each: is_row(each, shape))
+        edges = np.flatnonzero(np.diff(self.fitting, prepend=False, append=False))
+        self.firsts, self.stops = edges[::2], edges[1::2]
+        self.lengths = runs.stops[self.stops - 1] - runs.starts[self.firsts]
+        # A gap has the number of the piece that follows it.
+        marks = np.cumsum(runs.where(self._has_names) | taken)
+        is_marked = marks[self.firsts[1:]] > marks[self.stops[:-1] - 1]
+        self.gaps = (np.flatnonzero(is_marked | (np.arange(len(is_marked)) < _MAX_GAPS)) + 1).tolist()
+        self._keys: dict[int, dict[int, float]] = {}
+
+    def take_sections(self) -> list[Section]:
+        starts = [0]
+        for gap in self.gaps:
+            checkpoint()
+            if not self._joins(gap, starts[-1]):
+                starts.append(gap)
+        spans = zip(self.firsts[starts], self.stops[np.array([*starts[1:], len(self.firsts)]) - 1], strict=True)
+        usual = self.runs.shapes.index(self.shape)
+        return [self._take(first, stop) for first, stop in spans if usual in self.runs.ids[first:stop]]
+
+    def _fits(self, shape: str) -> bool:
+        """Whether a line is like the usual row, allowing for gaps and for a bad cell after the first value."""
+        pairs = [pair for pair in zip(shape, self.shape, strict=False) if count("".join(pair), VALUES)]
+        clashes = [one != other and not count(one + other, MISSING + EMPTY) for one, other in pairs]
+        is_lone = min(len(shape), len(self.shape)) == 1 < max(len(shape), len(self.shape))
+        return count(shape, VALUES) > 0 and not is_lone and not any(clashes[:1]) and sum(clashes) * 2 <= len(clashes)
+
+    def _has_names(self, shape: str) -> bool:
+        return not count(shape, VALUES) and count(shape, WORDS) > 1 and _words_for_values(shape, self.shape) > 0
+
+    def _joins(self, gap: int, first_piece: int) -> bool:
+        """Whether the piece after this gap belongs to the section that starts with `first_piece`."""
+        runs, first, stop = self.runs, self.stops[gap - 1], self.firsts[gap]
+        if self.taken[first:stop].any():
+            return False
+        shapes = runs.shapes_in(first, stop)
+        has_blank = any(not shape.strip() for shape in shapes)
+        has_words = any(count(shape, WORDS) for shape in shapes)
+        if self._has_header(first, stop, has_blank=has_blank):
+            top = runs.starts[self.firsts[first_piece]]
+            if not self._wording(runs.starts[first], runs.starts[stop]) <= self._wording(top - HEADING_LINES, top):
+                return False
+            self.rowlike[first:stop] = False
+            return self._continues(gap) or not (has_blank or self._restarts(gap))
+        if self.rowlike[first:stop].all() and not has_words:
+            return True
+        if gap == first_piece + 1 and self.lengths[first_piece] == 1 and (has_words or COMMENT in shapes):
+            # A lone row with no names above it, and words below it, is a row of settings.
+            above = runs.shapes_in(max(self.firsts[first_piece] - 2, 0), self.firsts[first_piece])
+            if not (self.rowlike[first:stop].all() or any(map(self._has_names, above))):
+                return False
+        before, after = (set(map(len, runs.shapes_in(self.firsts[each], self.stops[each]))) for each in (gap - 1, gap))
+        if not before & after and self.lengths[gap - 1 : gap + 1].max() > 1:
+            return len(after) > 1 and self._continues(gap)
+        if self.shape.lstrip()[0] in WORDS:
+            return True
+        return self._continues(gap) if has_blank and has_words else not self._restarts(gap)
+
+    def _has_header(self, first: int, stop: int, *, has_blank: bool) -> bool:
+        for run, shape in enumerate(self.runs.shapes_in(first, stop), first):
+            if not self._has_names(shape):
+                continue
+            # With no blank line to announce it, a header must be unlike a message or a row such as error,error.
+            cells = split_line(self.text.lines([self.runs.starts[run]])[0], self.runs.separator)
+            is_whole = self.runs.separator != BLANKS or len(shape) == len(self.shape)
+            names = {cell_at(cells, index) for index in self.columns} - {""}
+            if has_blank or (is_whole and (len(names) > 1 or len(self.columns) == 1 < stop - first)):
+                return True
+        return False
+
+    def _wording(self, start: int, stop: int) -> set[str]:
+        """What these lines say, apart from comments and from lone numbers, as in Segment 2."""
+        lines = self.text.lines(range(max(start, stop - HEADING_LINES, 0), stop))
+        return {" ".join(re.findall(r"[^\W\d]\w*|[%°]", line)) for line in lines if line[:1] != "#"} | {""}
+
+    def _ends(self, piece: int) -> list[int]:
+        """The first and last few lines of a piece."""
+        lines = range(self.runs.starts[self.firsts[piece]], self.runs.stops[self.stops[piece] - 1])
+        return sorted({*lines[:_TREND_ROWS], *lines[-_TREND_ROWS:]})
+
+    @cached_property
+    def _cells(self) -> dict[int, list[str]]:
+        lines = sorted({line for gap in self.gaps for line in self._ends(gap - 1) + self._ends(gap)})
+        return dict(zip(lines, (split_line(line, self.runs.separator) for line in self.text.lines(lines)), strict=True))
+
+    def _trend(self, gap: int) -> tuple[list[float], list[float]]:
+        """The values at the ends of the pieces before and after a gap, in the first column that varies."""
+        for index in self.columns[:3]:
+            if index not in self._keys:
+                values = likeliest_values([cell_at(row, index) for row in self._cells.values()], self.shape[index])
+                self._keys[index] = dict(zip(self._cells, values.tolist(), strict=True))
+            before, after = ([self._keys[index][line] for line in self._ends(piece)] for piece in (gap - 1, gap))
+            if len({*before, *after}) > 1:
+                break
+        return before, after
+
+    def _continues(self, gap: int) -> bool:
+        before, after = self._trend(gap)
+        return is_ordered(np.array(before + after))
+
+    def _restarts(self, gap: int) -> bool:
+        if self.lengths[gap - 1 : gap + 1].min() < _TREND_ROWS or self._continues(gap):
+            return False
+        before, after = self._trend(gap)
+        are_series = all(is_ordered(np.array(each)) and each[0] != each[-1] for each in (before, after))
+        # A step back of less than half the way is a turn or a slip, as in a sweep or a corrected clock.
+        return are_series and abs(after[0] - before[-1]) >= min(abs(each[0] - each[-1]) for each in (before, after)) / 2
+
+    def _take(self, first: int, stop: int) -> Section:
+        runs, width = self.runs, len(self.shape)
+        full = next(run for run in range(first, stop) if len(runs.shapes[runs.ids[run]]) == width)
+        # A line or two of another width on top are a size or settings, unless they lie under the table's names.
+        names = [shape for shape in runs.shapes_in(max(first - 2, 0), first) if self._has_names(shape)]
+        is_short = runs.stops[stop - 1] - runs.starts[first] <= 2 * _TREND_ROWS
+        is_headed = any(is_short or len(shape) != len(runs.shapes[runs.ids[first]]) for shape in names)
+        if runs.starts[full] - runs.starts[first] <= 2 and not is_headed:
+            first = full
+        body_stop = stop
+        while stop < len(runs.ids) and self.rowlike[stop] and not (self.taken[stop] or self.fitting[stop]):
+            shape = runs.shapes[runs.ids[stop]]
+            if len(shape) != width or (_words_for_values(shape, self.shape) and not count(shape, VALUES)):
+                break
+            stop += 1
+        self.taken[first:stop] = True
+        kept = first + np.flatnonzero(self.fitting[first:stop] | self.rowlike[first:stop])
+        odd = kept[~self.fitting[kept]]
+        rows = LineSet(runs.starts[kept], runs.stops[kept])
+        totals = self._totals(LineSet(runs.starts[odd], runs.stops[odd]).head(_MAX_ODD_ROWS))
+        # Whatever follows a closing total is a statistic too.
+        end = min(totals[totals >= runs.stops[body_stop - 1]], default=len(self.text))
+        longest = max(len(runs.shapes[each].rstrip()) for each in np.unique(runs.ids[kept]))
+        return Section(rows.without(totals).within(0, end), self.shape, longest)
+
+    def _totals(self, lines: Ints) -> Ints:
+        """Those of these lines that say Total, SD or the like where the first value should be."""
+        labels = [cell_at(split_line(line, self.runs.separator), self.columns[0]) for line in self.text.lines(lines)]
+        return np.compress([is_total(label) or is_statistic(label) for label in labels], lines)

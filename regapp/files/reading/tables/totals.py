@@ -1,70 +1,65 @@
-"""Finds the totals and statistics that close a table, where their labels stand in a column of text."""
+"""Finds the last rows that are no data: totals labelled in a column of text, and a line that was cut short."""
 
-from collections.abc import Sequence
-from itertools import dropwhile, takewhile
+import re
+from collections import Counter
 
 import numpy as np
-import polars as pl
 
-from regapp.arrays import Floats, Ints, Mask
-from regapp.files.reading.cells.tally import Parsed
-from regapp.files.reading.tables.layout import Layout
-from regapp.files.reading.vocabulary import is_bare_total, is_statistic, is_total
+from regapp.files.reading.cells.tally import likeliest_values
+from regapp.files.reading.tables.shapes import TEXT, value_columns
+from regapp.files.reading.text.fields import cell_at
+from regapp.files.reading.vocabulary import NUMBER, is_bare_total, is_statistic, is_total
 
-_MOST_CLOSING_ROWS = 12
+MAX_CLOSING_ROWS = 12
 
 
-def closing_totals(columns: Sequence[Parsed], keyed: Mask, layout: Layout) -> set[int]:
-    """Their rows in the last block, of which those that are `keyed` have a value in the first column of values."""
-    rows, found = np.flatnonzero(keyed), set[int]()
-    numbers = [columns[index] for index in layout.core]
-    for index, column in enumerate(columns):
-        if index not in layout.core and column.cells.dtype == pl.String:
-            found.update(_by_value(column.cells, rows, numbers))
+def has_summary(rows: list[list[str]]) -> bool:
+    return any(is_total(cell) or is_statistic(cell) for row in rows for cell in row if cell[:1].isalpha())
+
+
+def closing_totals(rows: list[list[str]], kinds: str) -> list[int]:
+    """The positions of a closing total or statistic, of the rows after it, and of the subtotals that lead to it."""
+    columns = value_columns(kinds)
+    for index in (index for index, kind in enumerate(kinds) if kind == TEXT):
+        labels = [cell_at(row, index) for row in rows]
+        times = Counter(labels)
+        for position in range(max(len(rows) - MAX_CLOSING_ROWS, 2), len(rows)):
+            label, *following = closing = labels[position:]
+            # Among labels, a Total that recurs is a name like the others.
+            if any(times[each] > 1 for each in closing):
+                continue
             # To the right of the values, a word such as "average" may as well be a remark.
-            if index < min(layout.core, default=0):
-                found.update(_by_label(column.cells, rows))
-    return found
-
-
-def _by_value(labels: pl.Series, rows: Ints, numbers: Sequence[Parsed]) -> list[int]:
-    """A Total or Mean that is one, and whatever follows it."""
-    for position in range(max(len(rows) - _MOST_CLOSING_ROWS, 2), len(rows)):
-        label, following = labels[int(rows[position])] or "", rows[position + 1 :].tolist()
-        if is_total(label) and _is_lone(labels, label) and (is_bare_total(label) or not following):
-            agree = [
-                any(_sums_up(values[rows[position]], values[rows[:position]]) for values in column.values.values())
-                for column in numbers
-            ]
-            is_borne_out = sum(agree) * 2 >= len(agree) if is_bare_total(label) else all(agree)
-            if is_borne_out and all(_is_lone(labels, labels[row] or "") for row in following):
-                return [int(rows[position]), *following]
+            is_named = index < min(columns, default=0) and _are_summaries(closing)
+            is_claimed = is_bare_total(label) or (is_total(label) and not following)
+            if is_named or (is_claimed and _sums_up(rows[: position + 1], columns, is_bare_total(label))):
+                subtotals = (re.search(r"(?i)^(?:sub.?)?total\b|\btotal$", each) for each in labels[:position])
+                earlier = [row for row, found in enumerate(subtotals) if found and "total" in label.lower()]
+                return [*earlier, *range(position, len(rows))]
     return []
 
 
-def _by_label(labels: pl.Series, rows: Ints) -> list[int]:
-    """The last rows, if each is plainly named as a summary, and the subtotals that lead to a total."""
-
-    def is_summary(row: int) -> bool:
-        label = labels[row] or ""
-        return (is_bare_total(label) or is_statistic(label)) and _is_lone(labels, label)
-
-    last = list(takewhile(is_summary, rows[::-1][:_MOST_CLOSING_ROWS].tolist()))[::-1]
+def _are_summaries(labels: list[str]) -> bool:
     # SD and Se are also a state and an element, and Max alone is a person.
-    closing = list(dropwhile(lambda row: len(labels[row]) < 3, last))
-    if closing and not is_total(labels[closing[0]]) and (len(closing) == 1 or is_total(labels[closing[1]])):
-        del closing[0]
-    if any("total" in labels[row].lower() for row in closing):
-        closing += (labels.str.contains(r"(?i)^total\b|\btotal$") & labels.is_unique()).arg_true().to_list()
-    return closing
+    is_plain = is_total(labels[0]) or (len(labels[0]) > 2 and len(labels) > 1 and not is_total(labels[1]))
+    return is_plain and all(is_bare_total(label) or is_statistic(label) for label in labels)
 
 
-def _is_lone(labels: pl.Series, label: str) -> bool:
-    """Among labels, a Total that recurs is a name like the others."""
-    return (labels == label).sum() == 1
+def _sums_up(rows: list[list[str]], columns: list[int], half_will_do: bool) -> bool:
+    """Whether the last row is, to 2 %, the sum or the mean of the others."""
+    agree = []
+    for index in columns:
+        *above, last = likeliest_values([cell_at(row, index) for row in rows], NUMBER).tolist()
+        above = [value for value in above if not np.isnan(value)]
+        agree.append(any(abs(last - sum(above) / each) <= 0.02 * abs(last) for each in (1, len(above) or 1)))
+    return sum(agree) * 2 >= len(agree) if half_will_do else all(agree)
 
 
-def _sums_up(value: float, above: Floats) -> bool:
-    above = above[~np.isnan(above)]
-    with np.errstate(all="ignore"):
-        return bool(np.isclose(value, above.sum() / np.array([1, len(above)]), rtol=0.02, atol=0).any())
+def is_cut_short(rows: list[list[str]]) -> bool:
+    """Whether the last row has fewer cells than all the others, or fewer of their fixed decimals."""
+    *others, last = rows
+    if len(others) < 2 or len(last) != min(map(len, others)):
+        return len(others) > 1 and len(last) < min(map(len, others))
+    *decimals, last_decimals = (len(re.sub(r"^[-+]?\d*", "", row[-1])) for row in rows)
+    # A zero at the end shows that a program wrote them: by hand, 2.50 is 2.5.
+    are_fixed = len(set(decimals)) == 1 and any(re.fullmatch(r"[-+]?\d*[.,]\d+(?:0|[eE].*)", row[-1]) for row in others)
+    return are_fixed and last_decimals < decimals[0] and re.fullmatch(r"[-+\d.,eE]+", last[-1]) is not None

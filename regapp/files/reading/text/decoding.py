@@ -1,73 +1,127 @@
-"""Turns a stream of bytes into blocks of UTF-8 in which each line is one record."""
+"""Turns a stream of bytes into Text: blocks of UTF-8 in which each line is one record."""
 
 import codecs
-import math
 import re
-from collections.abc import Iterator
-from typing import BinaryIO
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import IO
 
-import charset_normalizer
+import chardet
 import numpy as np
 
-from regapp.files.reading.refusals import UnreadableError
+from regapp.arrays import Ints
+from regapp.files.reading.lines import LineSet
+from regapp.files.reading.refusals import UnreadableError, check_size
 from regapp.progress import checkpoint
 
-# The first block is searched for the table, and is all that a preview reads.
+# The first block is small, as it holds the titles and so takes the slow way through each later step.
 HEAD_BYTES = 256 * 1024
 # Small enough that no step on a block holds the interpreter for long.
 BLOCK_BYTES = 4 * 1024**2
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_HEAD_LINES = 40
-_MAX_HEAD_BYTES = 16 * 1024**2
-_ENCODING_SAMPLE_BYTES = 1024**2
+# Left to choose among all code pages, the library takes a lone ° or µ for Thai or Cyrillic.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_MAX_LINE_BYTES = 16 * 1024**2
 _MAX_LINES_IN_CELL = 50
-_CONTROL_CODES = bytes([*range(1, 9), *range(14, 26), *range(28, 32)])
 _QUOTED_CELL = re.compile(rb'(?<![^,;|\t\n ])"(?!\r?\n)(?:[^"]++|"")*+"(?![^,;|\t\r\n ])')
 _ROW_START = re.compile(rb'[^,;|\t"]*\d[,;|\t] ?-?\d|\s*$')
-_NOT_TEXT = "it is not a workbook, nor text in UTF-8, UTF-16 or Windows-1252 (name any other encoding)"
 
 
-def detect_encoding(stream: BinaryIO) -> str:
-    sample = stream.read(_ENCODING_SAMPLE_BYTES)
-    stream.seek(0)
-    if len(sample) == _ENCODING_SAMPLE_BYTES:
-        # An even length that stops before an ASCII byte cuts no character in two.
-        sample = sample[: next((end for end in range(len(sample) - 2, 0, -2) if sample[end] < 0x80), None)]
-    # The library's ranking is made for prose, and puts Windows-1252 first for UTF-8 that is rich in symbols.
-    matches = charset_normalizer.from_bytes(
-        sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    if not matches:
-        raise UnreadableError(_NOT_TEXT)
-    return codecs.lookup(min((match.encoding for match in matches), key=_ENCODINGS.index)).name
+@dataclass(eq=False)
+class Text:
+    """Blocks of whole lines, and what their source knows about them."""
+
+    blocks: list[bytes]
+    # Known if this package wrote the text itself.
+    separator: str | None = None
+    # The file's own number for the first line, which is 0 for a header that was added.
+    first_number: int = 1
+    # Whether the file stops without a line ending, as one does that is still being written.
+    is_unfinished: bool = False
+    notes: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+    _line_starts: dict[int, Ints] = field(default_factory=dict, init=False)
+
+    def __len__(self) -> int:
+        return int(self.block_starts[-1])
+
+    @cached_property
+    def block_starts(self) -> Ints:
+        return np.cumsum([0, *map(count_lines, self.blocks)])
+
+    def lines(self, numbers: Iterable[int]) -> list[str]:
+        wanted = np.fromiter(numbers, np.int64)
+        blocks = np.searchsorted(self.block_starts, wanted, side="right") - 1
+        lines = []
+        for block, line in zip(blocks.tolist(), (wanted - self.block_starts[blocks]).tolist(), strict=True):
+            start, stop = self._offsets(block)[line : line + 2]
+            lines.append(self.blocks[block][start:stop].decode().rstrip("\r\n"))
+        return lines
+
+    def sample(self, start: int = 0) -> list[str]:
+        """The first 200 lines from `start`, 40 from each of two places in the rest, and the last 40."""
+        numbers = [*range(start, min(start + 200, len(self)))]
+        for share in (0.33, 0.67, 1):
+            first = max(numbers[-1] + 1, start + int(share * (len(self) - start)) - 40)
+            numbers += range(first, min(first + 40, len(self)))
+        return self.lines(numbers)
+
+    def take(self, lines: LineSet) -> Iterator[bytes]:
+        """These lines in blocks. To spare memory, the blocks that they use up are gone afterwards."""
+        for index, (start, stop) in enumerate(zip(self.block_starts, self.block_starts[1:], strict=False)):
+            part, block = lines.within(start, stop), self.blocks[index]
+            if 0 < len(part) < stop - start:
+                offsets = self._offsets(index)
+                ranges = zip(offsets[part.starts - start], offsets[part.stops - start], strict=True)
+                block = b"".join([block[first:last] for first, last in ranges])
+            if len(part):
+                checkpoint(0.3 + 0.7 * start / len(self))
+                if stop <= lines.last:
+                    self.blocks[index] = b""
+                yield block
+
+    def _offsets(self, block: int) -> Ints:
+        if block not in self._line_starts:
+            ends = np.flatnonzero(np.frombuffer(self.blocks[block], np.uint8) == ord("\n"))
+            self._line_starts[block] = np.append(0, ends + 1)
+        return self._line_starts[block]
 
 
-def text_blocks(stream: BinaryIO, size: int, encoding: str) -> Iterator[bytes]:
-    """Whole lines that end in LF or CRLF, as many as the file has."""
-    decoder = _decoder(encoding)
-    pending, is_head, last = b"", True, False
-    while not last:
-        checkpoint(min(stream.tell() / max(size, 1), 1.0))
-        wanted = HEAD_BYTES if is_head else BLOCK_BYTES
+def detect_encoding(start: bytes) -> str:
+    # A byte-order mark is a signature, which a bad byte further on does not undo.
+    sample = codecs.BOM_UTF8 if start.startswith(codecs.BOM_UTF8) else start.replace(b"\0\0", b"")
+    encoding = chardet.detect(sample, max_bytes=len(start) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise UnreadableError(
+            "it is not a workbook, nor text in UTF-8, UTF-16 or Windows-1252 (name any other encoding)"
+        )
+    return codecs.lookup(encoding).name
+
+
+def decode(stream: IO[bytes], size: int, encoding: str, max_blocks: int | None = None) -> Text:
+    """`size` is the expected number of bytes, for the progress bar."""
+    decoder, text = _decoder(encoding), Text([])
+    pending, last = b"", False
+    while not last and len(text.blocks) != max_blocks:
+        checkpoint(0.3 * min(stream.tell() / max(size, 1), 1.0))
+        check_size(size=stream.tell())
+        wanted = BLOCK_BYTES if text.blocks else HEAD_BYTES
         raw = stream.read(wanted)
         last = len(raw) < wanted
         try:
             pending += _without_padding(decoder.decode(raw, last)).encode(errors="replace")
         except UnicodeError as error:
             raise UnreadableError(f"it is not text in the encoding {encoding}") from error
-        if is_head:
-            if (len(pending) - len(pending.translate(None, _CONTROL_CODES))) * 50 > len(pending):
-                raise UnreadableError(_NOT_TEXT)
-            if not last and max(pending.count(b"\n"), pending.count(b"\r")) < _HEAD_LINES:
-                if len(pending) > _MAX_HEAD_BYTES:
-                    raise UnreadableError("its lines are too long to be the rows of a table")
-                continue
         if last and pending and not pending.endswith(b"\n"):
+            text.is_unfinished = not pending.endswith(b"\r")
             pending += b"\n"
         if end := len(pending) if last else _end_of_records(pending):
-            yield _one_record_a_line(pending[:end])
-            pending, is_head = pending[end:], False
+            text.blocks.append(_one_record_a_line(pending[:end]))
+            pending = pending[end:]
+        elif len(pending) > _MAX_LINE_BYTES:
+            raise UnreadableError("its lines are too long to be the rows of a table")
+    return text
 
 
 def _without_padding(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Cuts lines into cells."""
+"""Splits lines into cells, and joins cells into lines."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
+from regapp.data.read_options import BLANKS
 from regapp.files.reading.cells.dates import MONTH
-from regapp.files.reading.options import BLANKS
 from regapp.progress import checkpoint
 
 Span = tuple[int, int]
@@ -26,8 +26,25 @@ _TRAILING_COMMENT = r"([0-9])[ \t]+#[ \t].*$"
 
 
 def lines_in(block: bytes) -> pl.Series:
-    # The leading line keeps polars from taking text that starts like a compressed file for one.
-    return pl.read_lines(b"\n" + block).to_series().slice(1)
+    # The header keeps polars from taking text that starts like a compressed file for one.
+    frame = pl.read_csv(b"line\n" + block, separator="\0", quote_char=None, infer_schema=False)
+    return frame.to_series().fill_null("")
+
+
+def split_line(line: str, separator: str) -> list[str]:
+    """The cells of one line, without quotes and padding. split_lines and tidy do the same for many."""
+    if separator == BLANKS:
+        cells = re.findall(_WORD, re.sub(_TOUCHING, r"\1 \2", re.sub(_TRAILING_COMMENT, r"\1", line)))
+    elif '"' in line:
+        cells = [cell[:-1] for cell in re.findall(_cell_pattern(re.escape(separator)), line + separator)]
+    else:
+        cells = line.split(separator)
+    cells = [cell.strip() for cell in cells]
+    return [cell[1:].removesuffix('"').replace('""', '"').strip() if cell[:1] == '"' else cell for cell in cells]
+
+
+def _cell_pattern(separator: str) -> str:
+    return f" *{_QUOTED} *{separator}|[^{separator}]*{separator}"
 
 
 def split_lines(lines: pl.Series, separator: str) -> pl.Series:
@@ -37,8 +54,7 @@ def split_lines(lines: pl.Series, separator: str) -> pl.Series:
         return lines.str.extract_all(_WORD)
     if not lines.str.contains('"', literal=True).any():
         return lines.str.split(separator)
-    mark = pl.escape_regex(separator)
-    cells = (lines + separator).str.extract_all(f" *{_QUOTED} *{mark}|[^{mark}]*{mark}")
+    cells = (lines + separator).str.extract_all(_cell_pattern(pl.escape_regex(separator)))
     return cells.list.eval(pl.element().str.strip_suffix(separator))
 
 
@@ -51,10 +67,9 @@ def tidy(cell: pl.Expr, *, quoted: bool) -> pl.Expr:
     return cell.replace("", None)
 
 
-def rows_of(lines: pl.Series, separator: str) -> list[list[str]]:
-    """The tidy cells of a few lines, with "" for an empty one."""
-    cells = split_lines(lines, separator)
-    return cells.list.eval(tidy(pl.element(), quoted=True).fill_null("")).to_list()
+def cell_at(row: Sequence[str], index: int) -> str:
+    """The cell, or the letter of a shape, which is "" past the end."""
+    return row[index] if index < len(row) else ""
 
 
 def trimmed(row: Sequence[str]) -> list[str]:

@@ -10,7 +10,7 @@ _BRACKETED_LINE = re.compile(rb"(?m)^ *[(\[]+(%b(?:[,;]%b)+)[)\]]+,? *(?=\r?$)" 
 _TOUCHING = re.compile(rb"(\.\d+)(?=-\d+\.\d)")
 
 
-def mender_for(head: bytes) -> Callable[[bytes], bytes]:
+def repair_for(head: bytes) -> Callable[[bytes], bytes]:
     lines = [line.rstrip(b"\r") for line in head.split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
     if _were_pasted_into_one_column(lines):
         return lambda block: _QUOTED_LINE.sub(lambda line: line[1].replace(b'""', b'"'), block)

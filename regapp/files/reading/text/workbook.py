@@ -1,100 +1,144 @@
-"""Writes a workbook's sheet out as tab-separated text, for the one reader to take from there."""
+"""Gives a workbook's sheet as columns of text."""
 
+import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import reduce
-from pathlib import Path
+from functools import cache
+from typing import Any
 
 import fastexcel
+import numpy as np
 import polars as pl
 
-from regapp.files.reading.refusals import NoTableError, UnreadableError, check_size
-from regapp.files.reading.text.fields import as_blocks
-from regapp.progress import checkpoint
+from regapp.files.reading.refusals import UnreadableError, check_size
 
-_ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_PREVIEW_ROWS = 2000
-_MAX_CELLS = 100_000_000
-_EXTENT = re.compile(r'<dimension ref="([A-Z]+\d+:([A-Z]+)(\d+))"')
 _DAMAGE_ERRORS = (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
-_DAMAGED = "it is damaged, protected by a password, or not a workbook (.xlsx, .xls or .ods)"
+_FILLED_CELL = re.compile(rb'(?s)<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>.*?</c>')
+# Searching a larger sheet for stray cells would take longer than reading it.
+_MAX_SEARCHED_BYTES = 20 * 1024**2
+# A cell beyond so many empty rows or columns is no part of the table.
+_FAR_ROWS, _FAR_COLUMNS = 10_000, 500
+# A moment is a duration for sure if it falls in the calendar's first days, and may be one for some years.
+_SURE_DURATION_DAYS, _MAX_DURATION_DAYS = 60, 10_000
 
 
-def is_workbook(start: bytes) -> bool:
-    return start.startswith((_ZIP, _COMPOUND_FILE))
-
-
-class Workbook:
-    def __init__(self, path: Path) -> None:
-        with _library_errors():
-            if zipfile.is_zipfile(path):
-                with zipfile.ZipFile(path) as archive:
-                    check_size(size=sum(member.file_size for member in archive.infolist()))
-                    _check_extents(archive)
-            # From bytes, the library goes by content rather than by the file's extension.
-            self._reader = fastexcel.read_excel(path.read_bytes())
-        self.sheets = tuple(self._reader.sheet_names)
-        # Known of a sheet only once it has been loaded.
-        self.hidden: set[str] = set()
-
-    def blocks(self, sheet: str, decimal: str | None, *, preview: bool) -> Iterator[bytes]:
-        texts, first_column = self._load(sheet, "string", preview)
-        if texts.is_empty():
-            raise NoTableError
-        check_size(columns=first_column + texts.width)
-        # The library rounds numbers that it gives as text, so they are fetched again as they are.
-        numbers, _ = self._load(sheet, "float", preview)
-        cells = [pl.repeat("", texts.height, eager=True)] * first_column
-        cells += [_cells(text, number, decimal) for text, number in zip(texts, numbers, strict=True)]
-        return as_blocks(cells)
-
-    def _load(self, sheet: str, dtype: fastexcel.DType, preview: bool) -> tuple[pl.DataFrame, int]:
-        """The cells, and how many empty columns lie to their left."""
-        checkpoint()
-        rows = _PREVIEW_ROWS if preview else None
-        with _library_errors():
-            loaded = self._reader.load_sheet(sheet, header_row=None, skip_rows=0, n_rows=rows, dtypes=dtype)
-            if loaded.visible != "visible":
-                self.hidden.add(sheet)
-            return loaded.to_polars(), min((each.absolute_index for each in loaded.selected_columns), default=0)
-
-
-def _check_extents(archive: zipfile.ZipFile) -> None:
-    """The library lays a sheet out in full, so one distant cell could take all the memory there is."""
-    for name in archive.namelist():
-        if name.startswith("xl/worksheets/"):
-            with archive.open(name) as sheet:
-                extent = _EXTENT.search(sheet.read(4096).decode("latin-1"))
-            if extent:
-                width = reduce(lambda total, letter: total * 26 + int(letter, 36) - 9, extent[2], 0)
-                if width * int(extent[3]) > _MAX_CELLS:
-                    raise UnreadableError(f"a sheet spans {extent[1]}, more than the limit of {_MAX_CELLS:,} cells")
-
-
-def _cells(texts: pl.Series, numbers: pl.Series, decimal: str | None) -> pl.Series:
-    text, number = pl.col("text"), pl.col("number")
-    # A fourth decimal keeps a true number from looking like a group of thousands.
-    exact = number.cast(pl.String).str.strip_suffix(".0").str.replace(r"^(-?[1-9]\d{0,2}\.\d{3})$", "${1}0")
-    is_number = number.is_not_null() & text.cast(pl.Float64, strict=False).is_not_null()
-    other = text
-    if texts.str.starts_with("1899-12-3").any():
-        # Times and durations are stored as moments from the calendar's first day.
-        date = text.str.head(10).str.to_date("%Y-%m-%d", strict=False)
-        days = (date - pl.date(1899, 12, 31)).dt.total_days().clip(0)
-        other = pl.when(days < 60).then(days.cast(pl.String) + " days" + text.str.slice(10)).otherwise(text)
-    cell = pl.when(is_number).then(exact.str.replace(".", decimal or ".", literal=True)).otherwise(other)
-    return pl.DataFrame({"text": texts, "number": numbers}).select(cell).to_series()
-
-
-@contextmanager
-def _library_errors() -> Iterator[None]:
+def read_sheet(content: bytes, wanted: str | None, decimal: str | None) -> tuple[dict[str, Any], list[pl.Series]]:
+    """The wanted sheet, or the first visible one with rows of values; and the sheet's name, all names and notes."""
     try:
-        yield
-    except BaseException as error:
-        # A damaged file can make the library's Rust code panic, with a class that cannot be imported.
-        if isinstance(error, _DAMAGE_ERRORS) or type(error).__name__ == "PanicException":
-            raise UnreadableError(_DAMAGED) from error
-        raise
+        content, notes = _without_stray_cells(content)
+        # From bytes, the library goes by content rather than by the file's extension.
+        reader = fastexcel.read_excel(content)
+        name, sheet = _choose_sheet(reader, wanted)
+        texts = sheet.to_polars()
+        empty_columns = min(each.absolute_index for each in sheet.selected_columns)
+        check_size(rows=texts.height, columns=empty_columns + texts.width)
+        # The library rounds numbers that it gives as text, so they are fetched again as they are.
+        numbers = _load(reader, name, "float").to_polars()
+        columns = [
+            _with_numbers(text, number, decimal)
+            for text, number in zip(_with_durations(texts, reader, name), numbers, strict=True)
+        ]
+    except _DAMAGE_ERRORS as error:
+        raise UnreadableError(
+            "it is damaged, protected by a password, or not a workbook (.xlsx, .xls or .ods)"
+        ) from error
+    if wanted is None and len(reader.sheet_names) > 1:
+        notes.append(f"This is the sheet '{name}', one of {len(reader.sheet_names)}.")
+    facts = {"sheet": name, "sheets": reader.sheet_names, "notes": notes}
+    return facts, [pl.repeat("", texts.height, eager=True)] * empty_columns + columns
+
+
+def _load(reader: fastexcel.ExcelReader, name: str, dtype: fastexcel.DType) -> fastexcel.ExcelSheet:
+    return reader.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype)
+
+
+def _choose_sheet(reader: fastexcel.ExcelReader, wanted: str | None) -> tuple[str, fastexcel.ExcelSheet]:
+    names = [name for name in reader.sheet_names if wanted is None or name.casefold() == str(wanted).casefold()]
+    if not names:
+        raise UnreadableError(f"it has no sheet {wanted!r}; its sheets are {', '.join(reader.sheet_names)}")
+    candidates = []
+    for name in names:
+        sheet = _load(reader, name, "string")
+        if not sheet.height:
+            continue
+        values = sheet.to_polars().select(pl.sum_horizontal(pl.all().str.contains(r"^\W{0,2}\d"))).to_series()
+        # A cover sheet with a date or a version on it is a table only for want of a better one.
+        if sheet.visible == "visible" and (values > 1).sum() > 2:
+            return name, sheet
+        if values.sum():
+            candidates.append((sheet.visible == "visible", values.sum(), name, sheet))
+    if not candidates:
+        where = "none of its sheets holds" if wanted is None else f"its sheet {names[0]!r} holds no"
+        raise UnreadableError(f"{where} rows of numbers or dates")
+    return max(candidates)[2:]
+
+
+def _without_stray_cells(content: bytes) -> tuple[bytes, list[str]]:
+    """The library lays a sheet out in full, so that one distant cell could take all the memory there is."""
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        return content, []
+    trimmed, notes = {}, []
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        check_size(size=sum(member.file_size for member in archive.infolist()))
+        for member in archive.infolist():
+            if member.filename.startswith("xl/worksheets/") and member.file_size < _MAX_SEARCHED_BYTES:
+                xml, stray = _trimmed_sheet(archive.read(member))
+                if stray:
+                    trimmed[member.filename] = xml
+                    notes.append(f"Cells far from all others, such as {stray}, were left out.")
+        if not trimmed:
+            return content, []
+        with zipfile.ZipFile(copy := io.BytesIO(), "w") as rewritten:
+            for name in archive.namelist():
+                rewritten.writestr(name, trimmed.get(name) or archive.read(name))
+    return copy.getvalue(), notes
+
+
+def _trimmed_sheet(xml: bytes) -> tuple[bytes, str]:
+    """The sheet without its stray cells, and the reference of one of them if there are any."""
+    cells = _FILLED_CELL.findall(xml)
+    rows = np.array([int(row) for _, row in cells])
+    columns = np.array([_column_number(letters) for letters, _ in cells])
+    is_stray = np.zeros(len(cells), bool)
+    for places, far in ((rows, _FAR_ROWS), (columns, _FAR_COLUMNS)):
+        used = np.unique(places)
+        for edge in used[:-1][np.diff(used) > far]:
+            if np.mean(places > edge) <= 0.5:
+                is_stray |= places > edge
+    strays = {cells[index] for index in np.flatnonzero(is_stray)}
+    if not strays:
+        return xml, ""
+    return _FILLED_CELL.sub(lambda cell: b"" if cell.groups() in strays else cell[0], xml), b"".join(
+        min(strays)
+    ).decode()
+
+
+@cache
+def _column_number(letters: bytes) -> int:
+    return _column_number(letters[:-1]) * 26 + letters[-1] - ord("A") + 1 if letters else 0
+
+
+def _with_durations(texts: pl.DataFrame, reader: fastexcel.ExcelReader, name: str) -> list[pl.Series]:
+    """As text, the library gives a time or a duration as a moment from the calendar's first day."""
+    columns = texts.get_columns()
+    if not any(column.str.contains(r"^(?:1899|19[0-3]\d)-\d\d-\d\d ").any() for column in columns):
+        return columns
+    for index, durations in enumerate(_load(reader, name, "duration").to_polars()):
+        days = durations.dt.total_days()
+        is_duration = days < _SURE_DURATION_DAYS
+        longest = days.arg_max()
+        if longest is not None and _SURE_DURATION_DAYS <= days[longest] < _MAX_DURATION_DAYS:
+            # Only a row loaded alone shows each cell's own type.
+            row = reader.load_sheet(name, header_row=None, skip_rows=longest, n_rows=1).to_polars()
+            is_duration = days.is_not_null() & (row.dtypes[index] == pl.Duration)
+        spelled = days.cast(pl.String) + " days" + columns[index].str.slice(10)
+        columns[index] = spelled.zip_with(is_duration.fill_null(False), columns[index])
+    return columns
+
+
+def _with_numbers(texts: pl.Series, numbers: pl.Series, decimal: str | None) -> pl.Series:
+    # A fourth decimal keeps a true number from looking like a group of thousands.
+    exact = numbers.cast(pl.String).str.strip_suffix(".0").str.replace(r"^(-?[1-9]\d{0,2}\.\d{3})$", "${1}0")
+    is_number = numbers.is_not_null() & texts.cast(pl.Float64, strict=False).is_not_null()
+    return exact.str.replace(".", decimal or ".", literal=True).zip_with(is_number, texts)
