@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regapp.arrays import Floats, Mask
-from regapp.data.block import PointBlock
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.expression.form import Form
@@ -21,6 +20,7 @@ from regapp.fitting.lens import Lens
 from regapp.fitting.noise.correlation import LEAST_POINTS
 from regapp.fitting.noise.diagnosis import Residuals, diagnose
 from regapp.fitting.noise.noise import Noise
+from regapp.fitting.noise.order import Arranged, arranged
 from regapp.fitting.noise.weights import inverse_weight
 from regapp.fitting.parameter import Parameter
 from regapp.fitting.reading_off import Extremum, SlopeBand, beyond, difference, extrema_of, integral
@@ -28,11 +28,10 @@ from regapp.fitting.robustness import EFFICIENCY, Robustness
 from regapp.fitting.roots import crossings, stretch_ends
 from regapp.fitting.settings import ModelSettings
 from regapp.fitting.statistics import LEAST_FREEDOM, Band, Statistics
+from regapp.fitting.support import is_near_data
 from regapp.fitting.validation import Validation
 
 Inputs = Sequence[Floats]
-
-OCCUPANCY_BINS = 512
 
 
 class Fit(ABC):
@@ -182,14 +181,20 @@ class Fit(ABC):
         """None where nothing says how large it is."""
         if (noise := self._textbook_noise()) is None:
             return None
-        noise = replace(noise, inverse_weight=inverse_weight(self.plain_data))
+        if self.plain_data.weighted:
+            noise = replace(noise, inverse_weight=inverse_weight(self._arranged.data))
         return noise if self.is_noise_plain or self.n < LEAST_POINTS else self._diagnosed(noise)
+
+    @cached_property
+    def _arranged(self) -> Arranged:
+        return arranged(self.plain_data)
 
     def _textbook_noise(self) -> Noise | None:
         if self.data.has_known_sd:
             return Noise(EFFICIENCY**-0.5 if self.robustness else 1.0, math.inf, 1.0, math.inf)
-        if self.robustness:
-            return self.robustness.noise_about(self.values, self.robustness.plain._freedom(), self.is_noise_plain)
+        if robustness := self.robustness:
+            freedom = robustness.plain._freedom()
+            return robustness.noise_about(self.values, self._arranged.data, freedom, self.is_noise_plain)
         rss, _, residual_df = self._sums()
         if residual_df < LEAST_FREEDOM:
             return None
@@ -199,7 +204,7 @@ class Fit(ABC):
     def _diagnosed(self, noise: Noise) -> Noise:
         _, effective_df, residual_df = (self.robustness.plain if self.robustness else self)._sums()
         residuals = Residuals(
-            self.plain_data,
+            *self._arranged,
             self.values,
             self.values_and_variance,
             residual_df,
@@ -320,11 +325,7 @@ class Fit(ABC):
 
     def supported(self, x: Floats, axis: int = 0) -> Mask:
         """Whether each value of one input lies within the data and near some of it."""
-        low, high = self.data.extents[axis]
-        occupied = np.sort(np.concatenate([_occupied(block, axis) for block in self.data.blocks]))
-        after = np.minimum(np.searchsorted(occupied, x), len(occupied) - 1)
-        distance = np.minimum(np.abs(occupied[after] - x), np.abs(occupied[after - 1] - x))
-        return np.asarray((x >= low) & (x <= high) & (distance <= (high - low) * max(0.12, 1.5 / self.data.n)))
+        return is_near_data(self.data, x, axis)
 
     def _inputs(self, x: ArrayLike) -> tuple[list[Floats], tuple[int, ...]]:
         values, count = np.asarray(x, float), len(self.data.names)
@@ -333,17 +334,3 @@ class Fit(ABC):
         if values.shape[-1:] != (count,):
             raise FitError(f"This fit has {count} inputs, so each point needs {count} values.")
         return list(values.reshape(-1, count).T), values.shape[:-1]
-
-
-def _occupied(block: PointBlock, axis: int) -> Floats:
-    """The centres of the narrow bins along an input that hold points."""
-    low, high = block.whole.extents[axis]
-    width = (high - low) / OCCUPANCY_BINS or 1.0
-
-    def counted(x: Floats) -> Floats:
-        return np.bincount(((x - low) / width + 0.5).astype(np.intp), minlength=OCCUPANCY_BINS + 1) * 1.0
-
-    counts = block.whole.summary(
-        ("occupancy", axis), lambda: np.sum([counted(each.inputs[axis]) for each in block.whole.pieces()], axis=0)
-    )
-    return np.asarray(low + width * np.flatnonzero(counts - counted(block.points.inputs[axis][block.removed])))

@@ -81,7 +81,7 @@ class ParametricFit(Fit):
 
     def _sandwich(self, noise: Noise) -> Sandwich:
         """C·QᵀΣQ·Cᵀ, where Σ is the errors' covariance and Q the weighted gradients made orthonormal."""
-        data = self.plain_data
+        data = self._arranged.data
         points = data.sample(max(LEAST_SANDWICH_ROWS, SANDWICH_ELEMENTS // len(self.unit_root)))
         whitened = (self.unit_root.T @ self.gradient(points.inputs) * np.sqrt(points.each_weight)).T
         # The polar factor is the Q that goes with this C, also under ridge and for a sample of the rows.

@@ -59,14 +59,16 @@ class Robustness(Generic[F]):
         sd = small_sample * math.sqrt(self.influence_squares / figures.residual_df) / mean
         return Noise(sd, figures.residual_df, sd, figures.residual_df)
 
-    def noise_about(self, curve: Callable[[Sequence[Floats]], Floats], freedom: float, is_plain: bool) -> Noise | None:
+    def noise_about(
+        self, curve: Callable[[Sequence[Floats]], Floats], data: Dataset, freedom: float, is_plain: bool
+    ) -> Noise | None:
         """`noise`, with the scatter that all but the clear outliers have about the robust curve.
 
         `freedom` is that of the plain fit's t, which for a local fit exceeds the residual degrees of freedom.
         """
         if (noise := self.noise) is None:
             return None
-        data, figures = self.plain.data, self.plain.statistics
+        figures = self.plain.statistics
         scatter, inlier_df = inlier_scatter(data, curve, figures.residual_df)
         may_hug = not is_plain and data.n < POINTS_PER_DF * figures.effective_df
         sd = max(noise.sd, scatter) if may_hug else noise.sd

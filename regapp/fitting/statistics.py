@@ -9,7 +9,6 @@ import numpy as np
 from regapp.arrays import Floats
 from regapp.data import notation
 from regapp.data.dataset import Dataset
-from regapp.fitting.noise.noise import Noise as Noise
 
 # Below this many residual degrees of freedom, the curve simply passes through the points.
 LEAST_FREEDOM = 1e-3
@@ -29,17 +28,6 @@ class Band(NamedTuple):
     ci_high: Floats
     pi_low: Floats
     pi_high: Floats
-
-
-def band_of(y: Floats, variance: Floats, noise: Noise | None, level: float) -> Band:
-    """`variance` is that of the curve when the noise has a standard deviation of 1."""
-    if noise is None:
-        return Band(y, *np.full((4, *y.shape), np.nan))
-    t = noise.quantile(level)
-    with np.errstate(all="ignore"):
-        error = noise.sd * np.sqrt(variance)
-        inner, outer = t * error, t * np.hypot(error, noise.scatter * np.exp(noise.inverse_weight.logs.mean() / 2))
-        return Band(y, y - inner, y + inner, y - outer, y + outer)
 
 
 @dataclass(frozen=True)

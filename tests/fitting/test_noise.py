@@ -108,11 +108,31 @@ def test_correlation_needs_enough_rows_in_the_order_of_x():
     assert estimate_correlation(lfilter([1], [1, 0.8], np.random.default_rng(0).normal(size=500)), 2) is None
 
 
-def test_an_edit_does_not_hide_the_correlation():
-    data = drawn(Case("", LINE, 400, rho=0.85))
-    block = data.blocks[0]
-    edited = data.holding(block.without(np.array([7, 200])), *Dataset([5.0, 1.0], [11.0, 3.0]).blocks)
-    assert_allclose(LINE.fit(edited).standard_errors, LINE.fit(data).standard_errors, rtol=0.15)
+@pytest.mark.parametrize("model", [LINE, LocalRegression(0.5)])
+@pytest.mark.parametrize("n", [100, 9000, 250_000])
+def test_it_makes_no_difference_where_moved_rows_are_kept(model, n):
+    data, rows = drawn(Case("", LINE, n, sd=growing, rho=0.85, given="weights" if n == 100 else "")), np.array([7, 50])
+    x, y, weights = data.x.copy(), data.y.copy(), data.points.weights
+    x[rows], y[rows] = [9.01, 1.01], [19.0, 3.0]
+    moved = Dataset(x[rows], y[rows], None if weights is None else weights[rows])
+    patched = data.holding(data.blocks[0].without(rows), *moved.blocks)
+    fresh, *others = (model.fit(each) for each in (Dataset(x, y, weights), patched, patched.compacted()))
+    assert fresh.noise.correlation
+
+    def reaches(fit):
+        band = fit.band(GRID)
+        return np.subtract(band[1:], band.y)
+
+    for other in others:
+        # The noise of very many points is judged from a sample, which then shifts by a row.
+        assert_allclose(reaches(other), reaches(fresh), rtol=1e-6 if n < 200_000 else 0.1)
+
+
+def test_rows_sorted_by_y_are_no_series():
+    random, x = np.random.default_rng(0), np.repeat(np.arange(10.0), 30)
+    y = x + random.normal(0, 0.3, 300)
+    for order in (np.argsort(y), np.lexsort((y, x))):
+        assert not LINE.fit(Dataset(x[order], y[order])).allows_for_noise
 
 
 def test_rounding_errors_are_no_noise():

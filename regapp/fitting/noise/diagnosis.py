@@ -11,6 +11,7 @@ from regapp.data.block import PointBlock
 from regapp.data.dataset import Dataset
 from regapp.fitting.noise.correlation import LEAST_POINTS, Correlation, estimate_correlation
 from regapp.fitting.noise.noise import Noise
+from regapp.fitting.noise.order import is_in_order as is_in_order
 from regapp.fitting.noise.profile import Profile
 from regapp.fitting.noise.unevenness import Unevenness, estimate_unevenness, is_uneven
 
@@ -20,8 +21,6 @@ SAMPLE = 4000
 LEAST_SLACK = 0.2
 # Residuals below this share of y's range, or this many steps of its last digit, are rounding.
 ROUNDING, ROUNDING_STEPS = 1e-9, 100
-# Rows are in order if they step back by no more than this share of the range in all, as after a clock's reset.
-MOST_BACKTRACKING = 0.05
 # In standard deviations: larger residuals are cut back, so that two wild neighbours are no evidence.
 CLIP = 4.0
 # A smaller ratio of the largest standard deviation to the least moves no band by enough to matter.
@@ -35,6 +34,7 @@ class Residuals:
     """A curve and the points that it was fitted to, under their weights before any robust reweighting."""
 
     data: Dataset
+    is_series: bool
     values: Callable[[Sequence[Floats]], Floats]
     values_and_variance: Callable[[Sequence[Floats]], tuple[Floats, Floats]]
     residual_df: float
@@ -101,22 +101,11 @@ def _sampled_squares(residuals: Residuals) -> tuple[list[Floats], Floats, Floats
 
 
 def _series(residuals: Residuals) -> tuple[PointBlock, Floats] | None:
-    """The main run of rows, without points that were added or moved, and the curve at each, if they are in order."""
+    """The largest block of rows and the curve at each, if they are in order."""
     block = max(residuals.data.blocks, key=lambda each: each.n)
-    if block.n > 10 * residuals.most_queries or not is_in_order(block):
+    if block.n > 10 * residuals.most_queries or not residuals.is_series:
         return None
     return block, np.concatenate([residuals.values(piece.inputs) for piece in block.pieces(1 << 17)])
-
-
-def is_in_order(block: PointBlock) -> bool:
-    """Whether the rows ascend or descend along one of the inputs."""
-
-    def is_ordered(x: Floats) -> bool:
-        steps = np.diff(x[:: 1 + len(x) // 100_000])
-        backward = min(steps[steps > 0].sum(), -steps[steps < 0].sum())
-        return bool(backward < MOST_BACKTRACKING * abs(steps.sum()))
-
-    return any(is_ordered(np.delete(x, block.removed) if block.n < 100_000 else x) for x in block.points.inputs)
 
 
 def _correlation(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regapp.arrays import Floats
+from regapp.fitting.noise.order import ranks
 from regapp.fitting.noise.profile import KNOT_COUNTS, Covariate, Profile, covariates, knots_and_basis
 
 # The chance that even noise is taken for uneven.
@@ -35,9 +36,9 @@ def is_uneven(inputs: Sequence[Floats], y: Floats, squares: Floats, inflation: f
     from scipy.special import chdtri, ndtri
 
     n = len(squares)
-    scores = ndtri(0.5 + (_ranks(squares) + 0.5) / (2 * n)) ** 2
-    places = [_ranks(values) for values in inputs]
-    height = _ranks(y)
+    scores = ndtri(0.5 + (ranks(squares) + 0.5) / (2 * n)) ** 2
+    places = [ranks(values) for values in inputs]
+    height = ranks(y)
     # Along a curve that only rises or only falls, its height tells nothing new.
     if np.ptp(height) > 0 and not any(np.ptp(height - each) == 0 or np.ptp(height + each) == 0 for each in places):
         places.append(height)
@@ -92,12 +93,6 @@ def _local_variance(inputs: Sequence[Floats], y: Floats, squares: Floats) -> Flo
     variance = np.empty(len(order))
     variance[order] = median_filter(squares[order], max(25, len(order) // 20), mode="mirror")
     return variance / median_of_normal_square
-
-
-def _ranks(values: Floats) -> Floats:
-    """From 0, with tied values sharing the mean of theirs."""
-    _, group, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray((np.cumsum(counts) - (counts + 1) / 2)[group])
 
 
 def _log_linear(basis: Floats, squares: Floats) -> tuple[Floats, float]:
