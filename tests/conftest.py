@@ -1,4 +1,6 @@
+import json
 import os
+import shlex
 from pathlib import Path
 
 import pytest
@@ -24,3 +26,16 @@ def shared_data():
 def own_user_folder(tmp_path, monkeypatch):
     """No test reads or writes the real user's saved models and file places."""
     monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "user")
+
+
+@pytest.fixture
+def fit(capsys):
+    """Runs `regapp fit`, and gives what it prints: parsed, if that is JSON."""
+    from regapp.__main__ import main
+
+    def run(line):
+        assert main(["fit", *shlex.split(line)]) == 0, capsys.readouterr().err
+        output = capsys.readouterr().out
+        return json.loads(output) if "--json" in line else output
+
+    return run

@@ -60,7 +60,7 @@ def animation(ui, folder):
         ui.slide("Degree", "press" if degree == 4 else "move", degree / 20)
         frame(35, QPointF(8 + degree / 20 * (slider.width() - 16), 9), slider)
     ui.slide("Degree", "release", 9 / 20)
-    ui.push("Local (LWR)")
+    ui.push("Local")
     ui.type("τ", "0.8")
     ui.canvas.setFocus()
     for x in np.linspace(2, 7.5, 14):

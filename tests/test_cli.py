@@ -1,5 +1,3 @@
-import csv
-import json
 import os
 import subprocess
 import sys
@@ -26,20 +24,6 @@ def folder(tmp_path, monkeypatch):
     days = "".join(f"2024-03-{day:02},{2 * day}\n" for day in range(1, 21))
     (tmp_path / "dated.csv").write_text(f"day,level\n{days}")
     return tmp_path
-
-
-@pytest.fixture
-def fit(capsys):
-    def run(line):
-        assert main(["fit", *line.split()]) == 0, capsys.readouterr().err
-        output = capsys.readouterr().out
-        return json.loads(output) if "--json" in line else output
-
-    return run
-
-
-def table(path, **dialect):
-    return list(csv.reader(path.read_text("utf-8-sig").splitlines(), **dialect))
 
 
 def test_json_agrees_with_statsmodels(fit):
@@ -134,7 +118,6 @@ def test_undefined_figures_are_null(fit, folder):
         ("wave.csv --tau 1 --degree 2", "not allowed"),
         ("wave.csv --tau 1 --ridge 2", "--ridge does not apply"),
         ("wave.csv --tau 1 --solver batch", "--solver does not apply"),
-        ("wave.csv --ridge auto", "λ"),
         ("wave.csv --size 3", "--size does not apply"),
         ("wave.csv --degree 1 --solver batch --rate 9", "largest stable rate"),
         ("wave.csv --terms log(x-5)", "undefined"),

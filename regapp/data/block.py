@@ -23,8 +23,12 @@ class Points(NamedTuple):
     sd_x: Floats | None = None
 
     def take(self, rows: slice | Ints | Mask) -> "Points":
-        weights, sd_x = (None if each is None else each[rows] for each in (self.weights, self.sd_x))
-        return Points(tuple(x[rows] for x in self.inputs), self.y[rows], weights, sd_x)
+        def taken(values: Floats) -> Floats:
+            # For row numbers, take is several times quicker than indexing.
+            return values.take(rows) if isinstance(rows, np.ndarray) and rows.dtype != bool else values[rows]
+
+        weights, sd_x = (None if each is None else taken(each) for each in (self.weights, self.sd_x))
+        return Points(tuple(map(taken, self.inputs)), taken(self.y), weights, sd_x)
 
     @property
     def each_weight(self) -> Floats:

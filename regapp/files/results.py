@@ -13,6 +13,7 @@ from regapp.data.sheet import DELETED, EXCLUDED, HELD_OUT, Sheet
 from regapp.errors import FileError, UserError
 from regapp.files.reading import read_table
 from regapp.fitting.fit import Fit
+from regapp.fitting.sorting import ascending
 from regapp.project.project import Project
 from regapp.project.tables import values_as
 
@@ -68,7 +69,7 @@ def curve_at(project: Project, fit: Fit, inputs: Sequence[Floats]) -> Results:
     percent = f"{100 * project.view.level:g}"
     table = np.empty((6, len(inputs[0])))
     # In order of x and a part at a time, ten million rows need little more memory than the table.
-    order = np.argsort(inputs[0], kind="stable")
+    order = ascending(inputs[0])[0]
     for some in chunks(len(order), 1 << 18):
         x = np.column_stack([values[order[some]] for values in inputs])
         table[:, order[some]] = *fit.band(x, project.view.level), fit.slope(x, project.view.along)

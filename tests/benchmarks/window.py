@@ -89,7 +89,7 @@ def _one_file(add, path, also_write):
         _drag_slider(add, ui, watch, "Degree", lambda step: (1 + abs(step % 22 - 11)) / 20)
         _edit(add, ui, watch, "polynomial")
         with longest_stall(lambda *figures: add("switch to LWR with Auto τ; total / stall", *figures)):
-            ui.push("Local (LWR)")
+            ui.push("Local")
         _drag_slider(add, ui, watch, "τ", lambda step: 0.05 + 0.9 * ((step + 1) * 7 % 121) / 120)
         ui.type("τ", "0.1")
         _edit(add, ui, watch, "LWR")
@@ -131,7 +131,7 @@ def _look(add, ui, watch):
     canvas, before = ui.canvas, [None]
 
     def hover(step):
-        before[0] = canvas.hover.reading
+        before[0] = canvas.hover.point
         ui.mouse("hover", QPointF(150 + 10 * step, 150))
 
     def answered_after(act):
@@ -141,7 +141,7 @@ def _look(add, ui, watch):
 
         return watch.series(move, lambda: ui.live.shown is not before[0])
 
-    add("hover the lens", *watch.series(hover, lambda: canvas.hover.reading is not before[0]))
+    add("hover the lens", *watch.series(hover, lambda: canvas.hover.point is not before[0]))
     ui.mouse("press", QPointF(400, 200), RIGHT_BUTTON)
     add("pan", *answered_after(lambda step: ui.mouse("move", QPointF(406 + 2 * step, 200), RIGHT_BUTTON)))
     ui.mouse("release", QPointF(400, 200), RIGHT_BUTTON)

@@ -44,6 +44,7 @@ def wave(tmp_path):
 
 @pytest.fixture
 def opened(ui, wave):
-    """The columns of the wave, which the window has open."""
+    """The columns of the wave, which the window has open with the Point tool."""
     ui.open(wave)
+    ui.keys("P")
     return np.loadtxt(wave, delimiter=",", skiprows=1).T

@@ -3,12 +3,15 @@ import threading
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QColor, QNativeGestureEvent, QPointingDevice, QWheelEvent
+from PySide6.QtWidgets import QApplication
 
 from regapp.fitting.linear.polynomial import Polynomial
 from regapp.progress import checkpoint
 from regapp.scene.cloud import Density
+from regapp.scene.groups import PointStyle
+from regapp.ui.dialogs.messages import tell
 from regapp.ui.plot.plot import LEFT, TOP
 from regapp.ui.theme import colours
 from tests.driver import RIGHT_BUTTON, pump, wait_until
@@ -38,8 +41,10 @@ def test_clicks_add_points_under_the_cursor_and_the_line_is_their_fit(ui):
     assert_allclose(ui.fit.coefficients, [intercept, slope])
     assert ui.canvas.frame == frame
     assert colour_at(ui, 3, 5) == colours().point
-    on_line = QColor(colour_at(ui, 4, intercept + 4 * slope))
-    assert_allclose(on_line.getRgb(), QColor(colours().curve).getRgb(), atol=40)
+    # Antialiasing blends a thin line's pixels, so the one nearest to its colour in a short column is taken.
+    image, at = ui.canvas.viewport().grab().toImage(), ui.pixel(4, intercept + 4 * slope).toPoint()
+    column = np.array([image.pixelColor(at.x(), at.y() + step).getRgb() for step in range(-2, 3)])
+    assert np.abs(column - QColor(colours().curve).getRgb()).max(axis=1).min() < 60
     assert float(ui.text("R²")) == pytest.approx(np.corrcoef(x, y)[0, 1] ** 2, abs=1e-4)
     assert ui.text("n") == "5"
 
@@ -85,7 +90,7 @@ def test_dragging_empty_canvas_pans_and_the_wheel_zooms_about_the_cursor(ui, cli
     ui.wheel(anchor, 15)
     assert (ui.pixel(5, 4) - anchor).manhattanLength() < 1e-6
     assert ui.fit.n == 5
-    sampled = ui.live.shown.trace.x
+    sampled = ui.live.curve.value.trace.x
     assert np.ptp(sampled) < 1 and len(sampled) > 200
     ui.keys("F")
     low, high = ui.canvas.frame.x.range
@@ -101,7 +106,7 @@ def test_too_few_points_give_the_highest_degree_that_works_and_say_so(ui, clicke
 
 
 def test_the_curve_is_dashed_beyond_the_data(ui, clicked):
-    trace = ui.live.shown.trace
+    trace = ui.live.curve.value.trace
     assert not trace.supported[(trace.x < 0.97) | (trace.x > 9.03)].any()
     assert trace.supported[(trace.x > 1.03) & (trace.x < 8.97)].all()
 
@@ -123,7 +128,7 @@ def test_a_rectangle_selects_points_to_exclude_include_or_delete(ui, clicked):
     ui.drag((2, 3), (6, 6))
     ui.keys("X")
     assert_allclose(ui.points()[0], [1, 7, 9], atol=0.02)
-    assert [len(layer.points.x) for layer in ui.canvas.layers.shown if layer.style == "excluded"] == [2]
+    assert [len(layer.points.x) for layer in ui.canvas.layers.shown if layer.style is PointStyle.EXCLUDED] == [2]
     ui.keys("Ctrl+A")
     ui.keys("I")
     assert ui.fit.n == 5
@@ -155,17 +160,17 @@ def test_log_axes_change_the_view_only_and_clicks_stay_right(ui, opened):
 
 def test_the_lens_shows_the_local_fit_under_the_cursor(ui, opened):
     t, level, *_ = opened
-    ui.push("Local (LWR)")
+    ui.push("Local")
     ui.type("τ", "0.5")
     ui.mouse("hover", ui.pixel(4, 6))
     assert "t = 4 " in ui.text("Read-out")
-    lens, weights = ui.canvas.hover.reading.lens, np.exp(-((t - 4) ** 2) / 0.5)
+    lens, weights = ui.canvas.hover.point.lens, np.exp(-((t - 4) ** 2) / 0.5)
     assert_allclose(lens.theta[::-1], np.polyfit(t - 4, level, 1, w=np.sqrt(weights)))
     assert lens.points == pytest.approx(weights.sum() ** 2 / np.sum(weights**2))
     assert colour_at(ui, t[-1], level[-1]) != colours().point
     ui.push("Lens")
-    assert ui.canvas.hover.reading.lens is None
-    assert ui.canvas.hover.reading.band.y == pytest.approx(exact_lwr(t, level, 4.0, 0.5))
+    assert ui.canvas.hover.point.lens is None
+    assert ui.canvas.hover.point.band.y == pytest.approx(exact_lwr(t, level, 4.0, 0.5))
 
 
 def test_a_lone_outlier_in_a_large_cloud_shows_and_can_be_grabbed(ui, tmp_path):
@@ -174,6 +179,7 @@ def test_a_lone_outlier_in_a_large_cloud_shows_and_can_be_grabbed(ui, tmp_path):
     x[777], y[777] = 5, 30
     np.savetxt(tmp_path / "cloud.csv", np.column_stack([x, y]), "%.17g", ",")
     ui.open(tmp_path / "cloud.csv")
+    ui.keys("P")
     assert isinstance(ui.canvas.layers.shown[0].points, Density)
     assert colour_at(ui, 5, 30) != colour_at(ui, 5, 28.5)
     ui.drag((5, 30), (7, 20))
@@ -207,9 +213,9 @@ def test_a_wave_finer_than_the_pixels_is_drawn_at_its_full_height_everywhere(ui,
     x = np.arange(20_000.0)
     np.savetxt(tmp_path / "hum.csv", np.column_stack([x, np.sin(x / 4)]), "%.17g", ",")
     ui.open(tmp_path / "hum.csv")
-    ui.push("Local (LWR)")
+    ui.push("Local")
     ui.type("τ", "1")
-    trace = ui.live.shown.trace
+    trace = ui.live.curve.value.trace
     for start in range(0, 20_000, 100):
         heights = trace.y[(trace.x >= start) & (trace.x < start + 100)]
         assert heights.min() < -0.9 and heights.max() > 0.9
@@ -220,3 +226,46 @@ def test_the_legend_leaves_the_corner_where_a_point_lies(ui, opened):
     ui.click(frame.x.from_pixels(at[0]), frame.y.from_pixels(at[1]))
     image = ui.canvas.viewport().grab().toImage()
     assert image.pixelColor(LEFT + at[0], TOP + at[1]).name() == colours().edited
+
+
+def test_a_stray_click_on_an_opened_file_adds_nothing(ui, wave):
+    ui.open(wave)
+    ui.click(2, 3.5)
+    assert ui.fit.n == 60 and ui.find("Select").isChecked()
+    for start in ("Overfitting", "Clear"):
+        ui.menu(start)
+        assert ui.find("Point").isChecked()
+
+
+@pytest.mark.parametrize("tool", ["P", "S"])
+def test_a_dialog_in_the_middle_of_a_drag_ends_it(ui, clicked, tool):
+    ui.keys(tool)
+    ui.drag((5, 4), (6, 9), release=False)
+    tell(ui.window, "Something happened.")
+    ui.push("OK")
+    before = ui.points()
+    ui.mouse("hover", ui.pixel(2, 2))
+    pump(100)
+    assert_array_equal(ui.points(), before)
+
+
+def test_a_click_parks_the_lens_while_tau_changes(ui, opened):
+    ui.push("Local")
+    ui.keys("R")
+    ui.click(4, 6.8)
+    ui.type("τ", "0.5")
+    assert (ui.canvas.parked.point.lens.x, ui.canvas.parked.point.lens.width) == (pytest.approx(4, abs=0.02), 0.5)
+    ui.click(4, 6.8, RIGHT_BUTTON)
+    assert ui.canvas.parked.point is None
+
+
+def test_two_fingers_pan_and_a_pinch_zooms(ui, clicked):
+    viewport, at, before = ui.canvas.viewport(), ui.pixel(5, 5), ui.canvas.frame
+    phase, plain = Qt.ScrollPhase.ScrollUpdate, Qt.KeyboardModifier.NoModifier
+    QApplication.sendEvent(
+        viewport, QWheelEvent(at, at, QPoint(30, 0), QPoint(60, 0), Qt.MouseButton.NoButton, plain, phase, False)
+    )
+    assert ui.pixel(5, 5).x() - at.x() == pytest.approx(30) and ui.canvas.frame.y == before.y
+    kind, device = Qt.NativeGestureType.ZoomNativeGesture, QPointingDevice.primaryPointingDevice()
+    QApplication.sendEvent(viewport, QNativeGestureEvent(kind, device, 2, at, at, at, 0.25, QPointF()))
+    assert np.ptp(ui.canvas.frame.y.range) == pytest.approx(np.ptp(before.y.range) / 1.25)

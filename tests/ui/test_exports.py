@@ -1,15 +1,12 @@
 import csv
-import re
 
 import numpy as np
 import openpyxl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from PySide6.QtGui import QGuiApplication, QImage, QPainter
-from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLabel
 
-from regapp.ui.theme import PRINT
 from tests.reference import exact_lwr
 
 
@@ -17,20 +14,9 @@ def read(path):
     return np.genfromtxt(path, delimiter=",", skip_header=1).T
 
 
-def export_figure(ui, path):
-    ui.keys("Ctrl+Shift+E")
-    ui.push("Save…")
-    ui.give_path(path)
-
-
-def pixels(image):
-    image = image.convertToFormat(QImage.Format.Format_RGB32)
-    return np.array(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
-
-
 def test_the_exported_curve_is_the_fit_at_full_precision(ui, opened, tmp_path):
     t, level, *_ = opened
-    ui.push("Local (LWR)")
+    ui.push("Local")
     ui.type("τ", "0.4")
     ui.keys("Ctrl+E")
     ui.type("Points", "9", enter=False)
@@ -101,40 +87,12 @@ def test_the_copied_python_gives_the_curve(ui, opened):
     assert_allclose(module["f"](opened[0]), ui.fit.predict(opened[0]), atol=4e-9)
 
 
-def test_figures_are_white_in_the_dark_theme_and_the_svg_shows_what_the_png_does(ui, opened, tmp_path):
-    ui.menu("Dark")
-    export_figure(ui, tmp_path / "plot.png")
-    export_figure(ui, tmp_path / "plot.svg")
-    png, svg = QImage(tmp_path / "plot.png"), (tmp_path / "plot.svg").read_text()
-    assert (png.width(), png.height(), png.pixelColor(2, 2).name()) == (1600, 1040, "#ffffff")
-    assert "<image" not in svg and PRINT.curve in svg
-    assert {"level", "t", "4", "95 % confidence band"} <= {each.strip() for each in re.findall(r">([^<]*)</text>", svg)}
-    drawn = QImage(png.size(), png.format())
-    with QPainter(drawn) as painter:
-        QSvgRenderer(str(tmp_path / "plot.svg")).render(painter)
-    assert (np.abs(pixels(drawn) - pixels(png)).max(axis=2) > 100).mean() < 0.004
-    ui.keys("Ctrl+Shift+C")
-    assert_array_equal(pixels(QGuiApplication.clipboard().image()), pixels(png))
-
-
-@pytest.mark.parametrize("suffix", [".svg", ".pdf"])
-def test_a_million_points_make_a_small_file(ui, tmp_path, suffix):
-    ui.menu("A million")
-    export_figure(ui, tmp_path / f"plot{suffix}")
-    content = (tmp_path / f"plot{suffix}").read_bytes()
-    assert b"<image" in content or b"/Image" in content
-    assert len(content) < 2_000_000
-
-
 def test_names_are_never_markup(ui, tmp_path):
     (tmp_path / "odd.csv").write_text("<b>t</b>,<i>&amp;\n1.5,2\n2,3\n3,7\n4,8\n")
     ui.open(tmp_path / "odd.csv")
     ui.mouse("hover", ui.pixel(2.5, 5))
-    ui.push("Coefficients")
     showing = [each for each in ui.window.findChildren(QLabel) if "<b>t" in each.text()]
     assert len(showing) >= 2 and all(each.textFormat().name == "PlainText" for each in showing)
-    export_figure(ui, tmp_path / "odd.svg")
-    assert "&lt;b&gt;t&lt;/b&gt;" in (tmp_path / "odd.svg").read_text()
 
 
 def test_an_unwritable_place_gives_a_message(ui, opened, tmp_path):

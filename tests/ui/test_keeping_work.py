@@ -13,10 +13,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from regapp import app
-from regapp.data.sheet import Roles
 from regapp.document import document
 from regapp.document.recovery import RecoveryFolder
 from regapp.files.project_file import load_project
+from regapp.project.series import ColumnChoice
 from regapp.ui.window import Window
 from tests.driver import LEFT_BUTTON, Driver, pump, wait_until
 
@@ -40,14 +40,26 @@ print("kept", flush=True)
 application.exec()
 """
 
+INTERRUPTED = """
+from regapp import app
+
+def start(window):
+    import polars
+    window.document.add_points("Add Point", {0: 1.0, 1: 2.0})
+    print("ready", flush=True)
+
+app.Window.offer_recovery = start
+app.run_window([])
+"""
+
 
 def test_a_project_reopens_as_it_was(ui, opened, tmp_path):
     ui.click(2, 3.5)
     ui.keys("Ctrl+P")
-    ui.push("Local (LWR)")
+    ui.push("Local")
     ui.type("τ", "0.6")
     ui.drag((3, 3.2), (4, 3.4))
-    points, frame, curve = ui.points(), ui.canvas.frame, ui.live.shown.trace.y
+    points, frame, curve = ui.points(), ui.canvas.frame, ui.live.curve.value.trace.y
     ui.keys("Ctrl+S")
     ui.give_path(tmp_path / "work")
     assert ui.window.windowTitle() == "work.regapp — regapp"
@@ -56,8 +68,8 @@ def test_a_project_reopens_as_it_was(ui, opened, tmp_path):
     ui.window = again.window
     again.open(tmp_path / "work.regapp")
     assert_array_equal(again.points(), points)
-    assert_array_equal(again.live.shown.trace.y, curve)
-    assert again.canvas.frame == frame and len(again.document.project.pins) == 1
+    assert_array_equal(again.live.curve.value.trace.y, curve)
+    assert again.canvas.frame == frame and len(again.document.project.kept) == 1
 
 
 def test_closing_asks_about_unsaved_work_and_can_save_it(ui, tmp_path):
@@ -108,7 +120,8 @@ def test_all_unsaved_work_is_offered_back_after_a_kill(ui, tmp_path, two):
     ui.window, ui.document = second, second.document
     ui.push("Recover")
     assert_allclose(sorted([*heights, ui.points()[1][0]]), [3, 7], atol=0.03)
-    assert second.document.has_own_work
+    ui.keys("Ctrl+Z")
+    assert second.document.has_own_work and second.recovery.copies
     first.close_without_asking()
     assert RecoveryFolder.claim_abandoned() is None
 
@@ -128,11 +141,11 @@ def test_recovered_work_knows_its_project_file_and_saving_ends_its_copy(ui, tmp_
     ui.give_path(tmp_path / "work.regapp")
     ui.click(6, 6)
     wait_until(lambda: ui.window.recovery.copies and ui.window.tasks.is_idle)
-    (shelter,) = ui.window.recovery.copies.values()
-    assert shelter.description.startswith("work.regapp")
-    assert shelter.read().saved.path == tmp_path / "work.regapp"
+    (copy,) = ui.window.recovery.copies.values()
+    assert copy.description.startswith("work.regapp")
+    assert copy.read().saved.path == tmp_path / "work.regapp"
     ui.keys("Ctrl+S")
-    wait_until(lambda: not shelter.folder.exists())
+    wait_until(lambda: not copy.folder.exists())
 
 
 def test_typed_terms_are_work(ui, opened):
@@ -158,8 +171,8 @@ def test_saving_takes_the_cell_that_is_being_typed(ui, opened, tmp_path):
 def test_a_closed_window_lets_go_of_its_data(wave):
     ui = Driver()
     ui.open(wave)
-    ui.document.set_roles(Roles((0, 3), 1))
-    for tab in ("Validation", "Descent", "Table"):
+    ui.window.opener.choose(ColumnChoice((0, 3), (1,)))
+    for tab in ("Validation", "Compare", "Read off", "Table"):
         ui.tab(tab)
     for command in ("Curve…", "Figure…", "Formula…", "Reading Options", "Lines Left", "Points…"):
         ui.menu(command)
@@ -170,3 +183,39 @@ def test_a_closed_window_lets_go_of_its_data(wave):
     pump(200)
     gc.collect()
     assert values() is None
+
+
+def test_a_second_window_asks_before_it_saves_over_the_first(ui, tmp_path):
+    path = tmp_path / "work.regapp"
+    ui.click(5, 5)
+    ui.keys("Ctrl+S")
+    ui.give_path(path)
+    other = Driver()
+    try:
+        other.open(path)
+        other.click(2, 2)
+        other.keys("Ctrl+S")
+        assert not other.dialogs()
+    finally:
+        other.close()
+    ui.click(7, 7)
+    ui.click(8, 8)
+    ui.keys("Ctrl+S")
+    assert "has been changed" in ui.dialog.text() and load_project(path).sheet.size == 2
+    ui.push("Overwrite")
+    assert load_project(path).sheet.size == 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the data folder is moved through XDG_DATA_HOME")
+def test_ctrl_c_ends_the_window_and_keeps_the_work(tmp_path):
+    environment = os.environ | {"XDG_DATA_HOME": str(tmp_path / "home"), "XDG_CONFIG_HOME": str(tmp_path / "config")}
+    with subprocess.Popen(
+        [sys.executable, "-c", INTERRUPTED], env=environment, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE
+    ) as child:
+        try:
+            assert child.stdout.readline() == b"ready\n"
+            child.send_signal(signal.SIGINT)
+            assert child.wait(60) == 130
+        finally:
+            child.kill()
+    assert list((tmp_path / "home").rglob("work-*"))

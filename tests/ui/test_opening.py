@@ -63,7 +63,7 @@ def test_an_ambiguous_file_asks_and_shows_both_readings(ui, tmp_path):
     ui.push(next(each for each in answers if "April" in each))
     column = ui.document.project.x_column
     assert column.to_dates(column.values)[0] == np.datetime64("2020-04-03")
-    ui.push("Local (LWR)")
+    ui.push("Local")
     ui.type("τ", "36 h")
     assert (ui.fit.model.tau, ui.text("τ")) == (1.5, "36 h")
 
@@ -89,14 +89,14 @@ def test_skipped_rows_lead_to_their_lines(ui, tmp_path):
 
 
 def test_the_import_dialog_previews_each_option(ui, tmp_path):
-    (tmp_path / "coded.csv").write_text("x,y\n1,2\n2,-999\n3,6\n")
+    (tmp_path / "coded.csv").write_text("x,y\n1,2\n2,-9\n3,6\n")
     ui.open(tmp_path / "coded.csv")
     ui.menu("Reading Options")
-    assert ui.find("Preview").item(1, 1).text() == "-999"
+    assert ui.find("Preview").item(1, 1).text() == "-9"
     ui.type("Encoding", "klingon", enter=False)
     assert "klingon" in ui.text("Message")
     ui.type("Encoding", "", enter=False)
-    ui.type("Missing code", "-999", enter=False)
+    ui.type("Missing code", "-9", enter=False)
     assert ui.find("Preview").item(1, 1).text() == ""
     ui.push("Open")
     assert_array_equal(ui.points(), [[1, 3], [2, 6]])
@@ -144,3 +144,40 @@ def test_real_files_open_with_no_question(ui, shared_data):
         ui.open(shared_data / "wild" / name)
         assert not ui.dialogs(), name
         assert name in ui.window.windowTitle() and ui.fit.n > 5
+
+
+def test_reload_matches_columns_by_name_and_keeps_the_project(ui, tmp_path):
+    path, days = tmp_path / "log.csv", range(5, 25)
+    path.write_text("day,level\n" + "".join(f"2024-03-{day:02},{day**2}\n" for day in days))
+    ui.open(path)
+    ui.type("Degree", "1")
+    ui.push("Keep Fit")
+    ui.push("Errors and rows")
+    ui.push("Fit range")
+    ui.type("Range from", "2024-03-10")
+    ui.type("Range to", "2024-03-20")
+    ui.push("Basis")
+    ui.pick("Basis functions", "My own")
+    ui.type("Terms", "day, day^2")
+    ui.keys("Ctrl+S")
+    ui.give_path(tmp_path / "work.regapp")
+    path.write_text("note,day,level\n" + "".join(f"n{day},2024-03-{day:02},{day**2}\n" for day in range(1, 25)))
+    ui.keys("F5")
+    assert (ui.fit.model.terms, ui.fit.n, ui.document.path.name) == ("day, day^2", 11, "work.regapp")
+    assert ui.text("Range from") == "2024-03-10" and ui.document.has_own_work
+    (kept,) = ui.window.series.fits.value
+    # Days count from the first, which is now 1 March.
+    assert kept.outcome.fit.predict(14.0) == pytest.approx(
+        np.polyval(np.polyfit(np.arange(10, 21), np.arange(10, 21) ** 2, 1), 15)
+    )
+    path.write_text("day,height\n2024-03-01,1\n2024-03-02,3\n")
+    ui.keys("F5")
+    assert "level" in ui.dialog.text() and ui.fit.n == 11
+
+
+def test_a_file_with_the_same_columns_keeps_the_analysis(ui, opened, wave, tmp_path):
+    ui.pick("x column", "z")
+    ui.type("Degree", "2")
+    (tmp_path / "next.csv").write_text("z,level,t\n1,1,0\n2,4,0\n3,9,0\n5,25,0\n")
+    ui.open(tmp_path / "next.csv")
+    assert ui.fit.coefficients == pytest.approx([0, 0, 1], abs=1e-9)

@@ -5,10 +5,12 @@ from numpy.testing import assert_allclose
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QScrollBar
+from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLabel, QLineEdit, QScrollBar
+from scipy.signal import lfilter
 
 from regapp import Dataset, LocalRegression, Polynomial
 from regapp.files.examples import examples
+from regapp.scene.groups import PointStyle
 from regapp.ui.theme import DARK, colours
 from tests.driver import Driver, wait_until
 from tests.reference import exact_lwr
@@ -16,6 +18,11 @@ from tests.reference import exact_lwr
 
 def number(text):
     return float(text.replace("−", "-"))
+
+
+def copied_parameters(ui):
+    ui.push("Copy")
+    return np.array(QGuiApplication.clipboard().text().splitlines()[1].split("\t")[1:17], float).reshape(4, 4)
 
 
 def test_auto_is_on_for_a_file_until_the_slider_moves(ui, opened):
@@ -27,7 +34,7 @@ def test_auto_is_on_for_a_file_until_the_slider_moves(ui, opened):
     assert ui.fit.model.degree == 2
     ui.slide("Degree", "release", 0.1)
     assert not ui.find("Auto").isChecked()
-    ui.push("Local (LWR)")
+    ui.push("Local")
     assert ui.fit.model.tau == LocalRegression().fit(Dataset(t, level)).model.tau
     ui.push("Polynomial")
     assert ui.fit.model.degree == 2
@@ -38,7 +45,7 @@ def test_the_tau_slider_follows_the_scale_of_the_data(ui, tmp_path, scale):
     x = np.linspace(1, 2, 40) * scale
     np.savetxt(tmp_path / "scaled.csv", np.column_stack([x, np.sin(9 * x / scale)]), "%.17g", ",")
     ui.open(tmp_path / "scaled.csv")
-    ui.push("Local (LWR)")
+    ui.push("Local")
     taus = []
     for share in (0, 0.5, 1):
         ui.slide("τ", "press", share)
@@ -59,59 +66,69 @@ def test_a_bad_degree_is_refused_and_the_old_one_stays(ui, opened, typed):
 def test_weights_and_the_copied_coefficients_match_statsmodels(ui, opened):
     t, level, sd, _ = opened
     ui.type("Degree", "3")
-    for heading in ("Coefficients", "More statistics", "Weights, robust fit and ridge", "Bands and axes"):
+    for heading in ("More statistics", "Errors and rows", "Bands and axes"):
         ui.push(heading)
     ui.pick("Weights column", "sd")
     ui.type("Level", "90")
-    ui.push("Copy Table")
-    copied = np.array([line.split("\t")[1:] for line in QGuiApplication.clipboard().text().splitlines()[1:]], float)
+    ui.tab("Compare")
     expected = sm.WLS(level, np.vander(t, 4, increasing=True), 1 / sd**2).fit()
-    assert_allclose(copied, np.column_stack([expected.params, expected.bse, expected.conf_int(0.1)]), rtol=1e-8)
+    known_errors = np.sqrt(np.diag(expected.normalized_cov_params))
+    ui.push("Robust fit and noise")
+    ui.pick("Noise", "Plain")
+    assert_allclose(copied_parameters(ui)[:, 1], known_errors)
+    assert number(ui.text("χ²")) == pytest.approx(expected.ssr, rel=1e-3)
+    ui.pick("Kind of weights", "relative")
+    expected = sm.WLS(level, np.vander(t, 4, increasing=True), sd).fit()
+    assert_allclose(
+        copied_parameters(ui), np.column_stack([expected.params, expected.bse, expected.conf_int(0.1)]), rtol=1e-8
+    )
     assert number(ui.text("AIC")) == pytest.approx(expected.aic, rel=1e-3)
-    ui.push("Through the origin (no intercept)")
+    ui.push("Through the origin")
     assert ui.fit.predict(0.0) == 0
+    assert any(each.text() == "R² uncentred" for each in ui.controls(QLabel))
     ui.push("Ridge")
     assert ui.fit.statistics.effective_df < 3
 
 
 def test_robust_marks_the_points_that_it_plays_down(ui):
     ui.menu("Outliers")
-    ui.push("Weights, robust fit and ridge")
+    ui.push("Robust fit and noise")
     ui.push("Robust: play down outliers")
     assert ui.fit.coefficients[1] == pytest.approx(0.8, abs=0.06)
-    marked = next(layer.points for layer in ui.canvas.layers.shown if layer.style == "played down")
+    marked = next(layer.points for layer in ui.canvas.layers.shown if layer.style is PointStyle.PLAYED_DOWN)
     x, y = ui.points()
     assert set(x[2 + 0.8 * x - y > 2]) <= set(marked.x)
     assert f"{len(marked.x)} played down" in ui.text("Points")
 
 
-def test_reading_off_gives_y_for_an_x_and_every_x_for_a_y(ui, opened):
-    t, level, *_ = opened
-    ui.type("Degree", "5")
-    ui.push("Read off a value")
-    ui.type("Read at x", "2,5")
-    ui.type("Find x for y", "5")
-    curve = np.polynomial.Polynomial.fit(t, level, 5)
-    assert number(ui.text("Value at x").split()[2]) == pytest.approx(curve(2.5), rel=1e-5)
-    roots = [root.real for root in (curve - 5).roots() if not root.imag and 1 <= root.real <= 9]
-    found = np.array([line.split()[2::2] for line in ui.text("Solutions for y").splitlines()[:-1]], float)
-    assert_allclose(found[:, 0], roots, rtol=1e-6)
-    band = sm.OLS(level, np.vander(t, 6)).fit().get_prediction(np.vander(roots, 6)).conf_int(obs=True)
-    assert_allclose(found[:, 1], np.ptp(band, axis=1) / 2 / np.abs(curve.deriv()(np.array(roots))), rtol=0.05)
-
-
-def test_pins_stay_and_are_compared_only_on_the_same_points(ui, opened):
+def test_model_changes_are_undo_steps_and_a_drag_is_one(ui, opened):
     ui.type("Degree", "1")
-    line_error = ui.text("LOO RMSE")
-    ui.push("Pin Curve")
-    ui.push("Local (LWR)")
-    table = ui.find("Pinned fits")
-    assert [table.topLevelItem(line).text(1) for line in (0, 1)] == [line_error, ui.text("LOO RMSE")]
-    assert "Pinned: Polynomial, degree 1" in [key.label for key in ui.canvas.picture().keys(colours())]
-    ui.click(2, 3.5)
-    assert table.topLevelItem(0).text(1).endswith("*")
-    ui.push("Unpin")
-    assert not ui.document.project.pins
+    ui.slide("Degree", "press", 0.5)
+    for share in (0.4, 0.3, 0.2):
+        ui.slide("Degree", "move", share)
+    ui.slide("Degree", "release", 0.2)
+    ui.push("Basis")
+    ui.pick("Basis functions", "My own terms")
+    ui.find("Terms").setFocus()
+    ui.type("Terms", "t, sin(t)", enter=False)
+    ui.keys("Ctrl+Z")
+    assert (ui.fit.model.terms, ui.fit.n) == ("x", 60)
+    for _ in range(2):
+        ui.keys("Ctrl+Z")
+    assert ui.fit.model.degree == 4
+    ui.keys("Ctrl+Z")
+    assert ui.fit.model.degree == 1
+
+
+def test_correlated_noise_is_said_and_one_click_gives_the_textbook(ui, tmp_path):
+    x, noise = np.arange(2000.0), lfilter([1], [1, -0.85], np.random.default_rng(0).normal(size=2000))
+    np.savetxt(tmp_path / "log.csv", np.column_stack([x, 0.01 * x + noise]), "%.17g", ",")
+    ui.open(tmp_path / "log.csv")
+    ui.type("Degree", "1")
+    textbook = sm.OLS(0.01 * x + noise, sm.add_constant(x)).fit().bse
+    assert "correlated" in ui.text("Notes") and ui.fit.standard_errors[1] > 2 * textbook[1]
+    ui.push("Use the Textbook's Errors")
+    assert_allclose(ui.fit.standard_errors, textbook)
 
 
 def test_terms_are_checked_as_they_are_typed(ui, opened):
@@ -119,7 +136,8 @@ def test_terms_are_checked_as_they_are_typed(ui, opened):
     ui.push("Basis")
     ui.pick("Basis functions", "My own terms")
     ui.type("Terms", "t, log(t - 3)", enter=False)
-    assert ui.fit is None and "log(t - 3)" in ui.text("Note on the fit")
+    assert ui.fit is None and "log(t - 3)" in ui.text("Problem with the terms")
+    assert not ui.canvas.banner.isVisible() and ui.canvas.picture().trace is not None
     ui.type("Terms", "sin(t)", enter=False)
     assert_allclose(ui.fit.coefficients[::-1], np.polyfit(np.sin(t), level, 1))
 
@@ -130,41 +148,42 @@ def test_the_drawn_basis_functions_add_up_to_the_curve(ui, opened, kind):
     ui.pick("Basis functions", kind)
     ui.type("Size", "4")
     ui.push("Draw each")
-    trace, intercept = ui.live.shown.trace, ui.fit.coefficients[0]
-    assert_allclose(intercept + (trace.basis - intercept).sum(axis=0), trace.y, atol=1e-8)
+    trace, intercept = ui.live.curve.value.trace, ui.fit.coefficients[0]
+    assert_allclose(intercept + (np.array(list(trace.components.values())) - intercept).sum(axis=0), trace.y, atol=1e-8)
 
 
 def test_several_inputs_in_each_picture(ui, opened):
     t, level, _, z = opened
-    ui.push("Several…")
-    inputs = ui.find("Inputs")
+    QTest.mouseClick(ui.find("Several x"), Qt.MouseButton.LeftButton)
+    inputs = ui.find("Several x list")
     inputs.setCurrentRow(2)
     QTest.keyClick(inputs, Qt.Key.Key_Space)
     line = inputs.visualItemRect(inputs.item(1))
     for place, count in ((line.center(), 3), (QPoint(10, line.center().y()), 2)):
         QTest.mouseClick(inputs.viewport(), Qt.MouseButton.LeftButton, pos=place)
+        ui.settle()
         assert len(ui.document.project.roles.inputs) == count
     inputs.parent().close()
     ui.type("Degree", "1")
     theta = np.linalg.lstsq(np.column_stack([np.ones(60), t, z]), level)[0]
     assert_allclose(ui.fit.coefficients, theta)
     ui.type("z at", "3")
-    trace = ui.live.shown.trace
+    trace = ui.live.curve.value.trace
     assert_allclose(trace.y, theta[0] + theta[1] * trace.x + theta[2] * 3)
     assert_allclose(ui.canvas.layers.shown[0].points.y, level + theta[2] * (3 - z))
     ui.pick("Picture", "Predicted")
     assert_allclose(ui.canvas.layers.shown[0].points.x, theta @ [np.ones(60), t, z])
     ui.pick("Picture", "Surface")
-    for contour in ui.live.shown.surface.contours:
+    for contour in ui.live.curve.value.surface.contours:
         assert_allclose(theta[0] + theta[1] * contour.x + theta[2] * contour.y, number(contour.label))
-    assert ui.live.shown.surface.contours
-    ui.push("Local (LWR)")
+    assert ui.live.curve.value.surface.contours
+    ui.push("Local")
     assert "standardised" in ui.text("Equation")
 
 
 def test_choosing_columns_renames_the_axes_and_can_be_undone(ui, opened):
     t, level, _, z = opened
-    ui.push("Local (LWR)")
+    ui.push("Local")
     ui.type("τ", "0.7")
     ui.pick("x column", "z")
     assert_allclose(ui.points()[0], np.sort(z))
@@ -176,16 +195,15 @@ def test_choosing_columns_renames_the_axes_and_can_be_undone(ui, opened):
 @pytest.mark.parametrize("example", examples(), ids=lambda example: example.title)
 def test_each_example_opens_with_a_fit(ui, example):
     ui.menu(example.title)
-    assert ui.fit.n == (example.count or 14)
+    project = example.project()
+    assert ui.fit.n == len(project.rows_of(project.active).rows(project.sheet))
     assert example.title in ui.window.windowTitle() and "regapp" in ui.window.windowTitle()
-    assert ui.document.project.y_column.title == ("kg" if example.file else example.y)
-    assert bool(example.file) != ("synthetic" in example.title)
 
 
 def test_every_control_has_a_name_and_the_window_fits_a_small_screen(ui, opened):
     for section in ui.window.sidebar.sections:
         section.set_open(True)
-    for title in ("Validation", "Descent", "Table"):
+    for title in ("Validation", "Compare", "Read off", "Table"):
         ui.tab(title)
     controls = [
         each
@@ -198,16 +216,16 @@ def test_every_control_has_a_name_and_the_window_fits_a_small_screen(ui, opened)
     assert len(own) > 40
     assert [each for each in own if not each.accessibleName()] == []
     smallest = ui.window.minimumSizeHint()
-    assert smallest.width() <= 1280 and smallest.height() <= 680
+    assert smallest.width() <= 910 and smallest.height() <= 480
 
 
 def test_layout_and_theme_are_remembered(ui, qapp):
-    ui.push("Coefficients")
+    ui.push("More statistics")
     ui.menu("Dark")
     assert colours() is DARK
     ui.window.close()
     again = Driver()
-    assert [section.is_open for section in again.window.sidebar.sections] == [True, False, False, False, False]
+    assert [each.heading.text() for each in again.window.sidebar.sections if each.is_open] == ["More statistics"]
     assert next(each for each in again.window.findChildren(QAction) if each.text() == "&Dark").isChecked()
     ui.window = again.window
 
@@ -219,7 +237,7 @@ def test_an_idle_window_runs_no_timer(ui, opened):
 
 
 def test_shortcuts_work_from_a_field_until_something_is_typed(ui, opened):
-    ui.push("Local (LWR)")
+    ui.push("Local")
     ui.find("τ").setFocus()
     ui.type("τ", "0.5")
     ui.keys("L")

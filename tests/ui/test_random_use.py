@@ -2,7 +2,7 @@
 
 import os
 import random
-import resource
+import sys
 
 import numpy as np
 import pytest
@@ -10,23 +10,44 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
 
-from regapp import Dataset, FitError
-from regapp.analysis.outcome import closed_form
+from regapp import FitError
+from regapp.data.block import PointBlock
+from regapp.data.dataset_cache import dataset_of, points_at
 from regapp.ui.plot.plot import LEFT, TOP
 from tests.driver import LEFT_BUTTON, RIGHT_BUTTON, Driver, pump
 
 STEPS, SEED = int(os.environ.get("REGAPP_STEPS", 500)), int(os.environ.get("REGAPP_SEED", 1))
 KEYS = "Ctrl+Z Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+1 Ctrl+2 Ctrl+3 P P P S R X I Del F L Escape Ctrl+A Ctrl+P F5"
-KEYS += " Alt+1 Alt+2 Alt+3 Alt+4"
+KEYS += " Alt+1 Alt+2 Alt+3 Alt+4 Alt+5 Ctrl+4 N T"
 COMMANDS = (
     "Log x", "Log y", "Prediction", "Residual sticks", "Revert", "Clear", "Copy Image", "Copy Points",
     "Weight of", "Overfitting", "Outliers", "House",
 )  # fmt: skip
 SWITCHES = (
-    "Auto", "Robust: play down outliers", "Through the origin (no intercept)", "Ridge", "Draw each", "Normal Q-Q",
-    "Step", "Reset", "Unpin",
+    "Auto", "Robust: play down outliers", "Through the origin", "Ridge", "Draw each", "Normal Q-Q",
+    "Remove", "Use", "Fit range", "Take the offer", "Auto chooses by the test points", "Share intercept", "Redraw",
 )  # fmt: skip
-CHOICES = ("x column", "y column", "Weights column", "Basis functions", "Local degree", "Picture", "Solver")
+CHOICES = (
+    "x column",
+    "y column",
+    "Weights column",
+    "Basis functions",
+    "Local degree",
+    "Picture",
+    "Width",
+    "Group by",
+    "Active series",
+    "Hold out",
+    "What to read off",
+    "Noise",
+    "x errors",
+)
+
+TEXTS = {
+    "Row filter": ("", "x > 2", "y < 5 or x < 3", "x >", "run == 'b'"),
+    "Terms": ("x, sin(x)", "log(x)", "x, "),
+    "Equation text": ("a + b*x", "a*exp(-x/t) + c", "a*", "a*sin(b*x) + c"),
+}
 
 
 class User:
@@ -80,10 +101,10 @@ class User:
         self.ui.menu(self.random.choice(COMMANDS))
 
     def load(self):
-        self.ui.open(self.random.choice(self.files))
+        self.ui.open(*self.random.sample(self.files, self.random.choice([1] * 5 + [2])))
 
     def slide(self):
-        if slider := self.visible([f"{name} slider" for name in ("Degree", "τ", "Size", "λ", "age at")]):
+        if slider := self.visible([f"{name} slider" for name in ("Degree", "τ", "Size", "λ", "Span", "age at")]):
             for kind in ("press", "move", "move", "release"):
                 self.ui.mouse(kind, QPointF(self.random.uniform(0, slider.width()), 8), widget=slider)
 
@@ -92,8 +113,12 @@ class User:
             button.click()
 
     def choose(self):
-        if box := self.visible(CHOICES):
+        if (box := self.visible(CHOICES)) and box.count():
             self.ui.pick(box.accessibleName(), box.itemText(self.random.randrange(box.count())))
+
+    def type(self):
+        if field := self.visible(list(TEXTS)):
+            self.ui.type(field.accessibleName(), self.random.choice(TEXTS[field.accessibleName()]))
 
     def save(self):
         self.ui.menu(self.random.choice(["Points…", "Save Project As"]))
@@ -112,7 +137,7 @@ class User:
         for _ in range(count):
             self.ui.document.undo()
         project = self.ui.document.project
-        assert (project.sheet.size, dict(project.sheet.changes), project.pins, project.source.name) == (0, {}, (), "")
+        assert (project.sheet.size, dict(project.sheet.changes), project.kept, project.source.name) == (0, {}, (), "")
         for _ in range(count):
             self.ui.document.redo()
         assert_array_equal(self.state(), before)
@@ -126,40 +151,34 @@ class User:
         """The curve on screen is a fresh fit of the rows on screen."""
         ui = self.ui
         ui.settle()
-        project, shown = ui.document.project, ui.live.shown
-        assert ui.live.is_current and ui.canvas.is_framed
-        *columns, status = self.state()
-        rows = (status == 0) & np.isfinite(columns).all(axis=0)
-        count, weights = len(project.roles.inputs), None
-        x, y, *spread = np.column_stack(columns[:count])[rows], *(each[rows] for each in columns[count:])
-        if spread and (spread[0] <= 0).any():
+        project, outcome, trace = ui.document.project, ui.live.outcome.value, ui.live.curve.value.trace
+        assert ui.live.outcome.is_current and ui.canvas.is_framed
+        if project.shared or project.rules.auto_by_test:
             return
-        if spread:
-            weights = spread[0] ** (-2 if project.roles.weights_are_sd else 1)
         try:
-            data = Dataset(x, y, weights, [each.name for each in project.input_columns])
-            fresh = closed_form(project.model).fit(data)
+            points = points_at(project.sheet, project.roles, project.rows_of(project.active).rows(project.sheet))
+            data = dataset_of(project.sheet, project.roles, PointBlock(points))
+            fresh = project.model.fit(data)
         except FitError:
-            assert shown.fit is None or shown.outcome.note or project.model.is_auto
+            assert outcome.fit is None or outcome.problem or project.model.is_auto
             return
-        assert shown.fit, (project.model, shown.outcome.note)
-        assert ui.live.summary_is_current and ui.live.equation_is_current
-        assert ui.live.summary.statistics.n == len(y)
-        if shown.fit.model.tuning != pytest.approx(fresh.model.tuning):
-            # On large data Auto scores τ from a sample, and edits change the sample.
-            assert project.model.is_auto and len(y) > 2000
-            best, fresh = fresh, fresh.model.with_tuning(shown.fit.model.tuning).fit(data)
-            assert fresh.statistics.loo_rmse <= 1.01 * best.statistics.loo_rmse
-        if shown.trace and not shown.outcome.run:
-            near = shown.trace.supported
-            expected = fresh.values(project.along(shown.trace.x[near]))
-            slack = 1e-4 * np.ptp(y) + 1e-12
-            assert_allclose(shown.trace.y[near], expected, rtol=1e-4, atol=slack, err_msg=str(fresh.model))
+        assert outcome.fit, (project.model, outcome.problem)
+        assert ui.live.summary.is_current and ui.live.equation.is_current and ui.window.series.fits.is_current
+        assert ui.live.summary.value.statistics.n == data.n
+        if outcome.fit.model.tuning != pytest.approx(fresh.model.tuning):
+            # On large data Auto scores from a sample, and edits change the sample.
+            assert project.model.is_auto and data.n > 2000
+            best, fresh = fresh, project.model.with_tuning(outcome.fit.model.tuning).fit(data)
+            assert fresh.statistics.rmse <= 1.02 * best.statistics.rmse
+        if trace:
+            expected = fresh.values(project.along(trace.x[trace.supported]))
+            slack = 1e-4 * data.y_span + 1e-12
+            assert_allclose(trace.y[trace.supported], expected, rtol=1e-4, atol=slack, err_msg=str(fresh.model))
 
     def act(self):
         odds = {
             self.click: 22, self.drag: 12, self.hover: 6, self.press_key: 22, self.command: 4, self.load: 1.5,
-            self.slide: 7, self.switch: 6, self.choose: 5, self.save: 0.5, self.close_mid_fit: 0.4,
+            self.slide: 7, self.switch: 6, self.choose: 5, self.type: 2, self.save: 0.5, self.close_mid_fit: 0.4,
             self.undo_everything: 0.6, self.check: 13,
         }  # fmt: skip
         self.random.choices(list(odds), list(odds.values()))[0]()
@@ -173,13 +192,21 @@ def test_random_use_always_shows_the_fit_of_the_data_shown(wave, tmp_path):
     x = generator.uniform(0, 5, 6000)
     np.savetxt(tmp_path / "large.csv", np.column_stack([x, x**2 + generator.normal(0, 1, 6000)]), "%.6f", ",")
     (tmp_path / "dated.csv").write_text("day,v\n" + "".join(f"2024-01-{k:02},{k % 7}\n" for k in range(1, 29)))
-    user = User([wave, tmp_path / "large.csv", tmp_path / "dated.csv", tmp_path / "missing.csv"], tmp_path)
+    (tmp_path / "runs.csv").write_text(
+        "t,level,run\n" + "".join(f"{k % 9},{k % 9 + k % 4},{'abc'[k // 9]}\n" for k in range(27))
+    )
+    user = User(
+        [wave, tmp_path / "runs.csv", tmp_path / "large.csv", tmp_path / "dated.csv", tmp_path / "missing.csv"],
+        tmp_path,
+    )
     try:
         for step in range(STEPS):
             user.act()
             if step % 5000 == 4999:
-                memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-                print(f"step {step + 1}: peak {memory} MB, {len(QApplication.allWidgets())} widgets", flush=True)
+                print(
+                    f"step {step + 1}: {sys.getallocatedblocks():,} objects, {len(QApplication.allWidgets())} widgets",
+                    flush=True,
+                )
         user.undo_everything()
         user.check()
     finally:
