@@ -99,7 +99,7 @@ class _Parser:
         if len(token) > 1 and token.startswith("`"):
             if token[1:-1] not in self.ids:
                 raise UserError(f"No column is called “{token[1:-1]}”.")
-            stand_in = f"column_{self.ids[token[1:-1]]}_"
+            stand_in = f"quoted_column_{self.ids[token[1:-1]]}"
             self.ids[stand_in] = self.ids[token[1:-1]]
             return f" {stand_in} "
         return token if token in self.ids else SPELLINGS.get(token, token)

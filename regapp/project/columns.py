@@ -207,5 +207,6 @@ def _carried(sheet: Sheet, sd: int, column: int, exact: tuple[int, ...]) -> tupl
         )
     sheet, sd = _carried(sheet, sd, measured[0], exact)
     slope = derivative(formula.source, f"x{formula.inputs.index(measured[0]) + 1}")
-    carried = ColumnFormula(f"abs({slope}) * x{len(formula.inputs) + 1}", (*formula.inputs, sd))
+    ids = {f"x{number}": key for number, key in enumerate((*formula.inputs, sd), 1)}
+    carried = ColumnFormula.parse(f"abs({slope}) * x{len(ids)}", ids)
     return sheet.with_computed(f"σ of {sheet.columns[column].name}", carried, is_helper=True)

@@ -17,6 +17,7 @@ from regapp.document.tasks import Tasks
 from regapp.ui.commands import Commands
 from regapp.ui.dialogs.messages import tell
 from regapp.ui.exporting import Exporter
+from regapp.ui.learn.menu import add_learn_menu
 from regapp.ui.offers import Offers
 from regapp.ui.opening import Opener, remember
 from regapp.ui.panels.data import DataPanel
@@ -71,6 +72,7 @@ class Window(QMainWindow):
             }
         )
         self.commands = Commands(self, self)
+        add_learn_menu(self.commands.learn_menu, document, tasks, live.outcome, self.show_in_place_of_canvas)
         self.sidebar = self._sidebar()
         Offers(document, self.changes, self.canvas.banner)
         self._plots = _splitter(Qt.Orientation.Vertical, self.canvas, self.tabs, [455, 225])

@@ -81,7 +81,7 @@ def rewritten(source, target, change):
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
     path = tmp_path_factory.mktemp("project") / "a.regapp"
-    save_project(path, full_project(Polynomial(1)))
+    save_project(path, replace(full_project(Polynomial(1)), source=Source("a")))
     return path
 
 

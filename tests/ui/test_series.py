@@ -52,7 +52,7 @@ def test_sharing_a_slope_gives_the_test_of_the_textbook(ui, grouped):
     QTest.mouseClick(box, LEFT_BUTTON, pos=QPoint(9, box.height() // 2))
     joint = sm.OLS(Y, np.column_stack([~IS_B, IS_B, X])).fit()
     apart = sm.OLS(Y, np.column_stack([~IS_B, IS_B, X * ~IS_B, X * IS_B])).fit()
-    assert_allclose(lines(ui)["b"].coefficients, joint.params[1:])
+    assert_allclose([each.value for each in lines(ui)["b"].parameters.values()], joint.params[1:])
     assert ui.live.outcome.value.joint.comparison.p == pytest.approx(apart.compare_f_test(joint)[1])
     assert "dose" in ui.text("Notes")
 
@@ -110,6 +110,7 @@ def test_a_computed_column_follows_edits_and_carries_the_errors(ui, opened):
     ui.type("Compute a Column", "log(level)")
     assert_allclose(ui.fit.coefficients[::-1], np.polyfit(t, np.log(level), 1, w=level / sd))
     ui.tab("Table").setCurrentIndex(ui.find("Table").model().index(0, 1))
+    ui.find("Table").setFocus()
     QGuiApplication.clipboard().setText("9")
     ui.keys("Ctrl+V")
     level[0] = 9

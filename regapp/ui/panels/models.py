@@ -40,7 +40,8 @@ class ModelPanel(QWidget):
         self._last: dict[Family, Model[Any]] = {}
         self._pages: dict[object, QWidget] = {}
         self._folded_pages: dict[object, QWidget] = {}
-        self._holder, self._folded_holder = QWidget(), QWidget()
+        self._holder, self._folded_holder = QWidget(), QWidget(self)
+        self._folded_holder.hide()
         self._layout, self._folded_layout = column(self._holder), column(self._folded_holder)
         self.more = Section("Robust fit and noise", lambda: self._folded_holder)
         column(self, self._segments(), self._holder, self.more).setSpacing(6)

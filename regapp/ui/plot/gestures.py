@@ -74,6 +74,7 @@ class Gestures(QObject):
             self._scroll(event)
             return True
         elif isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            event.accept()
             self.zoom(
                 math.log(max(1 + event.value(), 0.1), ZOOM_A_NOTCH), self._canvas.position(event), event.modifiers()
             )
