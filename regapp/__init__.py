@@ -7,6 +7,7 @@ from regapp.fitting.linear.polynomial import Polynomial
 from regapp.fitting.linear.terms import Terms
 from regapp.fitting.local import LocalRegression
 from regapp.fitting.loess import Loess
+from regapp.fitting.nonlinear import Equation, Peaks
 from regapp.learn.descent import Descent
 from regapp.library import fit_groups, read, read_groups
 
@@ -14,12 +15,14 @@ __version__ = "0.1.0"
 __all__ = [
     "Dataset",
     "Descent",
+    "Equation",
     "FileError",
     "FitError",
     "Fourier",
     "Gaussians",
     "LocalRegression",
     "Loess",
+    "Peaks",
     "Polynomial",
     "Sigmoids",
     "Spline",

@@ -20,8 +20,14 @@ def _run(arguments: list[str]) -> int:
         from regapp.cli import run_command
 
         return run_command(arguments[1:])
+    if arguments == ["models"]:
+        from regapp.cli import list_models
+
+        return list_models()
     parser = argparse.ArgumentParser(
-        prog="regapp", description="Fit curves by hand and eye.", epilog="To fit with no window, see: regapp fit --help"
+        prog="regapp",
+        description="Fit curves by hand and eye.",
+        epilog="To fit with no window, see regapp fit --help. For the named equations, run regapp models.",
     )
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="tables, or a .regapp project, to open")
     parser.add_argument("--version", action="version", version=f"regapp {__version__}")

@@ -4,13 +4,14 @@ import argparse
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from regapp.analysis.comparison import SeriesFit, fit_project
 from regapp.analysis.notes import column_notes
 from regapp.analysis.outcome import Fitter
 from regapp.cli import printing
+from regapp.cli.equation import models_listing
 from regapp.cli.inputs import project_from
 from regapp.cli.options import Parser
 from regapp.cli.outputs import check_output, protect, write_output
@@ -26,8 +27,17 @@ BAD_INPUT = 2
 
 
 def run_command(arguments: list[str]) -> int:
+    return _print(lambda: _run(Parser().parse_intermixed_args(arguments)))
+
+
+def list_models() -> int:
+    return _print(models_listing)
+
+
+def _print(produce: Callable[[], str]) -> int:
+    """Gives the status to exit with."""
     try:
-        output = _run(Parser().parse_intermixed_args(arguments))
+        output = produce()
     except (UserError, MemoryError) as error:
         reason = error if isinstance(error, UserError) else "There is not enough memory for this."
         printing.write(f"regapp: {reason}\n", sys.stderr)

@@ -1,6 +1,7 @@
 """The project that the command's files and options describe."""
 
 import argparse
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from regapp.data import notation
 from regapp.data.read_options import ReadOptions
 from regapp.data.rows import Holdout, HoldoutKind
 from regapp.errors import UserError
+from regapp.expression.parsing import identifier
 from regapp.files.opening import ColumnNames, TableSet, with_named_columns, with_test_file
 from regapp.files.origin import Origin
 from regapp.files.project_file import SUFFIX, load_project
@@ -26,6 +28,8 @@ def project_from(options: argparse.Namespace) -> tuple[Project, TableSet | None]
         tables = TableSet.of(
             list(map(Origin, paths)), replace(saved.source.options if saved else ReadOptions(), **reading)
         )
+        if options.model and not saved:
+            names = _named_by_equation(options.model, names, tables)
         project = (
             _applied(saved, names, tables)
             if saved
@@ -59,6 +63,26 @@ def _saved_and_tables(options: argparse.Namespace) -> tuple[Project | None, list
         raise UserError("--data goes with a .regapp project, whose settings it applies to another table.")
     tables = [*options.data, *(path for path in options.files if path not in projects)]
     return load_project(projects[0]) if projects else None, tables
+
+
+def _named_by_equation(text: str, names: ColumnNames, tables: TableSet) -> ColumnNames:
+    """An equation such as `rate = V*conc/(K + conc)` says which columns it is about, unless it is written in x."""
+    table = tables.first
+    left, _, right = text.rpartition("=")
+    own = {
+        spelling: table.columns[k].name
+        for k in table.usable
+        for spelling in (identifier(table.columns[k].name), f"`{table.columns[k].name}`")
+    }
+    outputs = names.outputs or ([own[left.strip()]] if left.strip() in own else [])
+    words = re.findall(r"`[^`]*`|(?<![\w.])[^\W\d]\w*", right)
+    inputs = [name for name in dict.fromkeys(own[word] for word in words if word in own) if name not in outputs]
+    x, y = (table.columns[k].name for k in table.default_xy())
+    if not outputs and {x, y} <= {*inputs}:
+        # As in a*exp(-k*t) on columns t and k, where one of them has to be y.
+        inputs.remove(y)
+    is_in_x = any(re.fullmatch(r"x\d*", word) and word not in own for word in words) or words == [right.strip()]
+    return replace(names, inputs=names.inputs or ([] if is_in_x else inputs), outputs=outputs)
 
 
 def _applied(saved: Project, names: ColumnNames, tables: TableSet) -> Project:

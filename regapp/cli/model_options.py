@@ -5,16 +5,20 @@ from dataclasses import replace
 from typing import Any
 
 from regapp.cli.descent import with_descent_options
+from regapp.cli.equation import add_equation_options, with_equation_options
 from regapp.data import notation
 from regapp.errors import UserError
 from regapp.fitting.catalogue import MODELS
 from regapp.fitting.model import Model
+from regapp.fitting.nonlinear import NonlinearModel
 from regapp.fitting.settings import AUTO, Kind, Setting
 from regapp.project.project import Project
 
 METAVARS = {Kind.WHOLE: "N", Kind.NUMBER: "NUMBER", Kind.LENGTH: "LENGTH", Kind.TEXT: "TEXT"}
+# Equations have options of their own, which repeat and name parameters.
+PLAIN_MODELS = {kind: model for kind, model in MODELS.items() if not issubclass(model, NonlinearModel)}
 # The bases have no setting that tells them apart, so an option names them.
-BASES = [kind for kind, model in MODELS.items() if not any(each.selects_model for each in model.settings)]
+BASES = [kind for kind, model in PLAIN_MODELS.items() if not any(each.selects_model for each in model.settings)]
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +34,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
             add(f"--{option}", metavar="|".join(str(value) for value, _ in setting.choices), help=text)
         else:
             add(f"--{option}", metavar=METAVARS[setting.kind] + ("|auto" if setting.has_auto else ""), help=text)
+    add_equation_options(parser)
 
 
 def model_from(options: argparse.Namespace, project: Project) -> Model[Any]:
@@ -39,11 +44,14 @@ def model_from(options: argparse.Namespace, project: Project) -> Model[Any]:
     }
     model = project.model
     selected = (
-        kind for kind, each in MODELS.items() if any(s.selects_model and s.option in given for s in each.settings)
+        kind for kind, each in PLAIN_MODELS.items() if any(s.selects_model and s.option in given for s in each.settings)
     )
-    kind = options.basis or next(selected, model.kind)
-    if kind != model.kind:
+    kind = options.basis or next(selected, None)
+    if kind and options.model is not None:
+        raise UserError(f"--model is not allowed with an option that chooses the {kind} model.")
+    if kind and kind != model.kind:
         model = MODELS[kind](robust=model.robust, noise=model.noise)
+    model = with_equation_options(model, options)
     own = {each.option: each for each in model.settings}
     changes = {}
     for option, value in given.items():
@@ -56,7 +64,7 @@ def model_from(options: argparse.Namespace, project: Project) -> Model[Any]:
 def _settings() -> dict[str, Setting]:
     """By option. Models may share one, each with its own range."""
     settings: dict[str, Setting] = {}
-    for model in MODELS.values():
+    for model in PLAIN_MODELS.values():
         for setting in model.settings:
             settings.setdefault(setting.option, setting)
     return settings

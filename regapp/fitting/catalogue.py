@@ -8,6 +8,7 @@ from regapp.fitting.linear.terms import Terms
 from regapp.fitting.local import LocalRegression
 from regapp.fitting.loess import Loess
 from regapp.fitting.model import Model
+from regapp.fitting.nonlinear import Equation, Peaks
 
 MODELS: dict[str, type[Model[Any]]] = {
     model.kind: model
@@ -20,5 +21,7 @@ MODELS: dict[str, type[Model[Any]]] = {
         Sigmoids,
         Fourier,
         Terms,
+        Equation,
+        Peaks,
     )
 }

@@ -6,13 +6,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from regapp import Dataset, FitError, Fourier, Gaussians, LocalRegression, Polynomial, Sigmoids, Spline, Terms
+from regapp import Dataset, FitError, Fourier, LocalRegression, Polynomial, Spline
 from regapp.fitting.catalogue import MODELS
+from tests.models import EXAMPLES
 from tests.reference import noisy_wave
 
-EXAMPLES = [
-    Polynomial(5), LocalRegression(0.4), Gaussians(6), Sigmoids(6), Fourier(3), Spline(7), Terms("x, x^2"),
-]  # fmt: skip
 GRID = np.linspace(0.5, 9.5, 23)
 each_model = pytest.mark.parametrize("model", EXAMPLES, ids=lambda model: model.kind)
 
@@ -34,6 +32,9 @@ def test_order_offset_and_units_do_not_matter(model):
 @each_model
 def test_a_weight_of_two_counts_a_point_twice(model):
     x, y = noisy_wave("even", 80)
+    if model.kind == "loess":
+        # A span counts rows, as in R, so only one that takes them all is the same either way.
+        model = model.with_tuning(2.0)
     twice = model.fit(Dataset(np.r_[x, x[:30]], np.r_[y, y[:30]]))
     assert_allclose(model.fit(Dataset(x, y, np.r_[[2] * 30, [1] * 50])).predict(GRID), twice.predict(GRID), atol=1e-9)
 
@@ -63,7 +64,9 @@ def test_degenerate_data_gives_a_curve_or_a_reason(model, robust, auto, x, y):
         assert str(error).endswith(".")
     else:
         assert np.isfinite(fit.band(x).y).all()
-        assert fit.statistics.rmse <= np.std(y) * (1 + 1e-9)
+        # A search stops at the last digits, where a linear solution is exact.
+        rounding = 1e-14 * np.abs(y).max() * model.searches
+        assert fit.statistics.rmse <= np.std(y) * (1 + 1e-9) + rounding
 
 
 @each_model
