@@ -145,7 +145,9 @@ class _Guesser:
             self.settle_argument(node, 1.0, None)
             return
         found, x = self.landscape.cycles, self.problem.points.inputs[axes[0]]
-        strong = found[(len(found) * self.random.random(self.count) ** 2.5).astype(np.intp)]
+        strong, other = found[(len(found) * self.random.random((2, self.count)) ** 2.5).astype(np.intp)]
+        # A wave that modulates another shows only as the distance between two peaks.
+        strong = np.where(self.chance(0.25) & (strong != other), np.abs(strong - other), strong)
         # The square of a wave has twice its frequency, and a harmonic's fundamental may be the weaker.
         strong = strong * self.random.choice([1, 0.5, 2], self.count, p=[0.72, 0.22, 0.06])
         strong = strong + self.random.normal(0, 0.15, self.count)

@@ -16,7 +16,7 @@ SEARCHED_POINTS = 256
 # These were tuned on NIST's problems and the varied set of tests/benchmarks/equations.py.
 GUESSES_A_PARAMETER = 80
 MOST_GUESSES = 480
-MOST_ROUNDS = 12
+MOST_ROUNDS = 16
 LEADERS = 6
 # Sums of squares this close are taken for one minimum.
 SAME = 1e-4
@@ -27,7 +27,9 @@ def search(whole: Problem) -> Minima:
     problem = whole.on(summary_of(whole.points, SEARCHED_POINTS, keeps_detail=whole.curve.is_periodic))
     random, sizes = np.random.default_rng(0), natural_sizes(problem)
     unknown = len(problem.separation.nonlinear)
-    count = min(GUESSES_A_PARAMETER * max(unknown, 1), MOST_GUESSES)
+    # A wave has a minimum for every cycle more or less, and so is as hard to search as two more parameters.
+    effort = unknown + (2 if whole.curve.is_periodic else 0)
+    count = min(GUESSES_A_PARAMETER * max(effort, 1), MOST_GUESSES)
     free = set(np.flatnonzero(problem.is_free).tolist())
     blank = np.where(problem.is_free, 0.0, problem.low)
     groups = _groups(problem)
@@ -39,11 +41,12 @@ def search(whole: Problem) -> Minima:
         best = leaders.theta[0] if len(leaders.rss) else None
         landscape = _landscape(whole, problem, sizes, best)
         batches = [guesses(landscape, random, np.tile(blank, (count, 1)), free)]
-        if best is not None:
+        if best is not None and unknown:
             for chosen in random.permutation(len(groups))[:4]:
                 parents = (len(leaders.rss) * random.random(count // 4) ** 3).astype(np.intp)
                 batches.append(guesses(landscape, random, leaders.theta[parents], groups[chosen]))
-        found = _descended(problem, batches, unknown)
+            batches.append(_nudged(problem, random, best, count // 2))
+        found = _descended(problem, batches, effort)
         bar = leaders.rss[0] * (1 - SAME) - problem.rounding**2 if len(leaders.rss) else np.inf
         fruitless = 0 if (found.rss < bar).any() else fruitless + 1
         leaders = distinct(leaders.joined(found), LEADERS)
@@ -86,9 +89,19 @@ def _groups(problem: Problem) -> list[set[int]]:
     return [set(group) for group in sorted(groups, key=sorted)]
 
 
-def _descended(problem: Problem, batches: list[Floats], unknown: int) -> Minima:
+def _nudged(problem: Problem, random: np.random.Generator, theta: Floats, count: int) -> Floats:
+    """With some parameters moved by shares of all sizes, to reach neighbouring minima."""
+    shape = count, len(theta)
+    shares = random.normal(size=shape) * 10 ** random.uniform(-4, 0, (count, 1)) * (random.random(shape) < 0.6)
+    nudged = theta * np.exp(shares)
+    # Those that have hardly changed the curve would only fall back, and crowd out the rest.
+    rss = problem.project(np.vstack([theta, nudged])).rss
+    return np.asarray(nudged[np.abs(rss[1:] - rss[0]) > 0.01 * rss[0]])
+
+
+def _descended(problem: Problem, batches: list[Floats], effort: int) -> Minima:
     """A few steps from the best guesses of each batch, and then many from the best of those."""
-    share = max(3, (4 + 6 * min(unknown, 6)) // len(batches))
+    share = max(4, (4 + 6 * min(effort, 6)) // len(batches))
     starts = []
     for batch in batches:
         scored = problem.project(batch)
@@ -96,9 +109,9 @@ def _descended(problem: Problem, batches: list[Floats], unknown: int) -> Minima:
         # The very best guesses tend to share one basin, so ever fewer are taken from further down.
         ranks = np.unique((np.arange(share) + (len(order) / 3) * np.linspace(0, 1, share) ** 3).astype(np.intp))
         starts.append(scored.theta[order[ranks[ranks < len(order)]]])
-    first = minimise(problem, np.concatenate(starts), 4 + unknown, damping=1e-2)
-    ahead = np.argsort(first.rss, kind="stable")[: 3 + 2 * min(unknown, 5)]
-    return minimise(problem, first.theta[ahead], 10 + 5 * unknown)
+    first = minimise(problem, np.concatenate(starts), 4 + effort, damping=1e-2)
+    ahead = np.argsort(first.rss, kind="stable")[: 3 + 2 * min(effort, 5)]
+    return minimise(problem, first.theta[ahead], 10 + 5 * effort)
 
 
 def _patience(problem: Problem, leaders: Minima, found: Minima) -> int:
@@ -111,4 +124,4 @@ def _patience(problem: Problem, leaders: Minima, found: Minima) -> int:
     is_patterned = residuals[1:] @ residuals[:-1] > best * 2 / np.sqrt(problem.n)
     if unknown <= 2 and agreeing >= 3 and not problem.curve.is_periodic and not problem.curve.has_kinks:
         return int(is_patterned)
-    return (2 if agreeing >= 3 else 3) + 2 * int(is_patterned)
+    return (3 if agreeing >= 3 else 4) + 3 * int(is_patterned)
