@@ -4,14 +4,22 @@ import ast
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from regapp.arrays import Floats
-from regapp.expression.parsing import evaluate, parsed
+from regapp.expression.parsing import evaluate, parsed, with_names
 
 DECIMAL = re.compile(r"\d+\.\d*(?:e[+-]?\d+)?|\d+e[+-]?\d+")
 ALL_DIGITS = 17
+
+
+class Symbolic(NamedTuple):
+    """Canonical arithmetic in the inputs and then in further variables, which are to be shown as `symbols`."""
+
+    source: str
+    symbols: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,8 @@ class Form:
 
     terms: tuple[str, ...]
     definitions: tuple[str, ...] = ()
+    symbolic: Symbolic | None = None
+    """The same curve with names in place of its numbers, if they have names."""
 
     @classmethod
     def weighted_sum(cls, coefficients: Floats, features: Sequence[str], definitions: tuple[str, ...] = ()) -> "Form":
@@ -31,11 +41,12 @@ class Form:
         return cls(tuple(f"{value!r} * {feature}" if feature else repr(value) for value, feature in pairs), definitions)
 
     @classmethod
-    def with_values(cls, source: str, input_count: int, values: Floats) -> "Form":
+    def with_values(cls, source: str, input_count: int, values: Floats, symbolic: Symbolic) -> "Form":
         """An equation with numbers in place of its parameters, which are the variables after the inputs."""
         numbers = {f"x{index}": f"({value!r})" for index, value in enumerate(values.tolist(), input_count + 1)}
-        filled = re.sub(r"x\d+", lambda name: numbers.get(name[0], name[0]), source)
-        return cls((ast.unparse(parsed(filled)).replace("- -", "+ "),))
+        return cls(
+            (ast.unparse(parsed(with_names(source, numbers))).replace("--", "").replace("- -", "+ "),), (), symbolic
+        )
 
     @property
     def body(self) -> str:

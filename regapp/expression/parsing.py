@@ -5,7 +5,7 @@ import math
 import re
 import unicodedata
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -150,6 +150,11 @@ def renamed(tree: ast.expr, new_name: Callable[[str], str]) -> str:
     for variable in variables_in(tree):
         variable.id = new_name(variable.id)
     return ast.unparse(tree)
+
+
+def with_names(source: str, texts: Mapping[str, str]) -> str:
+    """Canonical arithmetic with other text in place of some of x1, x2, …"""
+    return re.sub(r"\bx\d+", lambda name: texts.get(name[0], name[0]), source)
 
 
 def identifier(name: str) -> str:

@@ -43,6 +43,18 @@ def with_parameters(text: str, inputs: Sequence[str], parameters: Sequence[str] 
     return renamed(tree, meanings.__getitem__), found
 
 
+def named_inputs(text: str, columns: Sequence[str]) -> list[str]:
+    """The columns that an equation names, in order. There are none if it uses x or x1, or does not parse."""
+    try:
+        right, output, _ = _sides(text)
+        typed = {unicodedata.normalize("NFKC", each.id) for each in variables_in(syntax_tree(right))}
+    except FitError:
+        return []
+    if typed & ({"x", "x1"} - set(columns)):
+        return []
+    return [name for name in columns if {identifier(name), f"`{name}`"} & typed - {output}]
+
+
 def _sides(text: str) -> tuple[str, str, list[str]]:
     """The right side, the name on the left, and the names in brackets after it, as in f(t) = …"""
     right, output, arguments = text, "", []

@@ -77,6 +77,8 @@ class Dialect:
                 return self.power(left, right)
             case ast.BinOp(left=left, op=ast.Div(), right=right):
                 return self.quotient(left, right)
+            case ast.BinOp(left=left, op=ast.Mult(), right=right) if quotient := _over(left, right):
+                return self._print(quotient)
             case ast.BinOp(left=left, op=ast.Mult(), right=right):
                 return self._product(left, self.times, self.bound(right, PRODUCT))
             case ast.BinOp(left=left):
@@ -166,6 +168,22 @@ class Typeset(Dialect):
 
     def call(self, name: str, argument: str) -> Printed:
         return f"{'ln' if name == 'log' else name}({argument})", ATOM
+
+
+class Compact(Typeset):
+    """For an equation in symbols, where a quotient reads best as tight as a product."""
+
+    over = "/"
+
+
+def _over(numerator: ast.expr, node: ast.expr) -> ast.expr | None:
+    """If the node begins with 1/, the same with this numerator."""
+    match node:
+        case ast.BinOp(left=ast.Constant(value=1), op=ast.Div() as sign, right=right):
+            return ast.BinOp(numerator, sign, right)
+        case ast.BinOp(left=left, op=ast.Div() | ast.Mult() as sign, right=right) if start := _over(numerator, left):
+            return ast.BinOp(start, sign, right)
+    return None
 
 
 def _scientific(value: float) -> tuple[str, int]:

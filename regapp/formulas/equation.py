@@ -11,11 +11,12 @@ from regapp.expression.functions import FUNCTIONS
 from regapp.expression.parsing import CONSTANTS
 from regapp.fitting.fit import Fit
 from regapp.formulas.closed import Check, closed_forms
-from regapp.formulas.dialects import Typeset
+from regapp.formulas.dialects import Compact, Dialect, Typeset
 
 # A share of y's range: under half a pixel when the data fills the canvas.
 TOLERANCE = 5e-4
-COMFORTABLE_DIGITS = 6
+# Plain powers have the coefficients of the parameter table, and are shown unless they need more digits than this.
+COMFORTABLE_DIGITS = 12
 
 
 @dataclass(frozen=True)
@@ -29,20 +30,25 @@ class EquationText:
         return "\n".join(["".join(self.terms), *self.notes])
 
 
-def equation_of(fit: Fit, inputs: Sequence[Column], y: Column) -> EquationText:
+def equation_of(fit: Fit, inputs: Sequence[Column], y: Column, with_numbers: bool = False) -> EquationText:
+    """An equation with named parameters is shown in those, unless `with_numbers`."""
     if (breaks := fit.breaks()) is not None and not fit.is_smoother:
         pieces = notation.count(len(breaks) - 1, "cubic piece")
         return EquationText((f"A spline of {pieces}",), ("Formula… gives the coefficients.",))
-    if next(fit.forms(), None) is None:
+    if (form := next(fit.forms(), None)) is None:
         return EquationText(
             (describe(fit, inputs),), ("Each x gets its own weighted fit, so there is no one equation.",)
         )
-    form = shortest(fit, Check(fit, 150, for_show=True), TOLERANCE, COMFORTABLE_DIGITS)
-    symbols = symbols_for([*inputs, y])
-    scaled = scaled_symbols(len(form.definitions), "₀₁₂₃₄₅₆₇₈₉")
-    dialect = Typeset([*symbols[:-1], *scaled])
-    first, *rest = dialect.summands(form.body)
-    notes = [f"{symbol} = {dialect.text(each)}" for symbol, each in zip(scaled, form.definitions, strict=True)]
+    dialect: Dialect
+    if form.symbolic and not with_numbers:
+        symbols = symbols_for([*inputs, y], form.symbolic.symbols)
+        dialect, source, notes = Compact([*symbols[:-1], *form.symbolic.symbols]), form.symbolic.source, []
+    else:
+        form = shortest(fit, Check(fit, 150, for_show=True), TOLERANCE, COMFORTABLE_DIGITS)
+        symbols, scaled = symbols_for([*inputs, y]), scaled_symbols(len(form.definitions), "₀₁₂₃₄₅₆₇₈₉")
+        dialect, source = Typeset([*symbols[:-1], *scaled]), form.body
+        notes = [f"{symbol} = {dialect.text(each)}" for symbol, each in zip(scaled, form.definitions, strict=True)]
+    first, *rest = dialect.summands(source)
     notes += [
         f"{symbol} = {meaning(column)}"
         for symbol, column in zip(symbols, [*inputs, y], strict=True)
@@ -83,30 +89,29 @@ def describe(fit: Fit, inputs: Sequence[Column]) -> str:
 def meaning(column: Column) -> str:
     if not column.is_date:
         return column.title
-    return f"{column.name} in days since {notation.cell(column, 0.0)}{' UTC' * column.utc}"
+    return f"{column.name} in days since {notation.cell(column, 0.0)}{' UTC' if column.utc else ''}"
 
 
-def symbols_for(columns: Sequence[Column]) -> list[str]:
-    """Each column's name where it reads as one variable, and otherwise a letter. The last is y."""
-    several = len(columns) > 2
-    letters = [
-        ("t" if column.is_date else "x") + _subscript(index + 1, "₀₁₂₃₄₅₆₇₈₉") * several
-        for index, column in enumerate(columns[:-1])
-    ] + ["y"]
+def symbols_for(columns: Sequence[Column], taken: Sequence[str] = ()) -> list[str]:
+    """Each column's name where it reads as one variable that is not `taken`, and otherwise a letter. The last is y."""
+    letters = ["t" if column.is_date and "t" not in taken else "x" for column in columns[:-1]]
+    if len(letters) > 1:
+        letters = [letter + _subscript(index, "₀₁₂₃₄₅₆₇₈₉") for index, letter in enumerate(letters, 1)]
+    letters.append("y")
     names = [column.name for column in columns]
     return [
         name
         if re.fullmatch(r"[^\W\d_][^\W¹²³⁰⁴-⁹]{0,13}", name)
         and not column.is_date
         and names.count(name) == 1
-        and name not in {*letters, *FUNCTIONS, *CONSTANTS, "u"} - {letter}
+        and name not in {*letters, *FUNCTIONS, *CONSTANTS, *taken, "u"} - {letter}
         else letter
         for name, column, letter in zip(names, columns, letters, strict=True)
     ]
 
 
 def scaled_symbols(count: int, digits: str = "0123456789") -> list[str]:
-    return ["u" + _subscript(index + 1, digits) * (count > 1) for index in range(count)]
+    return ["u"] if count == 1 else ["u" + _subscript(index + 1, digits) for index in range(count)]
 
 
 def _subscript(value: int, digits: str) -> str:

@@ -12,14 +12,12 @@ import numpy as np
 from regapp.data import notation
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
-from regapp.fitting.fit import Fit
 from regapp.fitting.model import GENERAL_SETTINGS
 from regapp.fitting.nonlinear.curve import Curve, curve_of
-from regapp.fitting.nonlinear.fit import EquationFit
 from regapp.fitting.nonlinear.library import LIBRARY, PEAK_SHAPES, Entry
 from regapp.fitting.nonlinear.model import NonlinearModel, named_pairs
-from regapp.fitting.nonlinear.solving import solve
-from regapp.fitting.robustness import Robustness
+from regapp.fitting.nonlinear.problem import Problem
+from regapp.fitting.nonlinear.solving import Solution, solve
 from regapp.fitting.settings import Kind, LengthFormat, Setting
 
 MOST_PARAMETERS = 30
@@ -85,10 +83,10 @@ class Equation(NonlinearModel):
     def _resolved_as(self, previous: Self) -> Self | None:
         return self if previous.equation == self.equation else None
 
-    def _fit(self, data: Dataset, robustness: Robustness[Fit] | None = None) -> EquationFit:
+    def _searched(self, data: Dataset) -> tuple[Self, Problem, Solution]:
         problem, given = self.problem(data), dict(self.start)
         start = np.array([given.get(name, math.nan) for name in problem.curve.parameters])
-        return self._finished(data, robustness, problem, solve(problem, start))
+        return self, problem, solve(problem, start)
 
 
 def origin_of(data: Dataset) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from regapp.arrays import Floats, chunks
 from regapp.data.dataset import Dataset
 from regapp.expression.algebra import Node
-from regapp.expression.form import Form
+from regapp.expression.form import Form, Symbolic
 from regapp.fitting.fit import Fit, Inputs
 from regapp.fitting.nonlinear import doubts
 from regapp.fitting.nonlinear.covariance import Covariance, covariance_of
@@ -161,11 +161,10 @@ class EquationFit(ParametricFit):
         return {"converged": self.solution.has_converged}
 
     def forms(self) -> Iterator[Form]:
-        yield Form.with_values(self.curve.source, self.curve.input_count, self.theta)
+        yield Form.with_values(self.curve.source, self.curve.input_count, self.theta, self._symbolic())
 
-    def symbolic(self) -> tuple[str, tuple[str, ...]] | None:
-        """Canonical arithmetic in the inputs and then the parameters, with those parameters' names."""
-        return self.curve.source, self.curve.parameters
+    def _symbolic(self) -> Symbolic:
+        return Symbolic(self.curve.source, self.curve.parameters)
 
     def length_scale(self, axis: int = 0) -> float:
         return self._bend if self.curve.input_count == 1 else super().length_scale(axis)

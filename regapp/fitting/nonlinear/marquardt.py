@@ -47,10 +47,14 @@ def minimise(
     identity, is_scale = np.eye(len(nonlinear)), _scale_factors(problem.curve)[nonlinear]
 
     def step_of(gram: Floats, gradient: Floats, added: Floats | float) -> Floats:
-        return np.linalg.solve(gram + added * identity, gradient[:, :, None])[:, :, 0]
+        try:
+            return np.linalg.solve(gram + added * identity, gradient[:, :, None])[:, :, 0]
+        except np.linalg.LinAlgError:
+            # Rounding has cancelled the least damping exactly.
+            return step_of(gram, gradient, 10 * added)
 
     def gain_of(at: Linearisation) -> Floats:
-        return np.asarray(np.vecdot(at.gradient, step_of(at.gram, at.gradient, LEAST_DAMPING)))
+        return np.asarray(np.abs(np.vecdot(at.gradient, step_of(at.gram, at.gradient, LEAST_DAMPING))))
 
     with np.errstate(all="ignore"):
         state = problem.linearise(starts, held)

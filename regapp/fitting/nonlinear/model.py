@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, ClassVar, Self
@@ -19,9 +20,11 @@ from regapp.fitting.model import Model
 from regapp.fitting.nonlinear.curve import Curve
 from regapp.fitting.nonlinear.fit import EquationFit
 from regapp.fitting.nonlinear.problem import Problem
+from regapp.fitting.nonlinear.samples import spikes_in
 from regapp.fitting.nonlinear.solving import Solution, refine
 from regapp.fitting.nonlinear.x_errors import MOST_ROUNDS, with_x_errors
-from regapp.fitting.robustness import Robustness
+from regapp.fitting.robust import NORMAL_MAD
+from regapp.fitting.robustness import Robustness, bisquare
 from regapp.fitting.settings import Family
 
 EQUATIONS = Family(
@@ -30,6 +33,8 @@ EQUATIONS = Family(
 # A draft takes at most so many steps, and stops at this share of the sum of squares.
 DRAFT_STEPS = 6
 DRAFT_TOLERANCE = 1e-8
+# When robust weights cut the sum of squares by this factor, another minimum may have become the best.
+MUCH_REWEIGHTED = 3
 
 Values = Mapping[str, float] | tuple[tuple[str, float], ...]
 Bounds = Mapping[str, tuple[float, float]] | tuple[tuple[str, tuple[float, float]], ...]
@@ -63,6 +68,10 @@ class NonlinearModel(Model[EquationFit]):
     def _usual_bounds(self, data: Dataset) -> Mapping[str, tuple[float, float]]:
         """The bounds of parameters that have been given none."""
 
+    @abstractmethod
+    def _searched(self, data: Dataset) -> tuple[Self, Problem, Solution]:
+        """This model with its automatic choices made, its problem, and the best solution by least squares in y."""
+
     def problem(self, data: Dataset) -> Problem:
         """The curve with the points, the bounds and the fixed values."""
         curve, fixed = self.curve(data), dict(self.fix)
@@ -81,7 +90,7 @@ class NonlinearModel(Model[EquationFit]):
     def fit_at(self, data: Dataset, theta: Floats) -> EquationFit:
         """The curve at these values of all its parameters, with no search and no steps."""
         problem = self.problem(data)
-        residuals = problem.weighted(problem.points.y - problem.curve.values(problem.points.inputs, theta))
+        residuals = problem.residuals(theta)
         return self._fit_of(data, None, problem, Solution(theta, float(residuals @ residuals)))
 
     def follow(self, data: Dataset, previous: Fit) -> EquationFit:
@@ -105,21 +114,45 @@ class NonlinearModel(Model[EquationFit]):
 
     def _draft(self, data: Dataset, start: Floats, previous: EquationFit) -> EquationFit:
         problem = self._problem_near(data, start)
-        if previous.robustness and self.robust:
+        if self.robust:
             # One round of reweighting a frame keeps up with a drag.
-            points = problem.points
-            factors = previous.robustness.weights(problem.weighted(points.y - previous.values(points.inputs)))
-            problem = problem.on(points._replace(weights=points.each_weight * np.maximum(factors, 1e-12)))
-        solution = refine(problem, start, DRAFT_STEPS, DRAFT_TOLERANCE)
-        return self._finished(data, None, problem, solution, rounds=2)
+            residuals = problem.residuals(previous.theta)
+            factors = bisquare(residuals, float(np.median(np.abs(residuals))) / NORMAL_MAD + problem.rounding or 1.0)
+            weights = problem.points.each_weight * np.maximum(np.nan_to_num(factors), 1e-12)
+            problem = problem.on(problem.points._replace(weights=weights))
+        return self._finished(data, None, problem, refine(problem, start, DRAFT_STEPS, DRAFT_TOLERANCE), rounds=2)
+
+    def _fit(self, data: Dataset, robustness: Robustness[Fit] | None = None) -> EquationFit:
+        """Under Robust this is only the start, so it must not be a curve that has bent itself to reach an outlier."""
+        model, problem, solution = self._searched(data)
+        if self.robust and len(spikes := spikes_in(data.points)):
+            points = data.points
+            with suppress(FitError):
+                other, _, calmer = self._searched(
+                    data.holding(PointBlock(points.take(np.delete(np.arange(data.n), spikes))))
+                )
+                other_problem = other._problem_near(data, calmer.theta)
+                residuals = other_problem.residuals(calmer.theta)
+                if np.median(np.abs(residuals)) < np.median(np.abs(problem.residuals(solution.theta))):
+                    model, problem, solution = other, other_problem, replace(calmer, rss=float(residuals @ residuals))
+        return model._finished(data, robustness, problem, solution)
 
     def _fit_near(self, data: Dataset, previous: EquationFit, robustness: Robustness[Fit] | None = None) -> EquationFit:
         assert isinstance(previous.model, type(self))
         model = self._resolved_as(previous.model) or self
         # The curve stays that of all the points, whichever of them the weights have dropped.
         problem = previous.problem.on(data.points)
+        if data.n < problem.is_free.sum():
+            raise FitError("Too few points are left to fit.")
         solution = replace(refine(problem, previous.theta), others=previous.solution.others)
+        if solution.rss < previous.solution.rss / MUCH_REWEIGHTED and not data.has_x_errors:
+            _, fresh_problem, fresh = model._searched(data)
+            if fresh_problem.curve is problem.curve and fresh.rss < solution.rss * 0.99:
+                problem, solution = fresh_problem, fresh
         return model._finished(data, robustness, problem, solution)
+
+    def _sorts(self, data: Dataset) -> bool:
+        return False
 
     def _problem_near(self, data: Dataset, start: Floats) -> Problem:
         return self.problem(data)

@@ -1,7 +1,6 @@
 """A sum of peaks on a baseline, as an equation."""
 
 import math
-import re
 from functools import lru_cache
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from regapp.arrays import Floats
 from regapp.expression.algebra import substituted, variable
 from regapp.expression.form import shifted
+from regapp.expression.parsing import with_names
 from regapp.fitting.nonlinear.curve import Curve, curve_of
 from regapp.fitting.nonlinear.library import PEAK_SHAPES
 
@@ -34,13 +34,18 @@ def peak_curve(shape: str, count: int, baseline: str, origin: float) -> Curve:
     size, terms, derived = len(peak.parameters), [], []
     for index in range(count):
         moved = {f"x{k + 2}": f"x{k + 2 + index * size}" for k in range(size)}
-        terms.append(re.sub(r"x\d+", lambda name, moved=moved: moved.get(name[0], name[0]), peak.source))  # type: ignore[misc]
+        terms.append(with_names(peak.source, moved))
         places = {k + 1: variable(k + 1 + index * size) for k in range(size)}
         derived += [(f"{name}{index + 1}", substituted(node, places)) for name, node in peak.derived]
-    powers = ("", f" * {shifted('x1', origin)}", f" * {shifted('x1', origin)} ** 2")
-    terms += [f"x{count * size + 2 + power}{powers[power]}" for power in range(len(BASELINES[baseline]))]
+    terms += baseline_terms(baseline, origin, count * size + 2)
     names = [f"{name}{index + 1}" for index in range(count) for name in peak.parameters]
     return Curve(" + ".join(terms), 1, (*names, *BASELINES[baseline]), tuple(derived))
+
+
+def baseline_terms(baseline: str, origin: float, first: int) -> list[str]:
+    """Canonical arithmetic, with the variable of this number as the first coefficient."""
+    powers = ("", f" * {shifted('x1', origin)}", f" * {shifted('x1', origin)} ** 2")
+    return [f"x{first + power}{powers[power]}" for power in range(len(BASELINES[baseline]))]
 
 
 def peak_bounds(shape: str, x: Floats, sign: float = 0) -> Floats:

@@ -15,6 +15,10 @@ from regapp.fitting.settings import AUTO
 
 MOST_PEAKS = 20
 SEARCHED_POINTS = 1400
+# Up to so many peaks, one may be standing in for the baseline, so each baseline gets a search of its own.
+FEW_PEAKS = 3
+# Of peaks and dips, the search gives up one once its sum of squares is so many times the other's.
+HOPELESS = 2.5
 # Auto gives up after so many peaks in a row that gain too little.
 PATIENCE = 2
 # The noise's local size is a mean over so many points.
@@ -42,25 +46,35 @@ class PeakSearch:
     def __init__(self, points: Points, shape: str, baseline: str) -> None:
         self.points = summary_of(points._replace(sd_x=None), SEARCHED_POINTS)
         self.x = self.points.inputs[0]
-        # The true Voigt profile costs ten times as much, and this likeness of it starts the last fit well.
-        self.shape = "pseudo-voigt" if shape == "voigt" else shape
+        self.shape = shape
         self.size = len(one_peak(self.shape).parameters)
         self.baselines = ("constant", "linear", "quadratic") if baseline == AUTO else (baseline,)
-        self._rungs: dict[int, list[Rung]] = {}
-        self._sign = 0.0
+        self._rungs: dict[int, dict[int, list[Rung]]] = {}
 
     def rungs(self, count: int) -> list[Rung]:
         """The fit with so many peaks on each of the baselines."""
+        both = self._either_way(count)
+        # Peaks are far more usual than dips, which must be better by more than chance.
+        return both[min(both, key=lambda sign: _least_rss(both[sign]) * (1 - 4 * sign / (len(self.x) + 8)))]
+
+    def _either_way(self, count: int) -> dict[int, list[Rung]]:
+        """By the sign of the heights. Peaks all point one way, or pairs of them could cancel to fit anything."""
         if count not in self._rungs:
             if count == 1:
-                # Peaks all point one way, or pairs of them could cancel to fit anything.
-                upward, downward = (self._first(sign) for sign in (1, -1))
-                self._sign = 1 if upward[0].rss <= downward[0].rss * 1.2 else -1
-                self._rungs[1] = upward if self._sign > 0 else downward
+                both = {sign: self._first(sign) for sign in (1, -1)}
             else:
-                starts = [start for rung in self.rungs(count - 1)[::2] for start in self._starts(rung, self._sign)]
-                self._rungs[count] = self._fitted(np.array(starts), self._sign)
+                both = {sign: self._next(rungs, sign) for sign, rungs in self._either_way(count - 1).items()}
+            least = min(map(_least_rss, both.values()))
+            self._rungs[count] = {sign: rungs for sign, rungs in both.items() if _least_rss(rungs) <= HOPELESS * least}
         return self._rungs[count]
+
+    def _next(self, rungs: list[Rung], sign: int) -> list[Rung]:
+        if len(rungs[0].peaks) < FEW_PEAKS:
+            return self._fitted(np.array([start for rung in rungs[::2] for start in self._starts(rung, sign)]), sign)
+        before = self._chosen(rungs)
+        return self._fitted(
+            self._fitted_on(before.baseline, np.array(self._starts(before, sign)), sign).peaks[None], sign
+        )
 
     def best(self, count: int) -> Rung:
         """The fit with so many peaks, on the simplest baseline that does as well as any."""
@@ -79,7 +93,12 @@ class PeakSearch:
 
     def refined(self, seeds: Floats) -> Rung:
         """The fit from these peaks, on the simplest baseline that does as well as any."""
-        return self._chosen(self._fitted(np.nan_to_num(seeds, nan=0.5)[None], 0))
+        starts = np.nan_to_num(seeds, nan=0.5)[None]
+        problem = self._problem(self.shape, len(seeds), self.baselines[0], 0)
+        heights = problem.project(_padded(starts, problem)).theta[0, : seeds.size : self.size]
+        # Only a seed that clearly points the other way frees the heights' signs.
+        sign = np.sign(heights[np.argmax(np.abs(heights))])
+        return self._chosen(self._fitted(starts, sign if (sign * heights > -0.3 * np.abs(heights).max()).all() else 0))
 
     def _chosen(self, rungs: list[Rung]) -> Rung:
         """By a penalised χ², under noise as large and as correlated as the closest fit leaves it."""
@@ -148,19 +167,36 @@ class PeakSearch:
         return [np.vstack([rung.peaks, [sign, centre, width, 0.5][: self.size]]) for centre, width in kept[:5]]
 
     def _fitted(self, starts: Floats, sign: float) -> list[Rung]:
-        """The best fit from these sets of peaks on each baseline."""
-        count, rungs = starts.shape[1], []
-        bounds = np.tile(peak_bounds(self.shape, self.x, sign), (count, 1))
-        for baseline in self.baselines:
-            extra = len(BASELINES[baseline])
-            low, high = np.vstack([bounds, np.tile([-np.inf, np.inf], (extra, 1))]).T
-            problem = Problem(peak_curve(self.shape, count, baseline, float(self.x[0])), self.points, low, high)
-            theta = np.pad(starts.reshape(len(starts), -1), ((0, 0), (0, extra)))
-            if len(theta) > 4:
-                theta = theta[np.argsort(problem.project(theta).rss, kind="stable")[:8]]
-            tolerance = 0.01 / problem.n
-            found = minimise(problem, theta, 5, tolerance, damping=1e-2)
-            found = minimise(problem, found.theta[np.argsort(found.rss, kind="stable")[:2]], 40, tolerance)
-            best = problem.project(found.theta[[np.argmin(found.rss)]])
-            rungs.append(Rung(baseline, best.theta[0, : count * self.size].reshape(count, -1), best.residuals[0]))
-        return rungs
+        return [self._fitted_on(baseline, starts, sign) for baseline in self.baselines]
+
+    def _fitted_on(self, baseline: str, starts: Floats, sign: float) -> Rung:
+        """The best fit from these sets of peaks."""
+        count = starts.shape[1]
+        problem = self._problem(self.shape, count, baseline, sign)
+        theta, tolerance = _padded(starts, problem), 0.05 / problem.n
+        # The true Voigt profile costs ten times as much as its likeness, which will do to choose among the starts.
+        rough = self._problem("pseudo-voigt", count, baseline, sign) if self.shape == "voigt" else problem
+        few = count <= FEW_PEAKS
+        if len(theta) > 1 or few:
+            theta = theta[np.argsort(rough.project(theta).rss, kind="stable")[: 8 if few else 5]]
+            # Short first steps keep each peak near where it was put.
+            found = minimise(rough, theta, 6, tolerance, damping=0.3)
+            theta = found.theta[np.argsort(found.rss, kind="stable")[: 2 if few else 1]]
+        fitted = problem.project(minimise(problem, theta, 25, tolerance).theta)
+        best = np.argmin(fitted.rss)
+        return Rung(baseline, fitted.theta[best, : count * self.size].reshape(count, -1), fitted.residuals[best])
+
+    def _problem(self, shape: str, count: int, baseline: str, sign: float) -> Problem:
+        bounds = [*peak_bounds(shape, self.x, sign).tolist() * count, *[(-np.inf, np.inf)] * len(BASELINES[baseline])]
+        low, high = np.array(bounds).T
+        return Problem(peak_curve(shape, count, baseline, float(self.x[0])), self.points, low, high)
+
+
+def _padded(peaks: Floats, problem: Problem) -> Floats:
+    """Sets of peaks as rows of all the problem's parameters."""
+    flat = peaks.reshape(len(peaks), -1)
+    return np.pad(flat, ((0, 0), (0, len(problem.low) - flat.shape[1])))
+
+
+def _least_rss(rungs: list[Rung]) -> float:
+    return min(rung.rss for rung in rungs)

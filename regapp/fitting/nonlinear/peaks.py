@@ -13,6 +13,7 @@ from regapp.data import notation
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.expression.algebra import terms_of
+from regapp.expression.form import Symbolic
 from regapp.fitting.fit import Fit, Inputs
 from regapp.fitting.model import GENERAL_SETTINGS
 from regapp.fitting.nonlinear.curve import Curve
@@ -20,7 +21,7 @@ from regapp.fitting.nonlinear.equation import Equation, origin_of
 from regapp.fitting.nonlinear.fit import EquationFit
 from regapp.fitting.nonlinear.library import PEAK_SHAPES
 from regapp.fitting.nonlinear.model import NonlinearModel
-from regapp.fitting.nonlinear.peak_curve import BASELINES, one_peak, peak_bounds, peak_curve
+from regapp.fitting.nonlinear.peak_curve import BASELINES, baseline_terms, one_peak, peak_bounds, peak_curve
 from regapp.fitting.nonlinear.peak_search import MOST_PEAKS, PeakSearch
 from regapp.fitting.nonlinear.problem import Problem
 from regapp.fitting.nonlinear.samples import SUMMARISED_POINTS, sample_of
@@ -77,9 +78,11 @@ class PeaksFit(EquationFit):
         baseline = terms[count:].sum(axis=0)
         return {f"Peak {k + 1}": terms[k] + baseline for k in range(count)} | {"Baseline": baseline}
 
-    def symbolic(self) -> tuple[str, tuple[str, ...]] | None:
-        """None, since the sum is too long to read."""
-        return None
+    def _symbolic(self) -> Symbolic:
+        """The peaks stand as one name, since their sum is too long to read."""
+        assert isinstance(self.model, Peaks)
+        terms = baseline_terms(self.model.baseline, origin_of(self.plain_data), 3)
+        return Symbolic(" + ".join(["x2", *terms]), (self.model.describe(), *BASELINES[self.model.baseline]))
 
 
 @dataclass(frozen=True)
@@ -169,6 +172,7 @@ class Peaks(NonlinearModel):
         return replace(self, count=count, baseline=baseline)
 
     def _search(self, data: Dataset) -> PeakSearch:
+        self._check(data)
         known, key = _searches.setdefault(data, {}), (self.shape, self.baseline)
         if key not in known:
             known[key] = PeakSearch(data.points, *key)
@@ -194,20 +198,20 @@ class Peaks(NonlinearModel):
             [[given.get(f"{name}{k + 1}", np.nan) for name in one_peak(self.shape).parameters] for k in range(count)]
         )
 
-    def _fit(self, data: Dataset, robustness: Robustness[Fit] | None = None) -> EquationFit:
-        model, count = self._resolved(data), int(self.count)
+    def _searched(self, data: Dataset) -> tuple[Self, Problem, Solution]:
+        model, count, search = self._resolved(data), int(self.count), self._search(data)
         problem, peaks = model.problem(data), self._seeds(count)
         if np.isnan(peaks[:, 1:3]).any():
-            peaks = _matched(self._search(data).best(count).peaks, peaks, self._ranges(count))
-        start = np.append(np.nan_to_num(peaks, nan=0.5), np.zeros(len(BASELINES[model.baseline])))
-        if np.isnan(peaks[:, 0]).any():
-            start = problem.on(sample_of(problem.points, SUMMARISED_POINTS)).project(start[None]).theta[0]
+            peaks = _matched(search.best(count).peaks, peaks, self._ranges(count))
+        else:
+            peaks = search.refined(peaks).peaks
+        start = np.append(peaks, np.zeros(len(BASELINES[model.baseline])))
         problem = model._problem_near(data, start)
         solution = refine(problem, start, tolerance=1e-18)
         if not (self.start or self.fix or self.bounds):
             fitted = solution.theta[: peaks.size].reshape(count, -1)
             fitted[:] = fitted[np.argsort(fitted[:, 1], kind="stable")]
-        return model._finished(data, robustness, problem, solution)
+        return model, problem, solution
 
     def _ranges(self, count: int) -> Floats:
         return np.array([dict(self.bounds).get(f"position{k + 1}", (-np.inf, np.inf)) for k in range(count)])

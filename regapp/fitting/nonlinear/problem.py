@@ -94,6 +94,10 @@ class Problem:
             values *= self.root_weights
         return values
 
+    def residuals(self, theta: Floats) -> Floats:
+        """Weighted, at one set of parameters as they are."""
+        return self.weighted(self.points.y - self.curve.values(self.points.inputs, theta))
+
     def is_on_bound(self, theta: Floats) -> Mask:
         return self.is_free & ((theta <= self.low) | (theta >= self.high))
 

@@ -17,6 +17,8 @@ from regapp.fitting.nonlinear.samples import sample_of
 # With more points, a sample of the fitted curve stands in for them: the noise's own part in the profile fades with n.
 PROFILED_POINTS = 1000
 MOST_TRIALS = 30
+# Trials times parameters times points: about a second's worth. An end not found by then stays symmetric.
+MOST_WORK = 6e6
 # An end is found when the worsening there is within this share of the limit.
 CLOSE = 3e-3
 # An end is open if the fit is still good so many times further out than the symmetric interval and the value itself.
@@ -51,7 +53,9 @@ def profile_ends(problem: Problem, theta: Floats, reaches: Floats) -> Floats:
     values = np.array([next(walk) for walk in walks])
     inside, drifts, limits = np.tile(theta, (len(sides), 1)), drifts[indices], limits[indices]
     held, rows = np.eye(len(theta), dtype=bool)[indices], np.arange(len(sides))
-    while len(rows):
+    rounds = int(np.clip(MOST_WORK / (len(sides) * len(theta) * problem.n), 1, 2 * MOST_TRIALS))
+    steps = 25 if rounds > MOST_TRIALS else 4
+    for _ in range(rounds):
         with np.errstate(all="ignore"):
             moves = (values[rows] - inside[rows, indices[rows]])[:, None]
             starts = np.stack([inside[rows] + moves * drifts[rows], inside[rows]])
@@ -59,7 +63,7 @@ def profile_ends(problem: Problem, theta: Floats, reaches: Floats) -> Floats:
             scores = problem.project(np.concatenate(starts), np.tile(held[rows], (2, 1))).rss.reshape(2, -1)
             tolerance = 0.1 * CLOSE * float(np.min(limits[rows] / (least + limits[rows])))
             found = minimise(
-                problem, starts[np.argmin(scores, axis=0), np.arange(len(rows))], 25, tolerance, held[rows], 1e-5
+                problem, starts[np.argmin(scores, axis=0), np.arange(len(rows))], steps, tolerance, held[rows], 1e-5
             )
             worsening = np.sqrt(np.maximum(found.rss - least, 0) / limits[rows])
             is_inside = (worsening < 1) & (moves[:, 0] != 0)
@@ -73,6 +77,8 @@ def profile_ends(problem: Problem, theta: Floats, reaches: Floats) -> Floats:
                 except StopIteration as finish:
                     ends[sides[row]] = finish.value
         rows = np.array(unfinished, np.intp)
+        if not unfinished:
+            break
     return ends
 
 

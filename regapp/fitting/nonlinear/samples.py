@@ -1,11 +1,15 @@
-"""Few points that stand for many."""
+"""Stand-ins for the points, to search on."""
 
 import numpy as np
 
+from regapp.arrays import NO_ROWS, Ints
 from regapp.data.block import Points
 
 # A summary is made from at most so many points.
 SUMMARISED_POINTS = 20_000
+# A spike lies so many typical steps between neighbours away from the median of so many points around it.
+SPIKE = 5
+AROUND = 7
 
 
 def summary_of(points: Points, count: int, keeps_detail: bool = False) -> Points:
@@ -23,6 +27,18 @@ def summary_of(points: Points, count: int, keeps_detail: bool = False) -> Points
     total = np.add.reduceat(weights, firsts)
     mean_x, mean_y = (np.add.reduceat(weights * each, firsts) / total for each in (x, points.y))
     return Points((mean_x,), mean_y, total)
+
+
+def spikes_in(points: Points) -> Ints:
+    """The rows that lie far from their neighbours along x, whatever the curve."""
+    if len(points.inputs) > 1 or len(points.y) < AROUND:
+        return NO_ROWS
+    from scipy.ndimage import median_filter
+
+    order = np.argsort(points.inputs[0])
+    y = points.y[order]
+    departures = np.abs(y - median_filter(y, AROUND, mode="mirror"))
+    return np.asarray(order[departures > SPIKE * np.median(np.abs(np.diff(y)))])
 
 
 def sample_of(points: Points, count: int) -> Points:
