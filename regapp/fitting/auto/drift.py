@@ -24,6 +24,8 @@ COST_OF_STARTING_SIGNAL = 3.0
 COST_OF_SIGNAL_AT_A_SCALE = 1.5
 # A wander that outlasts this share of the log is part of the curve.
 LONGEST_MEMORY = 0.05
+# Before the data speak, a memory is less likely by this power of its length.
+BREVITY = 1.3
 # While slow waves have less than twice the power of fast ones, leave-one-out still finds its minimum.
 LEAST_INFLATION = 2.0
 # Below this share of y's range, the running sums' rounding would pass for noise.
@@ -85,7 +87,7 @@ def drift_of(data: Dataset) -> Drift | None:
         return None
 
     # Where signal hides how long the drift lasts, the shorter guess is safer: it smooths less signal away.
-    belief = np.exp((cost.min() - cost) / 2) / np.sqrt(memory)
+    belief = np.exp((cost.min() - cost) / 2) / memory**BREVITY
     likely = belief > 1e-3 * belief.max()
     variance = weight * unit**2
     found = Drift(

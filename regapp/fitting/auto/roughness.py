@@ -18,8 +18,11 @@ ORDER = 4
 BLOCKS_IN_WINDOW = 12
 MOST_WINDOWS = 600
 # A contrast of more standard deviations than this marks a feature, which windows of the next scale avoid too.
-FEATURE = 3.7
+FEATURE = 3.5
 LEAST_CLEAR_SHARE = 0.25
+# The noise's size is followed along the series if its variance, judged on so many windows, varies by this factor.
+WINDOWS_FOR_LOUDNESS = 75
+UNEVEN = 5.0
 # Real noise is never quite the model's, so no one scale may count for more degrees of freedom than this.
 MOST_FREEDOM = 200
 LONGEST_TRANSFORM = 65_536
@@ -70,6 +73,9 @@ def contrasts_of(points: Points) -> Contrasts:
         starts = np.linspace(0, n - width, count).astype(np.intp)
         squares = _squared_contrasts(np.diff(running[:, starts + rows * np.arange(blocks + 1)[:, None]], axis=1), rows)
         middles = starts + width / 2
+        if index == 0:
+            places, loudness = _loudness(middles, squares)
+        squares /= np.interp(middles, places, loudness)
         clear = _clear_of(features, middles, width) & np.isfinite(squares)
         if clear.mean() >= LEAST_CLEAR_SHARE:
             typical = np.median(squares[clear]) / MEDIAN_OF_CHI_SQUARE
@@ -84,6 +90,16 @@ def contrasts_of(points: Points) -> Contrasts:
         if index == 0:
             spikes = max(float(np.nansum(squares) / count - variances[0]), 0.0)
     return Contrasts([each for each, _ in scales], [each for _, each in scales], variances, freedoms, spikes)
+
+
+def _loudness(middles: Floats, squares: Floats) -> tuple[Floats, Floats]:
+    """Places along the series, and the noise's variance there over its mean. Noisy stretches are no features."""
+    parts = np.array_split(np.arange(len(squares)), max(1, len(squares) // WINDOWS_FOR_LOUDNESS))
+    levels = np.array([np.median(np.nan_to_num(squares[part])) for part in parts])
+    is_uneven = levels.max() > UNEVEN * levels.min() > 0
+    return np.array([middles[part].mean() for part in parts]), levels / levels.mean() if is_uneven else np.ones(
+        len(parts)
+    )
 
 
 def _clear_of(features: Floats, middles: Floats, width: int) -> Mask:

@@ -27,7 +27,9 @@ MOST_FOR_UNEVENNESS = 20_000
 # A point's own residual says little of its noise, least of all where the curve is drawn to it. So many say more.
 NEIGHBOURS = 15
 # About how well the power of a log's slow noise is known.
-DRIFT_FREEDOM = 20
+DRIFT_FREEDOM = 60
+# That test is on an estimate which errs high, and a log holds few independent points.
+CHANCE_UNDER_DRIFT = 0.02
 # A lower leave-one-out error is worth a note if it is lower by this share.
 VISIBLE_GAIN = 0.03
 
@@ -86,6 +88,8 @@ class _Contest:
             and (scores_better or (p < HINT and flexible.trial.df < 2.5))
         ):
             return True
+        if scores_better and self.criterion.drift:
+            return p < CHANCE_UNDER_DRIFT
         if not scores_better:
             # An outermost point far from the rest, as in a dilution series, is never predicted well without itself.
             level *= min(FEWEST_TO_LEAVE_OUT / points, 1) ** 2
@@ -129,5 +133,7 @@ def _notes(validation: Validation, criterion: Criterion, name: str, rounding: fl
         return ()
     if own**2 * criterion.data.weight <= rounding:
         return ()
-    reason = criterion.reason or "the points do not show that it is really better"
+    reason = "the points do not show that it is really better"
+    if validation.score is not None and not validation.score[lowest] < validation.score[values == best][0]:
+        reason = criterion.reason
     return (f"{name} {values[lowest]:g} has a lower leave-one-out error, but {reason}.",)

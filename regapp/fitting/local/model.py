@@ -94,9 +94,8 @@ class LocalRegression(Model[Fit]):
         return MultivariateFit(self, data, robustness, float(self.tau), self.degree)
 
     def _sorts(self, data: Dataset) -> bool:
-        is_binned = data.n >= LEAST_POINTS and 1 <= data.x_span / float(self.tau) <= min(
-            MOST_CELLS, data.n / LEAST_PER_CELL
-        )
+        cells = data.x_span / float(self.tau)
+        is_binned = data.n >= LEAST_POINTS and 1 <= cells <= min(MOST_CELLS, data.n / LEAST_PER_CELL)
         return super()._sorts(data) and not is_binned
 
     def _validate(self, data: Dataset) -> Validation:
