@@ -12,6 +12,7 @@ from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.fit import Fit
 from regapp.fitting.robustness import Robustness, bisquare, closeness_of
+from regapp.fitting.sorting import ascending
 from regapp.fitting.wild_ends import wild_ends
 from regapp.progress import checkpoint
 
@@ -26,7 +27,7 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset, *, sort: bool = False
     plain = fit(data)
     points = data.points
     if sort:
-        points = points.take(np.argsort(points.inputs[0]))
+        points = points.take(ascending(points.inputs[0])[0])
     wild, start = wild_ends(points), plain
     if len(wild):
         with suppress(FitError):

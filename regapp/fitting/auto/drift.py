@@ -15,6 +15,7 @@ from regapp.data.dataset import Dataset
 from regapp.fitting.auto.roughness import Bands, Contrasts, bands_of, contrast_overlaps, contrasts_of
 from regapp.fitting.noise.correlation import LEAST_POINTS
 from regapp.fitting.noise.diagnosis import is_in_order
+from regapp.fitting.sorting import ascending
 
 # The constants are set by the simulation in docs/auto.md. Costs are in units of −2 log-likelihood.
 CLEAR_EVIDENCE = 12.0
@@ -60,7 +61,7 @@ def drift_of(data: Dataset) -> Drift | None:
         return None
     points = data.points
     if (points.inputs[0][1:] < points.inputs[0][:-1]).any():
-        points = points.take(np.argsort(points.inputs[0], kind="stable"))
+        points = points.take(ascending(points.inputs[0])[0])
     unit, weight = data.y_span or 1.0, data.weight / data.n
     weights = None if points.weights is None else points.weights / weight
     points = points._replace(y=(points.y - data.blocks[0].whole.typical_y) / unit, weights=weights)

@@ -7,6 +7,7 @@ import numpy as np
 from regapp.arrays import Floats, Ints, Mask
 from regapp.data.block import PointBlock, Points
 from regapp.data.dataset import Dataset
+from regapp.fitting.sorting import ascending
 
 # The shares of the points that must have a twin. Rounding gives a few exact ones, and chance a few near ones.
 LEAST_TIED_SHARE = 0.3
@@ -66,7 +67,7 @@ def _in_order(points: Points) -> Points:
     x = points.inputs[0]
     if len(points.inputs) > 1:
         return points.take(np.lexsort(points.inputs[::-1]))
-    return points if (x[1:] >= x[:-1]).all() else points.take(np.argsort(x))
+    return points if (x[1:] >= x[:-1]).all() else points.take(ascending(x)[0])
 
 
 def _levels(points: Points) -> tuple[Ints, bool] | None:

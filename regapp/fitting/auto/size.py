@@ -75,11 +75,11 @@ class _Contest:
 
     def beats(self, flexible: Candidate, simple: Candidate) -> bool:
         points = self.criterion.points.n
-        if simple.trial.rss <= self.rounding:
-            return False
         if simple.trial.df < 1.5 and points <= 2:
             # Two points have no leave-one-out error for a line, but a line is what they ask for.
             return flexible.trial.df < 2.5
+        if simple.trial.rss <= self.rounding:
+            return False
         scores_better = self.criterion.score(flexible.trial) < self.criterion.score(simple.trial)
         p, level = self._p_value(flexible.trial, simple.trial), max(CHANCE, CHANCE_OF_FEW / points)
         if (
