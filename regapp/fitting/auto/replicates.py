@@ -14,7 +14,11 @@ LEAST_TIED_SHARE = 0.3
 LEAST_NEAR_SHARE = 0.6
 # Near-replicates span less than this share of the distance to the next point on either side.
 NEARNESS = 0.15
-MOST_NEAR_REPLICATES = 12
+# Many points together may be a burst of readings with a shape of its own, so they must huddle closer.
+MANY_REPLICATES = 12
+NEARNESS_OF_MANY = 0.05
+# Each size of huddle is sought in turn. This bounds the sizes times the points.
+MOST_WORK = 250_000
 # Larger data are sorted only if a thin slice of them has replicates.
 MOST_TO_SORT = 20_000
 POINTS_IN_SLICE = 2000
@@ -94,8 +98,9 @@ def _is_near(x: Floats) -> Mask:
     is_near = np.zeros(n - 1, bool)
     gaps = np.concatenate([[np.inf], np.diff(x), [np.inf]])
     # At least three levels must remain: two huddles, or the rest beside a stray x, are no replicates.
-    for size in range(2, min(MOST_NEAR_REPLICATES, n // 3) + 1):
+    for size in range(2, min(max(MANY_REPLICATES, MOST_WORK // n), n // 3) + 1):
+        nearness = NEARNESS if size <= MANY_REPLICATES else NEARNESS_OF_MANY
         room = np.minimum(gaps[: n - size + 1], gaps[size:])
-        firsts = np.flatnonzero(x[size - 1 :] - x[: n - size + 1] < NEARNESS * room)
+        firsts = np.flatnonzero(x[size - 1 :] - x[: n - size + 1] < nearness * room)
         is_near[firsts[:, None] + np.arange(size - 1)] = True
     return is_near
