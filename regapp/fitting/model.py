@@ -6,15 +6,14 @@ from typing import ClassVar, Generic, Self, TypeVar
 
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
+from regapp.fitting.auto.outliers import choose_robustly
 from regapp.fitting.fit import Fit
-from regapp.fitting.robust import inliers, reweight, without_wild_ends
+from regapp.fitting.robust import reweight
 from regapp.fitting.robustness import Robustness
 from regapp.fitting.settings import Kind, ModelSettings, Setting
 from regapp.fitting.validation import Validation
 
 F = TypeVar("F", bound=Fit)
-
-MOST_ROBUST_CHOICES = 6
 
 ROBUST = Setting(
     "robust",
@@ -89,20 +88,11 @@ class Model(ModelSettings, ABC, Generic[F]):
         return self.fit(data)
 
     def validate(self, data: Dataset) -> Validation:
-        """Training and leave-one-out error over the tuning setting's range, with the best value."""
+        """Training and leave-one-out error over the tuning setting's range, with the value that Auto chooses."""
         self._check(data)
         if not self.robust:
             return self._validate(data)
-        # Outliers dominate the plain errors, so choose again without them, until the choice settles.
-        kept = without_wild_ends(data)
-        validation = self._validate(kept)
-        tried: list[float] = []
-        while len(tried) < MOST_ROBUST_CHOICES and not any(abs(validation.best - each) <= 0.1 * each for each in tried):
-            tried.append(validation.best)
-            before, kept = kept, inliers(self.with_tuning(validation.best)._fit_robustly(data), data)
-            if not kept.n == before.n == data.n:
-                validation = self._validate(kept)
-        return validation
+        return choose_robustly(data, self._validate, lambda value: self.with_tuning(value)._fit_robustly(data))
 
     def fit(self, data: Dataset) -> F:
         if self.is_auto:

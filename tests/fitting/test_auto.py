@@ -28,6 +28,22 @@ def test_the_curve_stays_near_replicates(name, design):
     assert simulation.worst_stray(MODELS[name], design, runs=3, seed=1) < 0.3
 
 
+@pytest.mark.parametrize("name", ["Bumps", "LOESS"])
+def test_a_robust_curve_stays_within_the_range_of_dnase(shared_data, name):
+    for _, run in pl.read_csv(shared_data / "lab" / "DNase.csv").group_by("Run"):
+        x, y = run["conc"].to_numpy(), run["density"].to_numpy()
+        curve = replace(MODELS[name], robust=True).fit(Dataset(x, y)).predict(np.linspace(x.min(), x.max(), 200))
+        assert np.abs(curve - np.clip(curve, y.min(), y.max())).max() < 0.3 * np.ptp(y)
+
+
+@pytest.mark.parametrize("degree", [1, 2])
+def test_lwr_does_not_swing_between_many_near_replicates(degree):
+    random = np.random.default_rng(0)
+    x = np.repeat(2.0 ** -np.arange(8), 20) * random.normal(1, 0.002, 160)
+    y = x / (0.2 + x) + random.normal(0, 0.02, 160)
+    assert stray(LocalRegression(degree=degree).fit(Dataset(x, y)), x, y) < 0.3
+
+
 def test_a_family_that_cannot_follow_the_points_says_so():
     x, y = simulation.assay("threefold dilutions", np.random.default_rng(0))
     assert "No size keeps the curve near the points" in Fourier().fit(Dataset(x, y)).notes[0]
@@ -81,6 +97,12 @@ def test_a_higher_degree_must_win_by_more_than_chance(degree):
 )  # fmt: skip
 def test_correlated_noise_is_not_followed_and_signal_is(name, shape, rho, white):
     assert simulation.error_ratio(MODELS[name], shape, 600, rho, white, runs=2, seed=1) < 1.5
+
+
+def test_a_log_whose_noise_grows_is_smoothed():
+    x, truth, y = log("sine", 3000, 0.85, 0, np.random.default_rng(0))
+    y = truth + (y - truth) * np.linspace(0.3, 3, 3000)
+    assert np.std(LocalRegression().fit(Dataset(x, y)).predict(x) - truth) < 0.5 * np.std(y - truth)
 
 
 def test_plain_noise_goes_by_leave_one_out_and_auto_says_when_it_does_not():
