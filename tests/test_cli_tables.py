@@ -143,6 +143,15 @@ def test_bad_requests_name_their_cause(capsys, options, cause):
     assert cause in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    ("equation", "x", "y"),
+    [("a*exp(-b*t)", "t", "k"), ("sd = a*k", "k", "sd"), ("a*exp(-k*t)", "t", "k"), ("a*exp(-x/t)", "t", "k")],
+)
+def test_an_equation_names_its_own_columns(fit, equation, x, y):
+    result = fit(f"run1.csv --model '{equation}' --json")
+    assert (result["x"], result["y"]) == ([x], y)
+
+
 def test_too_many_groups_are_refused(capsys):
     np.savetxt("many.csv", RANDOM.normal(size=(3000, 3)), delimiter=",")
     assert main(["fit", "many.csv", "--by", "col3"]) == 2

@@ -1,7 +1,6 @@
 """The project that the command's files and options describe."""
 
 import argparse
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from regapp.data.read_options import ReadOptions
 from regapp.data.rows import Holdout, HoldoutKind
 from regapp.errors import UserError
 from regapp.expression.parsing import identifier
+from regapp.expression.symbols import named_inputs
 from regapp.files.opening import ColumnNames, TableSet, with_named_columns, with_test_file
 from regapp.files.origin import Origin
 from regapp.files.project_file import SUFFIX, load_project
@@ -68,21 +68,15 @@ def _saved_and_tables(options: argparse.Namespace) -> tuple[Project | None, list
 def _named_by_equation(text: str, names: ColumnNames, tables: TableSet) -> ColumnNames:
     """An equation such as `rate = V*conc/(K + conc)` says which columns it is about, unless it is written in x."""
     table = tables.first
-    left, _, right = text.rpartition("=")
-    own = {
-        spelling: table.columns[k].name
-        for k in table.usable
-        for spelling in (identifier(table.columns[k].name), f"`{table.columns[k].name}`")
-    }
-    outputs = names.outputs or ([own[left.strip()]] if left.strip() in own else [])
-    words = re.findall(r"`[^`]*`|(?<![\w.])[^\W\d]\w*", right)
-    inputs = [name for name in dict.fromkeys(own[word] for word in words if word in own) if name not in outputs]
-    x, y = (table.columns[k].name for k in table.default_xy())
+    own = [table.columns[position].name for position in table.usable]
+    left = text.partition("=")[0].strip(" `") if "=" in text else None
+    outputs = names.outputs or [name for name in own if left in (name, identifier(name))][:1]
+    inputs = [name for name in named_inputs(text, own) if name not in outputs]
+    x, y = (table.columns[position].name for position in table.default_xy())
     if not outputs and {x, y} <= {*inputs}:
         # As in a*exp(-k*t) on columns t and k, where one of them has to be y.
         inputs.remove(y)
-    is_in_x = any(re.fullmatch(r"x\d*", word) and word not in own for word in words) or words == [right.strip()]
-    return replace(names, inputs=names.inputs or ([] if is_in_x else inputs), outputs=outputs)
+    return replace(names, inputs=names.inputs or inputs, outputs=outputs)
 
 
 def _applied(saved: Project, names: ColumnNames, tables: TableSet) -> Project:

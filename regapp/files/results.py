@@ -43,7 +43,7 @@ def inputs_from(path: Path, project: Project) -> list[Floats]:
     except FileError:
         # A lone column comes with a row counter that the reader has made up.
         default_x = table.default_xy()[0]
-        is_lone = default_x == table.usable[-1]
+        is_lone = len(table.usable) == 2 and default_x == table.usable[-1]
         if len(wanted) > 1 or not (is_lone or table.columns[default_x].name.lower() in ("x", "col1")):
             raise
         indices = [table.usable[0] if is_lone else default_x]

@@ -111,10 +111,11 @@ class _ModelPage(QWidget):
             tip = "Draw each weighted function under the curve."
             self._views["components"] = check("Draw each", tip, partial(document.set_display, "components"))
         unfolded = [each for each in model.settings if not each.is_folded]
-        self._settings = SettingsPanel(document, outcome, unfolded)
-        layout = column(self, self._settings)
-        if len(members) > 1 or self._views:
-            layout.insertWidget(0, row(self._chooser, *self._views.values()))
+        has_list = len(members) > 1
+        self._settings = SettingsPanel(document, outcome, unfolded, [] if has_list else list(self._views.values()))
+        heading = row(self._chooser, *(self._views.values() if has_list else ()))
+        column(self, heading, self._settings)
+        heading.setVisible(has_list)
 
     def refresh(self) -> None:
         self._chooser.show_value(self._kind)

@@ -19,9 +19,15 @@ FIELD_WIDTHS = {Kind.WHOLE: 40, Kind.NUMBER: 72, Kind.LENGTH: 80}
 
 
 class SettingsPanel(QWidget):
-    """Sliders and fields take a row each, and the switches share one."""
+    """Sliders and fields take a row each, and the switches share one, with any `further` ones."""
 
-    def __init__(self, document: Document, outcome: Latest[FitOutcome], settings: Sequence[Setting]) -> None:
+    def __init__(
+        self,
+        document: Document,
+        outcome: Latest[FitOutcome],
+        settings: Sequence[Setting],
+        further: Sequence[QWidget] = (),
+    ) -> None:
         super().__init__()
         self._document, self._outcome = document, outcome
         self._refreshers: list[Callable[[], None]] = []
@@ -34,8 +40,8 @@ class SettingsPanel(QWidget):
                 optional_rows.append(self._switched_slider(setting))
             else:
                 rows.append(self._control(setting))
-        if self._switches:
-            rows.append(row(*self._switches, None))
+        if self._switches or further:
+            rows.append(row(*self._switches, *further, None))
         column(self, *rows, *optional_rows)
 
     def refresh(self) -> None:
