@@ -15,6 +15,7 @@ from regapp.fitting.linear.fit import LinearFit
 from regapp.fitting.linear.least_squares import Problem
 from regapp.fitting.linear.model import Solver
 from regapp.fitting.model import Model
+from regapp.fitting.noise.noise import Noise
 from regapp.fitting.settings import require_positive, require_whole
 from regapp.learn.cost import CostSurface
 from regapp.progress import checkpoint
@@ -101,17 +102,8 @@ class DescentRun:
     failure: str | None
 
     @property
-    def thetas(self) -> Floats:
-        """The iterates as LinearFit.with_theta takes them."""
-        return np.array([self.surface.internal(position) for position in self.positions])
-
-    @property
     def costs(self) -> Floats:
         return self.surface.cost(self.positions)
-
-    @property
-    def decorrelated(self) -> bool:
-        return self.surface.problem.scaling == "auto"
 
 
 class DescendedFit(LinearFit):
@@ -125,6 +117,10 @@ class DescendedFit(LinearFit):
         self.coefficients = run.surface.coefficients(run.positions[-1])
         self.coefficients.flags.writeable = False
 
+    def _textbook_noise(self) -> Noise | None:
+        """None short of the least-squares fit, where the residuals are no measure of the noise."""
+        return super()._textbook_noise() if self._run.has_converged else None
+
     @property
     def notes(self) -> tuple[str, ...]:
         run = self._run
@@ -133,7 +129,7 @@ class DescendedFit(LinearFit):
         note = (
             f"Gradient descent was stopped after {notation.count(run.steps[-1], 'step')}, with J = "
             f"{notation.number(float(run.costs[-1]))} where the least is {notation.number(run.surface.least)}. "
-            "Errors and intervals hold only for a finished fit."
+            "Only a finished fit has errors and intervals."
         )
         if run.rate >= run.stable_rate:
             note += f" It is diverging: the largest stable rate is about {run.stable_rate:.3g}."

@@ -41,8 +41,8 @@ def test_each_batch_step_follows_the_gradient():
     run = descend(Descent(rate=0.3, start=(1000.0, -5.0)), fit.problem, fit.data)
     design = np.array([area**0, (area - area.mean()) / area.std()]).T
     curve = 1000 - 5 * area
-    for theta, cost in zip(run.thetas[:5], run.costs, strict=False):
-        assert_allclose(np.polyval(fit.features.to_user(theta, fit.problem.offset)[::-1], area), curve)
+    for position, cost in zip(run.positions[:5], run.costs, strict=False):
+        assert_allclose(np.polyval(run.surface.coefficients(position)[::-1], area), curve)
         assert cost == pytest.approx(np.sum((curve - price) ** 2) / 2)
         curve = curve - 0.3 * design @ (design.T @ (curve - price)) / 20
 
@@ -80,6 +80,7 @@ def test_unscaled_descent_is_the_textbook_loop(degree, rate, ridge, steps):
     expected = textbook_loop(design, price, rate, steps, ridge)
     assert_allclose(fit.coefficients, expected, rtol=1e-8)
     assert_allclose(fit.predict(area), design @ expected, rtol=1e-8, atol=1e-8)
+    assert np.isnan(fit.standard_errors).all()
     assert f"stopped after {steps} step" in fit.notes[-1]
 
 
