@@ -32,11 +32,13 @@ class NormalEquations:
 
     @property
     def matrix(self) -> Floats:
-        return _cleaned(self._weighted_transpose() @ self.design + np.diag(self.penalties))
+        with np.errstate(all="ignore"):
+            return _cleaned(self._weighted_transpose() @ self.design + np.diag(self.penalties))
 
     @property
     def right_side(self) -> Floats:
-        return self._weighted_transpose() @ self.points.y
+        with np.errstate(all="ignore"):
+            return self._weighted_transpose() @ self.points.y
 
     def _weighted_transpose(self) -> Floats:
         return self.design.T if self.weights is None else self.design.T * self.weights

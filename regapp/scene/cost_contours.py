@@ -9,6 +9,8 @@ from regapp.scene.frame import Range
 # Each ring is this share of the one outside it, so that a long, narrow valley has rings along its floor too.
 RING_RATIO = 0.68
 RINGS = 12
+# As a share of the view. Smaller rings would only blot the bottom.
+SMALLEST_RING = 0.05
 
 
 def cost_contours(surface: CostSurface, across: Range, up: Range) -> list[Floats]:
@@ -24,6 +26,8 @@ def cost_contours(surface: CostSurface, across: Range, up: Range) -> list[Floats
     rings = []
     with np.errstate(all="ignore"):
         for radius in outermost * RING_RATIO ** np.arange(1, RINGS + 1):
+            if radius < SMALLEST_RING * flat:
+                break
             # A very long ellipse is cut off just outside the view, which leaves its points for the part in sight.
             along = min(radius / flat, reach) * np.cos(angles)
             aside = np.sqrt(np.maximum(radius**2 - (flat * along) ** 2, 0)) / steep * np.sign(np.pi - angles)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 from regapp.analysis.outcome import FitOutcome
 from regapp.arrays import Floats
 from regapp.data import notation
+from regapp.data.dataset import LARGEST
 from regapp.document.document import Document
 from regapp.document.latest import Latest
 from regapp.document.tasks import Tasks
@@ -48,7 +49,10 @@ def _exercise_of(fit: LinearFit) -> _Exercise:
     # Over θ in the user's units, each slider moves the point along one axis. Ridge's cost depends on its scaling.
     surface = CostSurface(replace(problem, scaling="none") if size == 2 and not problem.ridge else problem)
     best, to_user = surface.coefficients(surface.bottom), fit.features.from_user_matrix()
-    feature_sizes = np.linalg.norm(problem.r @ to_user, axis=0) / np.sqrt(problem.weight)
+    with np.errstate(all="ignore"):
+        feature_sizes = np.hypot.reduce(np.abs(problem.r @ to_user)) / np.sqrt(problem.weight)
+    if not (np.abs(best) < LARGEST / 10).all():
+        raise UserError("These coefficients are too large to set by hand. Rescale x or y.")
     reach = np.maximum(1.25 * np.abs(best), (fit.data.y_span or 1.0) / np.where(feature_sizes > 0, feature_sizes, 1))
     # Crowded toward the ends, as Chebyshev's nodes are, handles keep a polynomial from swinging between them.
     low, high = fit.data.x_range
@@ -135,8 +139,7 @@ class ByHandPage(Page):
     def _set(self, theta: Floats) -> None:
         if not (exercise := self._exercise):
             return
-        if not (np.abs(theta) < 1e100).all():
-            raise UserError("A coefficient must lie within ±1e100.")
+        theta = np.nan_to_num(theta).clip(-LARGEST / 2, LARGEST / 2)
         self.theta, surface = theta, exercise.surface
         for slider, value, span in zip(self._sliders, theta.tolist(), exercise.ranges, strict=True):
             slider.set_range(*span)

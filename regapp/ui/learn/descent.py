@@ -188,7 +188,8 @@ class DescentPage(Page):
             self.playback.seek(int(np.abs(np.array(self.runs[-1].run.steps) - step).argmin()))
 
     def _show(self, shown: _Shown) -> None:
-        earlier = [each for each in self.runs if each.shares_cost_with(shown) and each.name != shown.name]
+        watched = self.runs if self.playback.index else self.runs[:-1]
+        earlier = [each for each in watched if each.shares_cost_with(shown) and each.name != shown.name]
         self.runs = [*earlier, shown][-RUNS_KEPT:]
         self._rate.setPlaceholderText(notation.number(shown.run.rate, 2))
         self.data.setVisible(plots.has_one_input(shown.fit))
@@ -277,10 +278,7 @@ class DescentPage(Page):
             painter.line(*drawn[-1], colour, BOLD if shown is self.runs[-1] else 1.6)
             keys.append(Key(self._label(shown), colour))
         plots.draw_position(painter, drawn[-1][0][-1], drawn[-1][1][-1])
-        # The top right corner is where falling costs leave room, and a small plot still needs the names.
-        pitch = painter.qt.fontMetrics().height()
-        for line, key in enumerate(keys[::-1][: int(painter.height // pitch)]):
-            painter.text(key.label, painter.width, 2 + line * pitch, str(key.look), 1)
+        plots.draw_names(painter, keys[::-1])
 
     def _label(self, shown: _Shown) -> str:
         words = [f"α = {notation.number(shown.run.rate, 3)}"]

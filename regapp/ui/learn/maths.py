@@ -29,8 +29,7 @@ from regapp.ui.widgets import check, column, label
 
 HOVER_PIXELS = 14
 TERMS_WRITTEN = 4
-# The plot is as wide as this many columns of Φ, and Φ is never wider than the plot.
-WIDEST_SHARE = 6
+COLUMN_PIXELS = 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,12 +96,12 @@ class MathsPage(Page):
             view.horizontalHeader().hide()
             # The three scroll as one, so that their rows stay side by side.
             view.verticalScrollBar().valueChanged.connect(self._scroll)
-        for place, sign, view in ((1, "×", self.theta), (3, "=", self.right_side)):
-            equation.addWidget(label(sign), 1, place)
-            view.setFixedWidth(view.minimumWidth())
+        equation.addWidget(label("×"), 1, 1)
+        equation.addWidget(label("="), 1, 3)
         equation.setColumnStretch(0, 1000)
         equation.setColumnStretch(5, 1)
-        self._equation = below
+        self._equation, self._beside = below, above
+        self.grid.setColumnStretch(1, 1)
         self.grid.addWidget(self.data, 0, 0)
         self.grid.addWidget(above, 0, 1)
         self.grid.addWidget(below, 1, 0, 1, 2)
@@ -130,18 +129,24 @@ class MathsPage(Page):
         self._matrix_title.setText(f"{product}Φ + λI" if equations.penalties.any() else f"{product}Φ")
         self._right_title.setText(f"{product}y")
         self.design.show_matrix(np.column_stack(columns), headings)
-        self.matrix.show_matrix(equations.matrix, equations.labels)
-        self.theta.show_matrix(equations.theta[:, None], ["θ"])
-        self.right_side.show_matrix(equations.right_side[:, None], ["Φᵀy"])
+        self.matrix.show_matrix(equations.matrix)
+        self.theta.show_matrix(equations.theta[:, None])
+        self.right_side.show_matrix(equations.right_side[:, None])
         size, row_height = len(equations.theta), self.matrix.verticalHeader().defaultSectionSize()
         self._equation.setMaximumHeight(max(size + 2, 5) * row_height + 8)
-        self.matrix.setMaximumWidth(size * self.theta.width())
+        self.matrix.setMaximumWidth(max(self.matrix.full_width, self.matrix.minimumWidth()))
+        for view in (self.theta, self.right_side):
+            view.setFixedWidth(view.full_width)
         terms = [shown.term(index) for index in range(size)]
         terms[TERMS_WRITTEN:] = ["…"] if size > TERMS_WRITTEN else []
         self.status.setText(f"h(x) = θᵀ{'x' if shown.lens else 'φ(x)'} = {' + '.join(terms)}\n{shown.summary}")
         self.data.setVisible(shown.curve is not None)
-        self.grid.setColumnStretch(0, WIDEST_SHARE if shown.curve is not None else 0)
-        self.grid.setColumnStretch(1, min(len(headings), WIDEST_SHARE))
+        self.grid.setColumnStretch(0, int(shown.curve is not None))
+        # Φ takes up to half the page. Its width ignores its numbers, or a drag would resize the plot under it.
+        wanted = len(headings) * COLUMN_PIXELS + 12
+        self._beside.setMaximumWidth(
+            max(wanted, self._beside.minimumSizeHint().width()) if shown.curve is not None else 100_000
+        )
         self._draws_each.setVisible(bool(shown.terms.size))
         self._frame_data(self._draws_each.isChecked())
 

@@ -12,6 +12,8 @@ from regapp.data import notation
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
+# A column is as wide as the longest of this many of its numbers, with a digit to spare.
+ROWS_MEASURED = 24
 
 
 class _Numbers(QAbstractTableModel):
@@ -35,7 +37,7 @@ class _Numbers(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         is_heading = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
-        return self.headings[section] if is_heading else None
+        return self.headings[section] if is_heading and self.headings else None
 
 
 class MatrixView(QTableView):
@@ -59,21 +61,29 @@ class MatrixView(QTableView):
         rows.setDefaultSectionSize(metrics.height() + 3)
         columns.setHighlightSections(False)
         columns.setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        columns.setMinimumSectionSize(metrics.horizontalAdvance("−8.888e−8") + 8)
-        columns.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.setMinimumSize(columns.minimumSectionSize() + 20, 70)
+        columns.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.setMinimumSize(60, 70)
         self.entered.connect(lambda index: self.row_hovered.emit(index.row()))
 
-    def show_matrix(self, values: Floats, headings: Sequence[str]) -> None:
+    def show_matrix(self, values: Floats, headings: Sequence[str] = ()) -> None:
         """New numbers of the same shape keep the table's place."""
         numbers = self.numbers
         if values.shape == numbers.values.shape and headings == numbers.headings:
             numbers.values = values
             self.viewport().update()
-            return
-        numbers.beginResetModel()
-        numbers.values, numbers.headings = values, headings
-        numbers.endResetModel()
+        else:
+            numbers.beginResetModel()
+            numbers.values, numbers.headings = values, headings
+            numbers.endResetModel()
+        measured = values[np.unique(np.linspace(0, len(values) - 1, ROWS_MEASURED).astype(int))]
+        for index, entries in enumerate(measured.T.tolist()):
+            texts = [*headings[index : index + 1], *map(notation.number, entries)]
+            self.setColumnWidth(index, self.fontMetrics().horizontalAdvance(max(texts, key=len) + "88") + 8)
+
+    @property
+    def full_width(self) -> int:
+        """The width that shows every column beside a scroll bar."""
+        return self.horizontalHeader().length() + self.verticalScrollBar().sizeHint().width() + 2 * self.frameWidth()
 
     def leaveEvent(self, event: QEvent) -> None:
         self.row_hovered.emit(-1)

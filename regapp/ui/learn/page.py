@@ -5,7 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QPalette, QShowEvent
+from PySide6.QtGui import QHideEvent, QPalette, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QStackedWidget, QWidget
 
 from regapp.analysis.outcome import FitOutcome
@@ -23,6 +23,10 @@ from regapp.ui.plot.painter import PlotPainter
 from regapp.ui.widgets import column, label, named, row, selectable
 
 T = TypeVar("T")
+
+# On a page this wide, the words below the plots grow, so that a room can read them.
+PROJECTED_WIDTH = 900
+PROJECTED_TEXT = 1.35
 
 
 class Page(QWidget):
@@ -44,7 +48,7 @@ class Page(QWidget):
             each.setBackgroundRole(QPalette.ColorRole.Base)
             self._stack.addWidget(each)
         self.status = selectable("Lesson status")
-        self.status.setFixedHeight(2 * self.status.fontMetrics().lineSpacing() + 2)
+        self.status.setWordWrap(False)
         self._footer = QHBoxLayout()
         self._footer.setContentsMargins(8, 0, 8, 0)
         self._footer.addWidget(self.status, 1)
@@ -63,6 +67,13 @@ class Page(QWidget):
 
     def add_to_footer(self, widget: QWidget) -> None:
         self._footer.addWidget(widget)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        font = self.font()
+        if self.width() >= PROJECTED_WIDTH:
+            font.setPointSizeF(self.fontInfo().pointSizeF() * PROJECTED_TEXT)
+        self.status.setFont(font)
+        self.status.setFixedHeight(2 * self.status.fontMetrics().lineSpacing() + 2)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QColor, QMouseEvent
 
 from regapp.arrays import NO_ROWS, Floats
 from regapp.fitting.fit import Fit
 from regapp.learn.cost import CostSurface
 from regapp.project.project import Project
-from regapp.scene.cloud import Box, Markers
+from regapp.scene.cloud import Markers
 from regapp.scene.cost_contours import cost_contours
 from regapp.scene.frame import Range, padded
 from regapp.scene.groups import PointStyle
@@ -97,12 +97,24 @@ def line_colour(colours: Colours, index: int) -> str:
 def draw_legend(painter: PlotPainter, keys: Sequence[Key], *drawn: tuple[Floats, Floats]) -> None:
     """In the corner that hides least of what is drawn, given as pairs of x and y."""
 
-    def hidden_by(markers: Markers, box: Box) -> float:
-        return markers.count_in(painter.frame, box)
+    x, y = (np.concatenate(each) for each in zip(*drawn, strict=True))
+    hidden_by = partial(Markers(x, y, NO_ROWS).count_in, painter.frame)
+    if painter.width >= LEGEND_FROM_PIXELS[0] and painter.height >= LEGEND_FROM_PIXELS[1]:
+        painter.legend(keys, hidden_by)
+        return
+    height = len(keys) * painter.qt.fontMetrics().height() + 2
+    tops = 0.0, max(painter.height - height, 0)
+    draw_names(
+        painter, keys, min(tops, key=lambda top: hidden_by((painter.width / 2, top, painter.width, top + height)))
+    )
 
-    if keys and painter.width >= LEGEND_FROM_PIXELS[0] and painter.height >= LEGEND_FROM_PIXELS[1]:
-        x, y = (np.concatenate(each) for each in zip(*drawn, strict=True))
-        painter.legend(keys, partial(hidden_by, Markers(x, y, NO_ROWS)))
+
+def draw_names(painter: PlotPainter, keys: Sequence[Key], top: float = 0) -> None:
+    """A legend of coloured words alone, along the right edge, which hides next to nothing."""
+    pitch = painter.qt.fontMetrics().height()
+    for line, key in enumerate(keys[: int(painter.height // pitch)]):
+        colour = QColor(key.look.fill if isinstance(key.look, Symbol) else key.look).name()
+        painter.text(key.label, painter.width, top + 2 + line * pitch, colour, 1)
 
 
 def draw_labelled_curves(painter: PlotPainter, x: Floats, curves: Floats, labels: Sequence[str]) -> None:

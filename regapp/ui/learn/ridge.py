@@ -25,9 +25,8 @@ from regapp.ui.plot.painter import Key, PlotPainter, Symbol
 from regapp.ui.plot.plot import Axis
 
 SCALED = {"auto": "θ, standardised", "standard": "θ, standardised", "none": "θ"}
-# Without ridge a flexible fit's coefficients are huge. The view suits those from this share of the best λ upward.
-VIEW_FROM = 1e-2
-MOST_LABELS = 12
+# With less height than this for each, the labels would hide the curves.
+PIXELS_PER_LABEL = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +37,16 @@ class _Shown:
     curve: Floats | None
     squares: float | None
     """Σθ² of the coefficients that ridge shrinks, unless it is off."""
+
+    @property
+    def unit(self) -> float:
+        """A power of ten below the coefficients at the best λ."""
+        at_best = self.path.coefficients[self.path.validation.values == self.path.validation.best]
+        return float(10 ** np.floor(np.log10(np.abs(at_best).max() / 3 or 1.0)))
+
+    def heights(self, theta: Floats) -> Floats:
+        """Even near 0 and logarithmic beyond, since without ridge a flexible fit's coefficients are huge."""
+        return np.asarray(np.arcsinh(theta / self.unit))
 
 
 def _shown_for(fit: LinearFit, path: RidgePath) -> _Shown:
@@ -91,14 +100,14 @@ class RidgePage(Page):
         self.grid.setColumnStretch(0, int(shown.curve is not None))
         self.data.set_axes(*shown.scatter.axes(self.document.project, margin=0.25))
         along = Axis("λ", padded((validation.values.min(), validation.values.max()), True, 0.02), log=True)
-        in_view = shown.path.coefficients[validation.values >= VIEW_FROM * validation.best]
-        span = padded((in_view.min(initial=0), in_view.max(initial=0)), False, 0.15)
-        self.coefficients.set_axes(along, Axis(SCALED[problem.scaling], span))
+        heights = shown.heights(shown.path.coefficients)
+        span = padded((heights.min(initial=0), heights.max(initial=0)), False, 0.12)
+        self.coefficients.set_axes(along, Axis(SCALED[problem.scaling], span, has_ticks=False))
         errors = np.append(validation.rmse, validation.loo_rmse)
         errors = errors[errors > 0]
         span = (errors.min(), min(errors.max(), 6 * errors[0])) if len(errors) else (0.1, 1)
         self.errors.set_axes(along, Axis("RMSE", padded(span, True, 0.14), log=True))
-        state = "Ridge is off."
+        state = "Ridge is off: λ = 0."
         if shown.squares is not None:
             state = (
                 f"λ = {notation.number(problem.ridge, 3)}:  Σθⱼ² = {notation.number(shown.squares)},  "
@@ -118,10 +127,24 @@ class RidgePage(Page):
     def _draw_coefficients(self, painter: PlotPainter) -> None:
         if shown := self.shown:
             names = theta_names(shown.fit)[int(shown.fit.features.intercept) :]
-            painter.rules(painter.colours.rule, y=[0])
+            self._draw_scale(painter, shown)
             self._draw_mark(painter, shown)
-            labels = names if len(names) <= MOST_LABELS else []
-            plots.draw_labelled_curves(painter, shown.path.validation.values, shown.path.coefficients.T, labels)
+            labels = names if len(names) * PIXELS_PER_LABEL <= painter.height else []
+            heights = shown.heights(shown.path.coefficients.T)
+            plots.draw_labelled_curves(painter, shown.path.validation.values, heights, labels)
+
+    def _draw_scale(self, painter: PlotPainter, shown: _Shown) -> None:
+        """Along the right edge, where ridge has left room."""
+        scale, pitch = painter.frame.y, painter.qt.fontMetrics().height()
+        sizes = shown.unit * 10.0 ** np.arange(int(max(-scale.low, scale.high) / np.log(10)) + 1)
+        taken: list[float] = []
+        for value in (0.0, *sizes, *-sizes):
+            height = float(shown.heights(np.array(value)))
+            down = float(scale.to_pixels(height))
+            if pitch < down < painter.height and all(abs(down - other) > pitch for other in taken):
+                taken.append(down)
+                painter.rules(painter.colours.grid if value else painter.colours.rule, y=[height])
+                painter.text(notation.number(value), painter.width, down - pitch, painter.colours.muted, 1)
 
     def _draw_errors(self, painter: PlotPainter) -> None:
         if shown := self.shown:
