@@ -4,18 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from regapp.analysis.comparison import SeriesFit
-from regapp.fitting.settings import ModelSettings
+from regapp.analysis.summary import equation_for
+from regapp.fitting.fit import Fit
 from regapp.progress import checkpoint
 from regapp.project.project import FitSpec, Project
 from regapp.project.series import Series
 from regapp.project.view import PlotKind
 from regapp.scene.frame import Scale
+from regapp.scene.names import presentable
 from regapp.scene.trace import Trace, trace_of
 
 # More curves than this would be a solid mass, and more bands than this a blur.
 MOST_CURVES, MOST_BANDS = 200, 6
 # What one frame has time to draw, shared among the curves, and the fewest that still look smooth.
 SAMPLES_IN_ALL, FEWEST_SAMPLES = 4000, 24
+# With more series than this, a plot gives the equation of the active one alone.
+MOST_EQUATIONS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +27,7 @@ class Curve:
     """`label` describes the model."""
 
     series: Series
-    model: ModelSettings
+    fit: Fit
     label: str
     trace: Trace
     kept: FitSpec | None = None
@@ -41,8 +45,19 @@ def curves_of(project: Project, fits: Sequence[SeriesFit], scale: Scale, for_pri
         fit, is_active = each.outcome.required(), not each.kept and each.series.id == project.active.id
         noise = fit.noise if not each.kept and len(own) <= MOST_BANDS else None
         trace = trace_of(project if is_active else plain, fit, scale, noise, for_print, most)
-        curves.append(Curve(each.series, fit.model, each.describe(), trace, each.kept))
+        curves.append(Curve(each.series, fit, each.describe(), trace, each.kept))
     return curves
+
+
+def equations_of(project: Project, fits: Sequence[tuple[Series, Fit]]) -> list[tuple[Series, list[str]]]:
+    """The equation of each series that has one, and then the lines that define its symbols."""
+    if len(fits) > MOST_EQUATIONS:
+        fits = [each for each in fits if each[0].id == project.active.id]
+    return [
+        (series, presentable(project, str(equation_for(project.activating(series), fit))).splitlines())
+        for series, fit in sorted(fits, key=lambda each: each[0].id)
+        if next(fit.forms(), None)
+    ]
 
 
 def _is_on_axes(project: Project, fit: SeriesFit) -> bool:

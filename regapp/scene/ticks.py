@@ -11,6 +11,12 @@ from regapp.scene.frame import Scale
 
 CHARACTER_PIXELS = 7.5
 LONGEST_Y_LABEL = 8
+# A short axis has its marks up to twice as close as usual, to keep this many steps.
+FEWEST_STEPS = 7.1
+# A very short y axis has them closer still, down to the height of a label, so that it keeps two.
+SHORT_STEPS, LABEL_PIXELS = 5.1, 15
+# The length of a decade from which its unlabelled ticks can be told apart.
+MINOR_FROM_PIXELS = 30
 # Each step as a NumPy unit and a count, with its length in seconds.
 DATE_STEPS = [
     (unit, count, count * seconds)
@@ -27,6 +33,7 @@ class Ticks(NamedTuple):
     marks: list[tuple[float, str]]
     note: str = ""
     """What the labels leave out, for the axis title."""
+    minor: tuple[float, ...] = ()
 
 
 def ticks_for(scale: Scale, column: Column | None = None, whole: bool = False) -> Ticks:
@@ -39,7 +46,7 @@ def ticks_for(scale: Scale, column: Column | None = None, whole: bool = False) -
     ticks = _even(scale, 34 if whole else spacing, whole)
     longest = max((len(label) for _, label in ticks.marks), default=0)
     if not scale.flipped:
-        return _even(scale, longest * CHARACTER_PIXELS + 30, whole) if longest > 8 else ticks
+        return _even(scale, 2 * longest * CHARACTER_PIXELS + 20, whole) if longest > 4 and not whole else ticks
     if longest <= LONGEST_Y_LABEL:
         return ticks
     # The axis keeps its width, so that the plot never shifts under the mouse.
@@ -52,11 +59,16 @@ def ticks_for(scale: Scale, column: Column | None = None, whole: bool = False) -
 
 
 def _even(scale: Scale, spacing: float, whole: bool) -> Ticks:
-    least = (scale.high - scale.low) / max(scale.pixels / spacing, 5.1)
+    fewest = min(FEWEST_STEPS, 2 * scale.pixels / spacing)
+    if scale.flipped:
+        fewest = max(fewest, min(SHORT_STEPS, scale.pixels / LABEL_PIXELS))
+    least = (scale.high - scale.low) / max(scale.pixels / spacing, fewest, 1)
     decade = 10.0 ** math.floor(math.log10(least))
     step = next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= least * 0.999)
     step = max(step, 1.0) if whole else step
     values = [count * step for count in range(math.ceil(scale.low / step), math.floor(scale.high / step) + 1)]
+    if 1e-4 <= step < 1 and max(-scale.low, scale.high) < 1e7:
+        return Ticks([(value, notation.to_place(value, math.floor(math.log10(step * 1.001)))) for value in values])
     digits = math.floor(math.log10(max(-scale.low, scale.high, step))) - math.floor(math.log10(step * 1.001)) + 1
     return Ticks([(value, notation.number(value, min(max(digits, 1), 16))) for value in values])
 
@@ -67,7 +79,10 @@ def _decades(scale: Scale, spacing: float) -> Ticks:
     factors = (1, 2, 5) if per_decade > 3 * spacing else (1, 3) if per_decade > 2 * spacing else (1,)
     stride = math.ceil(spacing / per_decade)
     values = (factor * 10.0**power for power in range(first, last + 1) if power % stride == 0 for factor in factors)
-    return Ticks([(value, notation.number(value, 1)) for value in values if scale.low <= value <= scale.high])
+    marks = [(value, notation.number(value, 1)) for value in values if scale.low <= value <= scale.high]
+    between = range(1, 10) if per_decade > MINOR_FROM_PIXELS else (1,) if stride <= 5 else ()
+    minor = (factor * 10.0**power for power in range(first, last + 1) for factor in between)
+    return Ticks(marks, minor=tuple(value for value in minor if scale.low <= value <= scale.high))
 
 
 def _dates(scale: Scale, column: Column, spacing: float) -> Ticks:

@@ -1,7 +1,9 @@
 """A fit sampled for the visible range."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -10,13 +12,16 @@ from regapp.fitting.fit import Fit
 from regapp.fitting.noise.noise import Noise
 from regapp.fitting.statistics import Band
 from regapp.project.project import Project
-from regapp.scene.frame import Scale
+from regapp.scene.frame import Range, Scale, padded
+from regapp.scene.support import supported
 
 # The least and most pixels from one sample to the next.
 SPACING = 1.0, 3.0
 # With this few points the curve is also sampled at each, so that it is seen to pass through them.
 FEW_POINTS = 100
 FINEST_SAMPLES = 60_000
+# A view grows by at most this many times its height at each end, or the data would be flattened.
+MOST_GROWTH = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +32,11 @@ class Trace:
     band: Band | None = None
     components: dict[str, Floats] = field(default_factory=dict)
     is_sketch: bool = False
+
+    @cached_property
+    def solid(self) -> Mask:
+        """Whether each step, from one sample to the next, has data near it."""
+        return self.supported[1:] & self.supported[:-1]
 
 
 def trace_of(
@@ -55,12 +65,24 @@ def trace_of(
         x = x[(x >= low) & (x <= high)]
     inputs = project.along(x)
     band = fit.band_at(inputs, view.level, noise) if noise and (view.confidence or view.prediction) else None
-    supported = fit.supported(x, view.along)
+    is_near = supported(fit.data, view.along, x, scale.log)
     for axis, (low, high) in enumerate(fit.data.extents[:-1]):
         if axis != view.along and not low <= project.held[axis] <= high:
-            supported[:] = False
+            is_near[:] = False
     components = fit.components(inputs) if view.components and fit.model.has_components else {}
-    return Trace(x, band.y if band else fit.values(inputs), supported, band, components, is_sketch and not fine)
+    return Trace(x, band.y if band else fit.values(inputs), is_near, band, components, is_sketch and not fine)
+
+
+def widened(scale: Scale, heights: Iterable[Floats]) -> Range:
+    """The range of a scale, grown to hold these values."""
+    pixels = scale.to_pixels(np.concatenate([[], *heights])).clip(
+        -MOST_GROWTH * scale.pixels, (1 + MOST_GROWTH) * scale.pixels
+    )
+    shown = scale.from_pixels(pixels[np.isfinite(pixels)])
+    if not len(shown):
+        return scale.range
+    low, high = padded((shown.min(), shown.max()), scale.log, 0.04) if np.ptp(shown) else (shown[0], shown[0])
+    return float(min(low, scale.low)), float(max(high, scale.high))
 
 
 def peaks(y: Floats, run: int) -> Ints:

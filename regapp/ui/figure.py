@@ -1,184 +1,180 @@
-"""The plot as a figure for print: on white, with a legend, as PNG, SVG or PDF."""
+"""The main plot as a figure for print: on white, at a physical size, with its legend, equation and residuals.
 
-import os
+    start_qt()  # From regapp.ui.page; needed only where there is no window.
+    figure = Figure(project, fits, FigureStyle(width_mm=160, height_mm=120, font_size=9, residuals=True))
+    figure.svg()           # A whole SVG document, as text. Its ids are not unique, so put it in HTML as an <img>.
+    figure.paint(qt, box)  # On any QPainter, such as a PDF's. Text has its size if `box` is as large as the style says.
+    figure.png(), figure.pdf(), figure.image(), figure.write(path)
+
+`fits` are those of `analysis.comparison.fit_project`. All of this may run on any thread. A figure whose text leaves
+no room for the plot raises UserError.
+"""
+
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
+from functools import partial
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRect, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPicture
-from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QApplication, QGraphicsScene, QGraphicsView
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
 
 from regapp.analysis.comparison import SeriesFit
-from regapp.analysis.summary import equation_for
-from regapp.errors import UserError
-from regapp.files.atomic import write_bytes
+from regapp.fitting.fit import Fit
 from regapp.formulas.equation import describe
+from regapp.progress import checkpoint
 from regapp.project.project import Project
+from regapp.project.style import Position, Where
 from regapp.project.view import PlotKind
-from regapp.scene.curves import curves_of
-from regapp.scene.frame import Frame
-from regapp.scene.groups import groups_of
-from regapp.scene.placement import main_placement, whole_view
+from regapp.scene.curves import MOST_CURVES, curves_of, equations_of
+from regapp.scene.frame import Frame, padded
+from regapp.scene.groups import Group, groups_of
+from regapp.scene.markup import parse
+from regapp.scene.placement import main_placement, residual_placement, residual_reach, whole_view
 from regapp.scene.surface import surface_of
-from regapp.ui.plot.painter import Key, PlotPainter
-from regapp.ui.plot.picture import Picture, axes_of
-from regapp.ui.plot.plot import BOTTOM, LEFT, RIGHT, Axes, plot_font
+from regapp.scene.trace import widened
+from regapp.ui.page import FigureStyle, Page
+from regapp.ui.plot.axes import Axis
+from regapp.ui.plot.keys import equation_keys, legend_keys
+from regapp.ui.plot.legend import INSET, PADDING, Key, Legend
+from regapp.ui.plot.lens import draw_lens, draw_veil
+from regapp.ui.plot.painter import PlotPainter
+from regapp.ui.plot.panels import BORDER, Panel, stacked
+from regapp.ui.plot.picture import Picture, axes_of, draw_layers
+from regapp.ui.plot.text import FONT_PIXELS, Face
 from regapp.ui.theme import PRINT
 
-SMALLEST, LARGEST = 200, 8000
-# A figure is laid out at about this size and scaled, so that its text keeps its share of the page.
-LAYOUT_AREA = 800 * 520
-PITCH = 19
+__all__ = ["Figure", "FigureStyle"]
+
+FACE, TITLE_FACE = Face(for_print=True), Face(FONT_PIXELS + 1, for_print=True, bold=True)
+RESIDUALS_SHARE = 0.25
+# The pixels of a cloud's image to one of the page's units: about 300 dpi with text of 8 pt.
+CLOUD_RATIO = 3
+# A legend that would cover more of the plot than this goes above it.
+LARGEST_SHARE_INSIDE = 0.3
 
 
-@dataclass(frozen=True)
-class FigureStyle:
-    """The size is in pixels for PNG. SVG and PDF take its proportions."""
-
-    width: int = 1600
-    height: int = 1040
-    equation: bool = False
-
-    def __post_init__(self) -> None:
-        if not all(SMALLEST <= side <= LARGEST for side in (self.width, self.height)):
-            raise UserError(f"A figure's sides must be from {SMALLEST} to {LARGEST:,} pixels.")
-        if not 0.25 <= self.width / self.height <= 4:
-            raise UserError("A figure can be at most four times as wide as it is high, or the reverse.")
-
-
-class Figure:
-    """Made in three steps: this, on any thread; `set_axes`, on the GUI thread; then the rest, on any."""
-
+class Figure(Page):
     def __init__(self, project: Project, fits: Sequence[SeriesFit], style: FigureStyle) -> None:
-        fit = next((each.outcome.fit for each in fits if not each.kept and each.series.id == project.active.id), None)
-        self._style, self._scale = style, (style.width * style.height / LAYOUT_AREA) ** 0.5
-        self._size = QSize(round(style.width / self._scale), round(style.height / self._scale))
-        placement, view = main_placement(project, fit), project.view
+        super().__init__(style)
+        self._fits = fits
+        own = [(each.series, each.outcome.fit) for each in fits if not each.kept and each.outcome.fit]
+        self._fit: Fit | None = next((fit for series, fit in own if series.id == project.active.id), None)
+        self._project, placement = project, main_placement(project, self._fit)
+        self._groups = groups_of(project, placement, fit=self._fit)
+        view = project.view
         if view.x_range is None or view.y_range is None:
-            x_range, y_range = whole_view(project, placement, view)
-            view = replace(view, x_range=x_range, y_range=y_range)
-        self._project = project = replace(project, view=view)
-        groups = groups_of(project, placement, fit=fit)
+            self._show(*whole_view(project, placement, view))
+        self._residual_groups: list[Group] = []
+        self._residual_axis = self._find_residuals() if style.residuals and own else None
+        self._title = TITLE_FACE.wrapped(parse(project.style.title), self.size.width() - 2 * BORDER, 3)
+        frame = self._stack(0)[0].axes.frame
+        self._picture = self._picture_in(frame, 1)
+        if view.y_range is None:
+            self._show(frame.x.range, widened(frame.y, self._picture.heights()))
 
-        def picture(frame: Frame, ratio: float) -> Picture:
-            layers = [group.layer(frame, ratio) for group in groups]
-            surface = surface_of(project, fit, frame) if fit and project.plot is PlotKind.SURFACE else None
-            label = describe(fit, project.input_columns) if fit else ""
-            return Picture(project, layers, curves_of(project, fits, frame.x, for_print=ratio >= 1), surface, label)
-
-        # The legend's height depends on what is in view, and the plot's size on that height.
-        self._keys = self._wrapped(picture(self._frame_under(0), 0.1).keys(PRINT))
-        self._equation: list[str] = []
-        if style.equation and fit and next(fit.forms(), None):
-            equation = equation_for(project, fit)
-            self._equation = self._lines(equation.terms) + self._lines(tuple(f"{note}    " for note in equation.notes))
-        self._top = 14 + PITCH * (self._keys[-1][2] + 1 if self._keys else 0) + PITCH * len(self._equation)
-        if self._top > self._size.height() / 2:
-            raise UserError(
-                "The legend and equation leave no room for the plot. Leave out the equation or some kept fits."
-            )
-        self._frame = self._frame_under(self._top)
-        self._picture = picture(self._frame, min(max(self._scale, 1.0), 2.0))
-        self._axes = QPicture()
-        self._grid: list[list[float]] = []
+        equation = project.style.equation
+        if style.equation and equation.where is Where.HIDDEN:
+            equation = Position()
+        equations = [] if equation.where is Where.HIDDEN else equations_of(project, own)
+        self._legends: list[tuple[Legend, QPointF, bool]] = []
+        self._panels = self._arrange(
+            [
+                (legend_keys(self._picture, PRINT), project.style.legend, True),
+                (equation_keys(project, equations, PRINT), equation, False),
+            ]
+        )
+        self._picture = self._picture_in(self._panels[0].axes.frame, CLOUD_RATIO)
+        self._residuals = [group.layer(self._panels[-1].axes.frame, CLOUD_RATIO) for group in self._residual_groups]
+        is_parked = view.lens and view.lens_at is not None and project.plot is PlotKind.CURVE
+        self._lens = self._fit.lens(view.lens_at or 0.0) if self._fit and is_parked else None
 
     def set_axes(self) -> None:
-        scene, page = QGraphicsScene(), QRectF(QPointF(-LEFT, -self._top), self._size.toSizeF())
-        # pyqtgraph lays out ticks only in a scene that has a view.
-        view, axes = QGraphicsView(scene), Axes(scene)
-        axes.show(self._frame, *axes_of(self._project), PRINT)
-        with QPainter(self._axes) as qt:
-            scene.render(qt, page, page)
-        self._grid = axes.grid()
-        scene.clear()
-        view.setScene(None)
+        """Nothing is left to do on the GUI thread."""
 
-    def image(self, within: QSize | None = None) -> QImage:
-        size = QSize(self._style.width, self._style.height)
-        size = size.scaled(within or size, Qt.AspectRatioMode.KeepAspectRatio)
-        image = QImage(size, QImage.Format.Format_RGB32)
-        self._paint(image, size.width() / self._size.width(), size.height() / self._size.height())
-        return image
+    def draw(self, qt: QPainter) -> None:
+        main, grid = self._panels[0], self._project.style.grid
+        qt.setPen(QColor(PRINT.ink))
+        for index, line in enumerate(self._title):
+            half = TITLE_FACE.width(line) / 2
+            middle = min(main.box.center().x(), self.size.width() - BORDER - half)
+            TITLE_FACE.draw(qt, line, middle, BORDER + (index + 0.5) * TITLE_FACE.pitch, 0.5)
+        main.paint(qt, self._draw_main, grid)
+        for panel in self._panels[1:]:
+            panel.paint(qt, self._draw_residuals, grid)
+        for legend, corner, is_inside in self._legends:
+            legend.paint(qt, PRINT, corner.x(), corner.y(), on_plate=is_inside)
 
-    def write(self, path: Path) -> None:
-        buffer, suffix = QBuffer(), path.suffix.lower()
-        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-        # At any other resolution, Qt would rescale the recorded axes and nothing else.
-        resolution = self._axes.logicalDpiX()
-        if suffix == ".svg":
-            drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
-            drawing.setOutputDevice(buffer)
-            drawing.setResolution(resolution)
-            drawing.setSize(self._size)
-            drawing.setViewBox(QRect(0, 0, self._size.width(), self._size.height()))
-            self._paint(drawing)
-        elif suffix == ".pdf":
-            page = QPdfWriter(buffer)
-            page.setResolution(resolution)
-            size = QSizeF(self._size) * 72 / resolution
-            page.setPageSize(QPageSize(size, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
-            page.setPageMargins(QMarginsF())
-            self._paint(page)
-        else:
-            self.image().save(buffer, "PNG")  # type: ignore[call-overload]
-        write_bytes(path, bytes(buffer.data().data()))
+    def _draw_main(self, painter: PlotPainter) -> None:
+        picture = self._picture
+        picture.draw_points(painter)
+        if self._lens:
+            draw_veil(painter, self._lens)
+        picture.draw_curves(painter)
+        if self._lens and (trace := picture.trace):
+            taken = [QRectF(corner - self._panels[0].box.topLeft(), each.size) for each, corner, _ in self._legends]
+            column, curve = self._project.x_column, (trace.x, trace.y)
+            draw_lens(painter, self._lens, column, INSET, curve, partial(picture.hidden_by, painter.frame, taken=taken))
 
-    def _frame_under(self, top: int) -> Frame:
+    def _draw_residuals(self, painter: PlotPainter) -> None:
+        painter.rules(PRINT.rule, y=[0])
+        draw_layers(painter, self._residuals, self._picture.is_alone)
+
+    def _show(self, x_range: tuple[float, float], y_range: tuple[float, float]) -> None:
+        self._project = replace(self._project, view=replace(self._project.view, x_range=x_range, y_range=y_range))
+
+    def _picture_in(self, frame: Frame, ratio: float) -> Picture:
+        project, fit = self._project, self._fit
+        layers = [group.layer(frame, ratio) for group in self._groups]
+        surface = surface_of(project, fit, frame) if fit and project.plot is PlotKind.SURFACE else None
+        curves = curves_of(project, self._fits, replace(frame.x, pixels=frame.x.pixels * ratio), for_print=True)
+        return Picture(project, layers, curves, surface, describe(fit, project.input_columns) if fit else "")
+
+    def _find_residuals(self) -> Axis:
+        """Of each series that is plotted. Gives the axis that holds them all."""
+        project, reach = self._project, 0.0
+        for each in [each for each in self._fits if not each.kept][:MOST_CURVES]:
+            checkpoint()
+            if (fit := each.outcome.fit) and (len(project.roles.inputs) == 1 or fit is self._fit):
+                own = project.activating(each.series)
+                placement = residual_placement(own, fit)
+                self._residual_groups += groups_of(own, placement, fit=fit)
+                # Rounding noise is not worth magnifying.
+                reach = max(reach, *map(abs, residual_reach(own, placement) or (0,)), 1e-9 * fit.data.y_span)
+        return Axis("residual", padded((-reach, reach), False, 0.12))
+
+    def _stack(self, above: float) -> list[Panel]:
+        """The plots, under the title and so much else."""
         x, y = axes_of(self._project)
-        width, height = self._size.width() - LEFT - RIGHT - 16, self._size.height() - top - BOTTOM - 4
-        return Frame.of(x.range, y.range, width, height, x.log, y.log)
+        ys = [(y, 1 - RESIDUALS_SHARE), (self._residual_axis, RESIDUALS_SHARE)] if self._residual_axis else [(y, 1.0)]
+        return stacked(x, ys, self.size.width(), self._top + above, self.size.height())
 
-    def _flow(self, widths: list[int]) -> list[tuple[int, int]]:
-        """The left edge and the line of each of a row of things that wraps."""
-        places, left, line = [], 0, 0
-        for width in widths:
-            if left and left + width > self._size.width() - LEFT - RIGHT:
-                left, line = 0, line + 1
-            places.append((left, line))
-            left += width
-        return places
+    @property
+    def _top(self) -> float:
+        return BORDER + len(self._title) * TITLE_FACE.pitch
 
-    def _wrapped(self, keys: list[Key]) -> list[tuple[Key, int, int]]:
-        places = self._flow([44 + _text_width(key.label) for key in keys])
-        return [(key, *place) for key, place in zip(keys, places, strict=True)]
-
-    def _lines(self, pieces: tuple[str, ...]) -> list[str]:
-        lines: dict[int, str] = {}
-        for piece, (_, line) in zip(pieces, self._flow(list(map(_text_width, pieces))), strict=True):
-            lines[line] = lines.get(line, "") + piece.replace("\n", " ")
-        return list(lines.values())
-
-    def _paint(self, device: QPaintDevice, x_scale: float = 1, y_scale: float = 1) -> None:
-        with QPainter(device) as qt:
-            qt.scale(x_scale, y_scale)
-            qt.fillRect(QRectF(-1, -1, self._size.width() + 2, self._size.height() + 2), Qt.GlobalColor.white)
-            qt.translate(LEFT, self._top)
-            qt.setFont(plot_font())
-            painter = PlotPainter(qt, self._frame, PRINT, exact=True)
-            qt.save()
-            qt.setClipRect(QRectF(0, 0, *self._frame.size))
-            painter.rules(PRINT.grid, *self._grid)
-            self._picture.draw_points(painter)
-            self._picture.draw_curves(painter)
-            qt.restore()
-            for key, left, line in self._keys:
-                painter.key(key, left, 8 - self._top + PITCH * (line + 0.5))
-            qt.setPen(QColor(PRINT.ink))
-            for line, text in enumerate(reversed(self._equation)):
-                qt.drawText(QPointF(0, -11 - PITCH * line), text)
-            qt.drawPicture(0, 0, self._axes)
-
-
-def _text_width(text: str) -> int:
-    return QFontMetrics(plot_font()).horizontalAdvance(text)
-
-
-def write_figure_offscreen(path: Path, project: Project, fits: Sequence[SeriesFit], style: FigureStyle) -> None:
-    if not QApplication.instance():
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
-        QApplication([])
-    figure = Figure(project, fits, style)
-    figure.set_axes()
-    figure.write(path)
+    def _arrange(self, wanted: list[tuple[list[Key], Position, bool]]) -> list[Panel]:
+        """Places each list of keys, which may run on in rows or not. One that finds no clear place goes above."""
+        wanted = [each for each in wanted if each[0] and each[1].where is not Where.HIDDEN]
+        self._legends, above, indent = [], 0.0, self._stack(0)[0].box.left() - PADDING
+        for keys, position, in_rows in wanted:
+            if position.where is Where.ABOVE:
+                legend = Legend(keys, FACE, self.size.width() - indent, in_rows)
+                self._legends.append((legend, QPointF(indent, self._top + above), False))
+                above += legend.size.height() - PADDING / 2
+        panels = self._stack(above)
+        frame, area = panels[0].axes.frame, QRectF(0, 0, *panels[0].axes.frame.size)
+        taken: list[QRectF] = []
+        for index, (keys, position, in_rows) in sorted(enumerate(wanted), key=lambda each: each[1][1] == Position()):
+            if position.where is Where.ABOVE:
+                continue
+            legend = Legend(keys, FACE, area.width() - 2 * INSET)
+            box = legend.box_at(position, area)
+            if position.where is Where.AUTO:
+                box = legend.clearest(area, partial(self._picture.hidden_by, frame, taken=taken))
+                share = legend.size.width() * legend.size.height() / (area.width() * area.height())
+                is_too_large = share > LARGEST_SHARE_INSIDE or box[3] > area.height()
+                if is_too_large or self._picture.hidden_by(frame, box, taken) or self._picture.surface:
+                    wanted[index] = keys, Position(Where.ABOVE), in_rows
+                    return self._arrange(wanted)
+            taken.append(QRectF(QPointF(*box[:2]), legend.size))
+            self._legends.append((legend, panels[0].box.topLeft() + QPointF(*box[:2]), True))
+        return panels

@@ -23,12 +23,14 @@ from regapp.scene.groups import groups_of
 from regapp.scene.placement import Placement, main_placement, needs_fit, whole_view
 from regapp.ui.plot.banner import Banner
 from regapp.ui.plot.fit_range import FitRange
+from regapp.ui.plot.keys import legend_keys
 from regapp.ui.plot.layers import Layers
 from regapp.ui.plot.lens import draw_lens, draw_veil
 from regapp.ui.plot.overlay import Overlay
 from regapp.ui.plot.painter import PlotPainter, Symbol
 from regapp.ui.plot.picture import Picture, axes_of
-from regapp.ui.plot.plot import Plot, plot_font
+from regapp.ui.plot.plot import Plot
+from regapp.ui.plot.text import Face
 from regapp.ui.theme import faded
 
 EMPTY_HINT = "Click to add points, drop a CSV here, or open an example"
@@ -117,7 +119,7 @@ class Canvas(Plot):
         if self._fit and displayed.trace:
             # The active series has a newer curve than the one that came with the others.
             curves = [each for each in curves if each.kept or each.series.id != project.active.id]
-            curves.append(Curve(project.active, self._fit.model, label, displayed.trace))
+            curves.append(Curve(project.active, self._fit, label, displayed.trace))
         return Picture(project, self.layers.shown, curves, displayed.surface, label)
 
     @property
@@ -175,9 +177,9 @@ class Canvas(Plot):
     def _draw_all(self, painter: PlotPainter) -> None:
         project, colours = self._document.project, painter.colours
         if not project.sheet.size:
-            painter.qt.setFont(plot_font(17))
+            painter.qt.setFont(Face(17).font())
             painter.message(EMPTY_HINT)
-            painter.qt.setFont(plot_font())
+            painter.qt.setFont(painter.face.font())
         if not self.is_framed:
             return
         picture, point = self.picture(), self.hover.point
@@ -192,8 +194,8 @@ class Canvas(Plot):
         top, hidden_by = 8 + self.banner.height() * self.banner.isVisible(), partial(picture.hidden_by, painter.frame)
         if lens and (trace := picture.trace):
             draw_lens(painter, lens, project.x_column, top, (trace.x, trace.y), hidden_by)
-        elif picture.needs_legend and (keys := picture.keys(colours)):
-            painter.legend(keys, hidden_by, top)
+        elif keys := legend_keys(picture, colours):
+            painter.legend(keys, hidden_by)
         if point and not lens:
             painter.dots([point.x], point.band.y, Symbol("o", 7, colours.paper, colours.curve, 1.8))
         for decorate in self.decorations:
