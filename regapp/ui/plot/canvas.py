@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor
 
 from regapp.analysis.outcome import FitOutcome
@@ -38,6 +38,8 @@ CURVE_WAIT_MS = 12
 
 
 class Canvas(Plot):
+    shows_project = True
+
     def __init__(
         self,
         document: Document,
@@ -90,6 +92,10 @@ class Canvas(Plot):
         """If a new curve is on its way, waits a moment for it, so that one repaint shows all."""
         if not self._wait.isActive():
             self._wait.start()
+
+    def has_menu_at(self, place: QPointF) -> bool:
+        """Inside the axes, a right-click removes a point or parks the lens."""
+        return not QRectF(0, 0, *self.frame.size).contains(place)
 
     def fit_view(self) -> None:
         self._measure(View())

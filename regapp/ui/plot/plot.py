@@ -1,6 +1,7 @@
 """A widget that shows a pair of axes around an area that a function draws."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import pyqtgraph as pg
@@ -33,6 +34,8 @@ class Plot(QGraphicsView):
     pressed = Signal(float, float)
     """The left button is down here, whether just pressed or dragged."""
     released = Signal()
+    shows_project = False
+    """Whether this is the plot that a `Figure` of the project shows."""
 
     def __init__(self, name: str, draw: Callable[[PlotPainter], None], parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -61,6 +64,11 @@ class Plot(QGraphicsView):
         if (x, y) != self.axes:
             self.axes = x, y
             self._lay_out()
+
+    def titled_axes(self) -> tuple[Axis, Axis]:
+        """For export. On screen, x has no title under a plot that has already named it."""
+        x, y = self.axes
+        return replace(x, title=x.title or (x.column.title if x.column else "")), y
 
     def redraw(self) -> None:
         if self._axes_changed:
