@@ -229,7 +229,7 @@ class Commands(QObject):
         tip = "Keep this model on the canvas and under Compare, beside the next"
         self.keep = add(menu, "&Keep Fit", lambda: parts.series.keep(parts.live.result()), "Ctrl+P", self._has_fit, tip)
         menu.addSeparator()
-        for index in range(parts.tabs.count()):
+        for index in filter(parts.tabs.isTabVisible, range(parts.tabs.count())):
             add(menu, parts.tabs.tabText(index), partial(parts.show_tab, index), f"Alt+{index + 1}")
         menu.addSeparator()
         themes, group = menu.addMenu("&Theme"), QActionGroup(self)

@@ -14,8 +14,13 @@ from regapp.document.live_fit import LiveFit
 from regapp.document.live_series import LiveSeries
 from regapp.document.recovery import Recovery
 from regapp.document.tasks import Tasks
+from regapp.fitting.nonlinear import NonlinearModel
 from regapp.ui.commands import Commands
 from regapp.ui.dialogs.messages import tell
+from regapp.ui.equation.panel import EquationControls
+from regapp.ui.equation.peak_handles import PeakHandles
+from regapp.ui.equation.peaks import PeaksTab, show_tab_with_peaks
+from regapp.ui.equation.suggesting import ModelOffer, SuggestButton
 from regapp.ui.exporting import Exporter
 from regapp.ui.learn.menu import add_learn_menu
 from regapp.ui.offers import Offers
@@ -59,6 +64,7 @@ class Window(QMainWindow):
         self.live, self.series = live, series = LiveFit(document, tasks), LiveSeries(document, tasks)
         self.canvas = Canvas(document, tasks, live.outcome, live.curve, series.curves)
         self.gestures = Gestures(document, tasks, self.canvas)
+        self.peak_handles = PeakHandles(document, live.curve, self.canvas)
         self.status = StatusBar(document, tasks, live.outcome, self.canvas)
         self.saver, self.exporter = Saver(self, document, tasks), Exporter(self, document, tasks, live, series)
         self.opener = Opener(self, document, tasks, self.changes, self.saver)
@@ -69,12 +75,15 @@ class Window(QMainWindow):
                 "Compare": self._compare,
                 "Read off": self._read_off,
                 "Table": self._table,
+                "Peaks": self._peaks,
             }
         )
+        show_tab_with_peaks(document, self.tabs, self.tabs.count() - 1)
         self.commands = Commands(self, self)
         add_learn_menu(self.commands.learn_menu, document, tasks, live.outcome, self.show_in_place_of_canvas)
         self.sidebar = self._sidebar()
         Offers(document, self.changes, self.canvas.banner)
+        ModelOffer(document, tasks, live.outcome, self.canvas.banner)
         self._plots = _splitter(Qt.Orientation.Vertical, self.canvas, self.tabs, [455, 225])
         self._stage = QStackedWidget()
         self._stage.addWidget(self._plots)
@@ -171,7 +180,11 @@ class Window(QMainWindow):
             InputsPanel(document, live.outcome, self.canvas.fit_height),
             Section("Errors and rows", rows),
         ]
-        model = [heading("Model"), ModelPanel(document, live.outcome, {})]
+        equations = partial(EquationControls, document, live.outcome, self.peak_handles)
+        model = [
+            row(heading("Model"), None, SuggestButton(document, self.tasks, live.outcome)),
+            ModelPanel(document, live.outcome, {NonlinearModel.family: equations}),
+        ]
         result = [
             row(
                 heading("Result"),
@@ -224,6 +237,11 @@ class Window(QMainWindow):
 
     def _table(self) -> tuple[QWidget, QWidget]:
         tab = TableTab(self.document, self.changes, self.canvas)
+        return tab, tab.corner
+
+    def _peaks(self) -> tuple[QWidget, QWidget]:
+        save = partial(self.exporter.save_table, "Export Peaks", "peaks")
+        tab = PeaksTab(self.document, self.live.summary, self.exporter.copy_table, save)
         return tab, tab.corner
 
     def _restore_layout(self) -> None:

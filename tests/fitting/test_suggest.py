@@ -9,7 +9,7 @@ import pytest
 from regapp import Dataset, FitError, Polynomial
 from regapp.cli.ranking import ranking_json, ranking_lines
 from regapp.fitting.suggest import suggest, suggestions
-from regapp.fitting.suggest.offer import offer_among
+from regapp.fitting.suggest.offer import far_better_among
 from tests.benchmarks.suggest import made_by
 
 
@@ -20,7 +20,7 @@ from tests.benchmarks.suggest import made_by
 def test_the_model_that_made_the_data_is_in_the_top_two_and_is_offered(name, noise):
     ranking = suggest(made_by(name, 1, 400, noise))
     assert name in [each.name for each in ranking[:2]]
-    assert offer_among(ranking).suggestion is ranking[0]
+    assert far_better_among(ranking).suggestion is ranking[0]
 
 
 def test_the_score_is_the_plain_formula_and_a_parabola_gets_no_offer():
@@ -30,7 +30,7 @@ def test_the_score_is_the_plain_formula_and_a_parabola_gets_no_offer():
     rmse = np.sqrt(np.mean((y - np.polyval(np.polyfit(x, y, 2), x)) ** 2))
     assert ranking[0].model == Polynomial(2)
     assert ranking[0].score == pytest.approx(rmse * np.exp(3 * np.log(40) / (2 * 36)))
-    assert offer_among(ranking) is None
+    assert far_better_among(ranking) is None
     entries = json.loads(json.dumps(ranking_json(ranking), allow_nan=False))
     assert (entries[0]["name"], entries[0]["rmse"]) == ("polynomial", pytest.approx(rmse))
     assert ranking_lines(ranking)[1].split()[:5] == ["1.", "polynomial", "Polynomial,", "degree", "2"]

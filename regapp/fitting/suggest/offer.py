@@ -4,8 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from regapp.data.dataset import Dataset
 from regapp.fitting.linear.polynomial import Polynomial
-from regapp.fitting.suggest import Suggestion
+from regapp.fitting.suggest import Suggestion, ranked, suggestions
 
 # A difference in BIC of more than 10 is Kass and Raftery's "very strong" evidence.
 VERY_STRONG = 10
@@ -13,15 +14,29 @@ VERY_STRONG = 10
 FAR_CLOSER = 0.8
 # An equation that is no closer must save at least so many parameters.
 FAR_SIMPLER = 2
+# Fewer points say too little to bother anyone with. From the second number on, a missed shape shows in the residuals.
+LEAST_POINTS, ENOUGH_FOR_PATTERNS = 6, 30
 
 
-class Offer(NamedTuple):
+class FarBetter(NamedTuple):
     suggestion: Suggestion
     sentence: str
 
 
-def offer_among(ranking: Sequence[Suggestion]) -> Offer | None:
-    """The first of a ranking, if it beats the best polynomial by far."""
+def far_better(data: Dataset) -> FarBetter | None:
+    """The best model, if it beats the best polynomial by far."""
+    if data.n < LEAST_POINTS or len(data.names) > 1:
+        return None
+    found = suggestions(data)
+    if (polynomial := next(found, None)) is None:
+        return None
+    is_line = polynomial.scoring.parameters <= FAR_SIMPLER
+    if is_line and polynomial.scoring.independent == polynomial.fit.n >= ENOUGH_FOR_PATTERNS:
+        return None
+    return far_better_among(ranked([polynomial, *found]))
+
+
+def far_better_among(ranking: Sequence[Suggestion]) -> FarBetter | None:
     polynomial = next((each for each in ranking if each.name == Polynomial.kind), None)
     if polynomial is None or (best := ranking[0]).doubt or not 0 < best.score < polynomial.score:
         return None
@@ -29,8 +44,8 @@ def offer_among(ranking: Sequence[Suggestion]) -> Offer | None:
     if 2 * ours.independent * math.log(theirs.value / ours.value) < VERY_STRONG:
         return None
     if ours.error < FAR_CLOSER * theirs.error:
-        return Offer(best, f"{best.title}: a far closer fit than a polynomial.")
+        return FarBetter(best, f"A far better fit than the polynomial: {best.title}.")
     if best.fit.is_smoother or ours.parameters > theirs.parameters - FAR_SIMPLER:
         return None
-    counts = f"{ours.parameters:.0f} parameters do what takes a polynomial {theirs.parameters:.0f}"
-    return Offer(best, f"{best.title}: {counts}.")
+    counts = f"{ours.parameters:.0f} parameters where a polynomial needs {theirs.parameters:.0f}"
+    return FarBetter(best, f"A better fit, with {counts}: {best.title}.")
