@@ -14,6 +14,7 @@ from scipy.special import ndtr
 from regapp import Dataset, LocalRegression, Polynomial
 from regapp.fitting.loess.model import Loess
 from regapp.fitting.model import Model
+from regapp.fitting.nonlinear.equation import Equation
 
 LOW, HIGH = 0.5, 10.0
 GRID = np.linspace(LOW, HIGH, 39)
@@ -25,6 +26,10 @@ def line(x):
 
 def peak(x):
     return 3 * np.exp(-((x - 5) ** 2) / (2 * 0.3**2))
+
+
+def decay(x):
+    return 20 * np.exp(-x / 3)
 
 
 def even(x):
@@ -93,6 +98,7 @@ CASES = [
     Case("σ ∝ x, no weights, LWR with Auto", LWR, 200, np.sin, growing),
     Case("A burst of noise, line", LINE, 300, sd=burst),
     Case("σ ∝ x and AR(1), line", LINE, 1000, sd=growing, rho=0.85),
+    Case("σ ∝ x and AR(1), equation", Equation("a*exp(-x/t) + c"), 500, decay, growing, rho=0.85),
     Case("Robust line", ROBUST_LINE, 20),
     Case("Robust polynomial with Auto", Polynomial(robust=True), 20, lambda x: np.sin(x / 2)),
     Case("Robust LWR with Auto", LocalRegression(robust=True), 20, np.sin),

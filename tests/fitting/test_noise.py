@@ -21,7 +21,7 @@ def drawn(case, seed=0):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.name}, {case.n}")
 def test_bands_hold_the_truth(case):
     # The limits leave room for the chance in so few runs; tests/simulation.py makes the full table.
-    runs = 20 if case.model.is_auto or case.model.kind == "loess" else 100
+    runs = 20 if case.model.is_auto or case.model.kind in ("loess", "equation") else 100
     curve, points, _ = band_coverage(case, runs)
     assert 0.89 < points.mean() < 0.995
     assert points.min() > 0.8
