@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 # The kinds of value that a cell can hold.
 NUMBER, DATE, CLOCK = "n", "d", "c"
-VALUES = NUMBER + DATE + CLOCK
+# Read as a date, but agencies list quarters and months as two tables with nothing between them.
+QUARTER = "q"
+VALUES = NUMBER + DATE + CLOCK + QUARTER
 
 MISSING = (
     r"(?i)^(?:[-–—−*?.:_/#x]+|[-+]?(?:nan|inf|infinity|∞)|n[./]?[ad]\.?|<na>|nat|null|none|nil|missing|"

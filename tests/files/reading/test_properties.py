@@ -88,6 +88,41 @@ def test_a_table_reads_back_exactly_or_is_in_doubt(tmp_path_factory, file):
         assert any(matches(each.columns[index], values) for each in readings)
 
 
+@st.composite
+def reports(draw):
+    """A file of several tables with titles, settings and missing codes, and each table's x and y."""
+    separator = draw(st.sampled_from([",", ";", "\t", "  "]))
+    lines, tables = [], []
+    for title in ["Detector", "Oven", "Pump"][: draw(st.integers(1, 3))]:
+        length, start = draw(st.integers(3, 9)), draw(st.integers(0, 20))
+        x = [start + row / 2 for row in range(length)]
+        y = draw(st.lists(st.integers(0, 400).map(lambda n: n / 10), min_size=length, max_size=length))
+        cells = [[f"{value:.1f}" for value in row] for row in zip(x, y, strict=True)]
+        if code := draw(st.sampled_from([None, "-999", "-9999.0", "9999.9"])):
+            row = draw(st.integers(0, length - 1))
+            cells[row][1], y[row] = code, np.nan
+        settings = draw(st.sampled_from([[], [["Gain", "5"], ["Rate", "2.5"]], [["7", "100"]], [["1", "0", "2.5"]]]))
+        names = draw(st.sampled_from([["Time", "Signal"], ["Time", "Value"], ["Depth", "Load"]]))
+        units = draw(st.sampled_from([[], [["[s]", "[mg]"]], [["[s]", "[mW]"]]]))
+        lines += [*draw(st.sampled_from([[], [[""]]])), [title], *settings, names, *units, *cells]
+        tables.append((x, y))
+    return "".join(separator.join(line) + "\n" for line in lines), tables
+
+
+@settings(max_examples=150)
+@given(reports())
+def test_each_of_several_tables_reads_back_exactly_or_is_a_question(report):
+    text, tables = report
+    first = read_text(text)
+    assert len(first.tables) == len(tables)
+    assert len(tables) == 1 or first.doubt([0, 1]).tables
+    for number, (x, y) in enumerate(tables, 1):
+        table = read_text(text, ReadOptions(table=number))
+        if doubt := table.doubt([0, 1]):
+            table = read_text(text, doubt.choices[0][1])
+        np.testing.assert_array_equal([column.values for column in table.columns], [x, y])
+
+
 PIECES = [*'\n\n\n\r,,;\t|  "#-.:/%e', "1", "23", "4.5", "1,234", "x", "Total", "NA", "3/4/2020", "12:30", "Jan", "é"]
 OPTIONS = st.builds(
     ReadOptions,

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+from regapp.cli import run_command
 from regapp.files.reading import read_table
 
 
@@ -24,6 +25,19 @@ def test_wild_files_give_their_known_answers(shared_data):
         assert len(table.skipped(indices)) == len(used) - used.sum()
         again = read_table(shared_data / "wild" / expected["file"], table.options)
         assert [column.title for column in again.columns] == [column.title for column in table.columns]
+
+
+def test_awkward_files_are_right_or_ask_where_they_may(shared_data, capsys):
+    for case in json.loads((shared_data / "awkward" / "expected.json").read_text(encoding="utf-8")):
+        status = run_command([str(shared_data / "awkward" / case["file"]), *case["options"], "--degree", "0", "--json"])
+        printed = capsys.readouterr()
+        if status:
+            assert (status, case["may_ask"]) == (2, True), printed.err
+            continue
+        result, expected = json.loads(printed.out), case["expected"]
+        assert result["n"] == expected.get("n", result["n"]), case["file"]
+        assert result["y"] == expected.get("y", result["y"]), case["file"]
+        assert "mean_y" not in expected or result["coefficients"] == pytest.approx([expected["mean_y"]]), case["file"]
 
 
 def test_nist_tables_are_found_below_their_certified_values(shared_data):

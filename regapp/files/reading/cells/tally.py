@@ -12,7 +12,7 @@ from regapp.data.read_options import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
 from regapp.files.reading.cells.dates import parse_clocks, parse_dates, parse_year_spans
 from regapp.files.reading.cells.numbers import INTERPRETED, parse_numbers, symbol_of
 from regapp.files.reading.table import MAX_LISTED
-from regapp.files.reading.vocabulary import CLOCK, DATE, MISSING, NUMBER, VALUES
+from regapp.files.reading.vocabulary import CLOCK, DATE, MISSING, NUMBER
 
 # With this many more cells than any rival, a format goes first, and rivals see only what it leaves.
 _CLEAR_LEAD = 20
@@ -76,7 +76,7 @@ class Tally:
     def _parse(self, cells: pl.Series, mark: str | None) -> Parsed:
         if cells.dtype == pl.String:
             return self._parse_text(cells)
-        values = cells.cast(pl.Float64).to_numpy()
+        values = cells.to_numpy().astype(float, copy=False)
         read = np.isfinite(values)
         if not read.all():
             values = np.where(read, values, np.nan)
@@ -151,7 +151,9 @@ class Tally:
             # In a column that has held only words, whatever starts with a letter is one more.
             labels = unread & cells.is_between(pl.lit("A"), pl.lit("{")).fill_null(False).to_numpy()
             unread &= ~labels
-        attempts = [(kind, self._styles(kind)) for kind in sorted(VALUES, key=lambda kind: kind != self.expected)]
+        attempts = [
+            (kind, self._styles(kind)) for kind in sorted((NUMBER, DATE, CLOCK), key=lambda kind: kind != self.expected)
+        ]
         if lead := self._clear_lead():
             attempts.insert(0, (lead.kind, (lead.style,)))
         for position, (kind, styles) in enumerate(attempts):

@@ -228,7 +228,7 @@ class Assembly:
             if draft.kind or draft.name in self.options.labels or len(cells) * 2 <= len(self.layout.sample):
                 continue
             is_first = index < (y if is_lone else x) and not (x >= len(self.layout.kinds) and not is_lone)
-            has_values = sum(bool(re.match(r"[-+−(\[<≈~]*\.?\d", cell)) for cell in cells) * 2 > len(cells)
+            has_values = sum(bool(re.match(r"[-+−(\[<≈~]*\.?\d|.*\d:\d\d", cell)) for cell in cells) * 2 > len(cells)
             is_clock = is_first and CLOCK_NAME.match(draft.name) and (index not in groups or re.search(r"\d", cells[0]))
             is_label = ID_NAME.fullmatch(draft.name) or len(set(cells)) == 1 or (index in groups and not is_lone)
             if is_clock or (has_values and not is_label):

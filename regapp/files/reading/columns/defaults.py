@@ -22,10 +22,10 @@ ID_NAME = re.compile(
     r"exp(?:eriment)?|specimen|treatment|condition|sex)[ _.]?(?:id|n[or]\.?|num(?:ber)?|#)?|(?:.*[ _.])?(?:id|code)"
 )
 _CLOCK_WORDS = (
-    r"(?:date|time)(?:time|stamp)?|unix\w*|epoch|utc|gmt|millis|elapsed|datum|zeit|m?jd|doy|jday|year|yr|quarter|"
+    r"(?:date|time)(?:time|stamp)?|unix\w*|epoch|when|utc|gmt|millis|elapsed|datum|zeit|m?jd|doy|jday|year|yr|quarter|"
     r"month|week(?:day)?|day|hours?|hr|hhmm|minutes?|seconds?"
 )
-CLOCK_NAME = re.compile(rf"(?i)(?<![a-z])(?:{_CLOCK_WORDS})(?![a-z])")
+CLOCK_NAME = re.compile(rf"(?i)(?<![a-z])(?:{_CLOCK_WORDS})(?![a-z])|^(?-i:t)\b")
 # The parts of a date, largest first: their names, how high one with no name must reach, and how high one can.
 _DATE_PARTS = (
     (r"(?i)year|yr|y{2,4}|jahr|année|año", 1600, 2100),
@@ -135,7 +135,8 @@ def _keeps_time(column: Column, clock: Column) -> bool:
     values, times = column.values[:_SAMPLE_ROWS], clock.values[:_SAMPLE_ROWS]
     if CLOCK_NAME.search(column.name):
         return is_ordered(values)
-    if not clock.is_date or len(values) < 10 or times[0] == times[-1]:
-        return False
-    line = values[0] + (times - times[0]) / (times[-1] - times[0]) * (values[-1] - values[0])
-    return bool(np.abs(values - line).max() < 1e-3 * (values[-1] - values[0]))
+    # Unix times count the seconds or milliseconds of a date.
+    elapsed = (times - times[0]) * 86_400
+    return (
+        clock.is_date and values[0] > 1e8 and any(np.allclose(values - values[0], elapsed * each) for each in (1, 1e3))
+    )

@@ -17,7 +17,7 @@ from regapp.files.reading.columns.drafts import Draft
 from regapp.files.reading.lines import LineSet
 from regapp.files.reading.table import Doubt, TableSummary
 from regapp.files.reading.tables.layout import Layout
-from regapp.files.reading.tables.shapes import TEXT, value_columns
+from regapp.files.reading.tables.shapes import TEXT, WORDS, count, shape_of, value_columns
 from regapp.files.reading.text.fields import cell_at, trimmed
 from regapp.files.reading.vocabulary import CURRENCY, NUMBER
 
@@ -26,9 +26,9 @@ _Answer = tuple[str, str, dict[str, Any]]
 
 # Numbers that were cut at their commas or blanks, with tabs in place of those.
 _CUT_GROUPS, _CUT_DECIMAL = r"[1-9]\d{0,2}(?:\t\d{3})+(?:\.\d+)?", r"\d+\t\d+(?:[eE][-+]?\d+)?"
-# Nines, other repeated digits, the limits of integer types, and the huge numbers that mark an overload.
+# Nines, other repeated digits, the limits of integer types (-127 is a DS18B20's), and huge overload marks.
 _CODE = re.compile(
-    r"-?9{2,}(?:\.9+)?|-9\.99+|-?999+\.25|-[6-8]999+|-?(?:7777+|8888+)(?:\.\d)?|-[78]{3}|-999[0-8]|"
+    r"-?9{2,}(?:\.9+)?|-9\.99+|-?999+\.25|-[6-8]999+|-?(?:7777+|8888+)(?:\.\d)?|-[78]{3}|-127|-999[0-8]|"
     r"-?3276[78]|-?3276\.[78]|65535|-?214748364[78]|4294967295|-?1e\+20|-?[\d.]+e\+(?:[3-9]\d|\d{3})"
 )
 # A year or a wavelength as a name.
@@ -104,11 +104,14 @@ class Asker:
     def weak_table(self, layout: Layout, other_lines: int) -> Doubt | None:
         """If no header vouches for the rows, and they are mostly words, uneven, or led by an odd one."""
         is_vouched = layout.names and not (layout.kinds[0] == TEXT and any(map(is_number, layout.names)))
-        if is_vouched or self.options.header_row is not None or self.options.table:
+        cells = "".join(shape_of("\t".join(row), "\t") for row in layout.sample[:20])
+        share = 1 - count(cells, WORDS) / max(len(cells), 1)
+        is_prose = layout.separator == BLANKS and share < (0.25 if is_vouched else 0.5)
+        if (is_vouched and not is_prose) or self.options.header_row is not None or self.options.table:
             return None
         widths = Counter(map(len, layout.sample))
         answers: list[_Answer] = [("Reading them as they are", "--header-row 0", {"header_row": 0})]
-        if layout.separator == BLANKS and len(value_columns(layout.kinds)) * 2 < layout.usual_width:
+        if is_prose:
             fault = "are mostly words"
         elif not layout.spans and widths.total() > 4 and max(widths.values()) < 0.7 * widths.total():
             fault = "have different numbers of cells"
@@ -120,7 +123,7 @@ class Asker:
             answers.append(("Taking the first as the header", f"--header-row {line}", {"header_row": line}))
         else:
             return None
-        cause = f"In {self.source}, the rows from line {self.lines.first} have no header, and {fault}"
+        cause = f"In {self.source}, the rows from line {self.lines.first} have no plain header, and {fault}"
         return self._ask(cause, "Are they all data?", answers)
 
     def rows_as_series(self, layout: Layout, header_row: int) -> Doubt | None:

@@ -1,6 +1,7 @@
 """Cuts the data rows into cells, and gathers each column in a Tally."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
@@ -16,7 +17,9 @@ from regapp.files.reading.text.fields import cell_at, lines_in, place, split_lin
 from regapp.progress import checkpoint
 
 # For each column, the decimal mark by which to read it straight to numbers: "" for integers, None for text.
-Marks = Sequence[str | None]
+Marks = dict[int | None, str | None]
+# The columns, and the rows whose cells may have shifted.
+Cut = tuple[pl.DataFrame, Mask]
 
 _TYPES = {None: pl.String, "": pl.Int64, ".": pl.Float64, ",": pl.Float64}
 _PILOT_BYTES = 4096
@@ -24,26 +27,40 @@ _PILOT_BYTES = 4096
 
 def tally_rows(text: Text, layout: Layout, tallies: Sequence[Tally], sources: Sequence[int | None]) -> Ints:
     """Adds the table's column sources[i] to tallies[i], and returns the rows whose cells may have shifted."""
-    shifted = []
-    for block in _with_pilot(text.take(layout.rows)):
-        unquoted_commas = layout.separator == "," and b'"' not in block
-        marks: list[str | None] = [None] * len(layout.kinds)
-        for tally, source in zip(tallies, sources, strict=True):
-            if source is not None:
-                marks[source] = tally.plain_mark(unquoted_commas=unquoted_commas)
-        frame = _cut_regular(block, layout, marks)
-        if frame is None and any(mark is not None for mark in marks):
-            frame = _cut_regular(block, layout, [None] * len(marks))
-        if frame is None:
-            frame, is_shifted = _cut_any(block, layout)
-            shifted += (tallies[0].rows + np.flatnonzero(is_shifted)).tolist()
+    shifted: list[int] = []
+
+    def add(cutting: Future[Cut], marks: Marks) -> None:
+        frame, is_shifted = cutting.result()
+        shifted.extend((tallies[0].rows + np.flatnonzero(is_shifted)).tolist())
+        absent = pl.repeat(None, frame.height, dtype=pl.String, eager=True) if None in sources else pl.Series()
         for tally, source in zip(tallies, sources, strict=True):
             checkpoint()
-            if source is None:
-                tally.add(pl.repeat(None, frame.height, dtype=pl.String, eager=True))
-            else:
-                tally.add(frame.to_series(source), marks[source])
+            tally.add(absent if source is None else frame.to_series(source), marks.get(source))
+
+    # polars cuts one block on another thread while this one tallies the last.
+    with ThreadPoolExecutor(1) as cutter:
+        waiting: list[tuple[Future[Cut], Marks]] = []
+        for block in _with_pilot(text.take(layout.rows)):
+            if waiting and not tallies[0].rows:
+                add(*waiting.pop())
+            commas = layout.separator == "," and b'"' not in block
+            marks = {
+                source: tally.plain_mark(unquoted_commas=commas) for tally, source in zip(tallies, sources, strict=True)
+            }
+            waiting.append((cutter.submit(_cut, block, layout, marks), marks))
+            if len(waiting) > 1:
+                add(*waiting.pop(0))
+        add(*waiting.pop())
     return np.array(shifted, np.int64)
+
+
+def _cut(block: bytes, layout: Layout, marks: Marks) -> Cut:
+    """By the quickest way that the lines allow; any column may come as text."""
+    width = len(layout.kinds)
+    for attempt in dict.fromkeys([tuple(map(marks.get, range(width))), (None,) * width]):
+        if (frame := _cut_regular(block, layout, attempt)) is not None:
+            return frame, np.zeros(0, bool)
+    return _cut_any(block, layout)
 
 
 def _with_pilot(blocks: Iterator[bytes]) -> Iterator[bytes]:
@@ -54,7 +71,7 @@ def _with_pilot(blocks: Iterator[bytes]) -> Iterator[bytes]:
     yield from blocks
 
 
-def _cut_regular(block: bytes, layout: Layout, marks: Marks) -> pl.DataFrame | None:
+def _cut_regular(block: bytes, layout: Layout, marks: Sequence[str | None]) -> pl.DataFrame | None:
     """By polars' own reader; None unless every line is in order."""
     separator = layout.separator
     if not separator.isascii() or layout.usual_width != len(marks):
@@ -84,8 +101,7 @@ def _cut_regular(block: bytes, layout: Layout, marks: Marks) -> pl.DataFrame | N
     return frame.with_columns(tidy(pl.col(pl.String), quoted=quote is not None and b' "' in block))
 
 
-def _cut_any(block: bytes, layout: Layout) -> tuple[pl.DataFrame, Mask]:
-    """The columns as text, and the rows whose cells may have shifted."""
+def _cut_any(block: bytes, layout: Layout) -> Cut:
     lines = lines_in(block)
     cells = split_lines(lines, layout.separator)
     width, lengths = len(layout.kinds), cells.list.len()

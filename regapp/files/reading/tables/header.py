@@ -6,11 +6,14 @@ from functools import cached_property
 from itertools import pairwise
 
 from regapp.data.read_options import BLANKS
+from regapp.files.reading.cells.sequences import is_ordered
+from regapp.files.reading.cells.tally import likeliest_values
 from regapp.files.reading.tables.shapes import COMMENT, EMPTY, TEXT, WORDS, count, value_columns
-from regapp.files.reading.text.fields import Span, place, split_line, trimmed
+from regapp.files.reading.text.fields import Span, cell_at, place, split_line, trimmed
 from regapp.files.reading.vocabulary import CLOCK, DATE, NUMBER, VALUES, is_unit, names_counter
 
 _MAX_HEADER_LINES = 8
+_MANY_COLUMNS = 20
 _COMMENT_MARK = re.compile(r"^\s*(?:#+|%+|//|!)(?![,;|\t]|\s+[,;|])|^#(?=\t)")
 _RULER = re.compile(r"[-=_*~+:|#,;\s]*")
 
@@ -254,6 +257,11 @@ class HeaderFinder:
         if self.shapes[self.start][0] == EMPTY and all(row[0] for row in rest) and all(first[1 : self.width]):
             return True
         columns = [index for index, kind in enumerate(self.shapes[self.start]) if kind == NUMBER]
+        if len(columns) >= _MANY_COLUMNS:
+            # Wavelengths run in order, and spectra do not.
+            head, row = (likeliest_values([cell_at(each, at) for at in columns], NUMBER) for each in (first, rest[0]))
+            if is_ordered(head) and len(set(head)) == len(head) and not is_ordered(row):
+                return True
         numbers = _ordered_whole_numbers(first, columns)
         if len(numbers) < 2:
             return False

@@ -94,12 +94,11 @@ def _are_settings(section: Section, main: Section) -> bool:
 
 
 def _is_rival(section: Section, main: Section, layouts: dict[Section, Layout]) -> bool:
-    layout, rows = layouts[section], len(section.rows)
-    if section.shape == main.shape and (layout.header_lines or layout.names == layouts[main].names):
-        return rows > 2 or layout.names == layouts[main].names or layout.rows.first < main.rows.first
+    rows = len(section.rows)
+    if layouts[section].names == layouts[main].names and (layouts[main].names or section.shape == main.shape):
+        return True
     is_large = rows * count(section.shape, VALUES) >= _RIVAL_SHARE * len(main.rows) * count(main.shape, VALUES)
-    is_long = rows >= _RIVAL_ROWS and not section.is_labelled
-    return rows > 2 and (is_large or is_long or (layout.names == layouts[main].names != ()))
+    return rows > 2 and (is_large or (rows >= _RIVAL_ROWS and not section.is_labelled))
 
 
 def _reconsider_commas(text: Text, listing: Listing, header_row: int | None, decimal: str | None) -> Listing:

@@ -35,6 +35,8 @@ _MAX_GAPS = 2000
 HEADING_LINES = 60
 # So many rows in order, at each end of a piece, show that it is a series.
 _TREND_ROWS = 3
+# A series that goes on may leap this many of its steps.
+_MAX_STEPS = 5
 _MAX_ODD_ROWS = 10_000
 
 
@@ -84,18 +86,29 @@ class _Pieces:
     def __init__(self, text: Text, runs: ShapeRuns, shape: str, taken: Mask) -> None:
         self.text, self.runs, self.shape, self.taken = text, runs, shape, taken
         self.columns = value_columns(shape)
+        names = runs.where(self._has_names)
         self.fitting = runs.where(self._fits) & ~taken
+        # One row alone between a title and a header is a row of settings.
+        titles = runs.where(lambda each: count(each, WORDS)) & ~names & ~self.fitting
+        is_stray = (runs.stops - runs.starts == 1)[1:-1] & titles[:-2] & names[2:] & self.fitting[1:-1]
+        taken[1:-1] |= is_stray
+        self.fitting &= ~taken
         self.rowlike = runs.where(lambda each: is_row(each, shape))
-        edges = np.flatnonzero(np.diff(self.fitting, prepend=False, append=False))
-        self.firsts, self.stops = edges[::2], edges[1::2]
+        # Rows that change their width for good make a new piece, though no line lies between.
+        widths, is_long = np.array(list(map(len, runs.shapes)))[runs.ids], runs.stops - runs.starts >= _TREND_ROWS
+        goes_on = self.fitting[:-1] & self.fitting[1:] & ~(is_long[:-1] & is_long[1:] & (np.diff(widths) != 0))
+        self.firsts = np.flatnonzero(self.fitting & ~np.append(False, goes_on))
+        self.stops = np.flatnonzero(self.fitting & ~np.append(goes_on, False)) + 1
         self.lengths = runs.stops[self.stops - 1] - runs.starts[self.firsts]
         # A gap has the number of the piece that follows it.
-        marks = np.cumsum(runs.where(self._has_names) | taken)
+        marks = np.cumsum(names | taken)
         is_marked = marks[self.firsts[1:]] > marks[self.stops[:-1] - 1]
         self.gaps = (np.flatnonzero(is_marked | (np.arange(len(is_marked)) < _MAX_GAPS)) + 1).tolist()
         self._keys: dict[int, dict[int, float]] = {}
 
     def take_sections(self) -> list[Section]:
+        if not len(self.firsts):
+            return []
         starts = [0]
         for gap in self.gaps:
             checkpoint()
@@ -130,7 +143,7 @@ class _Pieces:
             self.rowlike[first:stop] = False
             return self._continues(gap) or not (has_blank or self._restarts(gap))
         if self.rowlike[first:stop].all() and not has_words:
-            return True
+            return first < stop or not self._restarts(gap)
         if gap == first_piece + 1 and self.lengths[first_piece] == 1 and (has_words or COMMENT in shapes):
             # A lone row with no names above it, and words below it, is a row of settings.
             above = runs.shapes_in(max(self.firsts[first_piece] - 2, 0), self.firsts[first_piece])
@@ -141,7 +154,12 @@ class _Pieces:
             return len(after) > 1 and self._continues(gap)
         if self.shape.lstrip()[0] in WORDS:
             return True
-        return self._continues(gap) if has_blank and has_words else not self._restarts(gap)
+        if has_blank and has_words:
+            # After a title, rows must take up where the others left off.
+            before_gap, after_gap = self._trend(gap)
+            step = np.abs(np.diff(before_gap[-_TREND_ROWS:])).max(initial=0)
+            return self._continues(gap) and abs(after_gap[0] - before_gap[-1]) <= _MAX_STEPS * step
+        return not self._restarts(gap)
 
     def _has_header(self, first: int, stop: int, *, has_blank: bool) -> bool:
         for run, shape in enumerate(self.runs.shapes_in(first, stop), first):

@@ -13,9 +13,9 @@ from regapp.arrays import Ints, Mask
 from regapp.data.read_options import BLANKS
 from regapp.files.reading.cells.dates import is_clock, is_date
 from regapp.files.reading.cells.numbers import is_number
-from regapp.files.reading.text.decoding import Text
+from regapp.files.reading.text.decoding import Text, in_slices
 from regapp.files.reading.text.fields import lines_in, split_line
-from regapp.files.reading.vocabulary import CLOCK, DATE, NUMBER, VALUES, is_comment, is_missing
+from regapp.files.reading.vocabulary import CLOCK, DATE, NUMBER, QUARTER, VALUES, is_comment, is_missing
 from regapp.progress import checkpoint
 
 TEXT, MISSING, EMPTY = "t", "-", " "
@@ -86,10 +86,11 @@ def _kind(cell: str) -> str:
         return TEXT
     for kind, test in ((NUMBER, is_number), (CLOCK, is_clock), (MISSING, is_missing), (DATE, is_date)):
         if test(cell):
-            return kind
+            return QUARTER if kind == DATE and "Q" in cell else kind
     return MISCUT if _MISCUT.fullmatch(cell) else TEXT
 
 
+@lru_cache(maxsize=1024)
 def weight(shape: str) -> float:
     """How much a line looks like a data row, from 0 to 1."""
     values, words = count(shape, VALUES), count(shape, WORDS)
@@ -129,10 +130,10 @@ def find_separator(lines: list[str]) -> str:
                 ceilings[row] = max(ceilings.get(row, 0), weights[row])
         widths = Counter[int]()
         for shape, each in zip(shapes, weights, strict=True):
-            widths[len(shape)] += round(1000 * each)
+            widths[len(shape.rstrip())] += round(1000 * each)
         usual = max(widths, key=widths.__getitem__)
         score = evidence(
-            [each if len(shape) == usual else each / 4 for shape, each in zip(shapes, weights, strict=True)]
+            [each if len(shape.rstrip()) == usual else each / 4 for shape, each in zip(shapes, weights, strict=True)]
         )
         if score > best_score * _PREFERENCE:
             best, best_score = separator, score
@@ -178,13 +179,17 @@ def _shape_ids(block: bytes, length: int, separator: str, id_of: Callable[[str],
 
 def _census(block: bytes, separator: str) -> Ints:
     """The numbers of cells and of letters, other than an exponent's. A title or a gap would change one of them."""
-    codes = np.frombuffer(block, np.uint8)
-    inked = codes > ord(" ") if separator == BLANKS else None
-    cells = codes == separator.encode()[-1] if inked is None else inked[:-1] > inked[1:]
-    letters = 0
-    if codes.max() >= ord("A"):
-        letters = int(np.count_nonzero(codes >= ord("A")) - np.count_nonzero(codes | 32 == ord("e")))
-    return np.array([np.count_nonzero(cells), letters])
+    cells = letters = 0
+    was_inked = False
+    for codes in in_slices(block):
+        if separator == BLANKS:
+            inked = np.append(was_inked, codes > ord(" "))
+            cells, was_inked = cells + int(np.count_nonzero(inked[:-1] > inked[1:])), inked[-1]
+        else:
+            cells += int(np.count_nonzero(codes == separator.encode()[-1]))
+        if codes.max() >= ord("A"):
+            letters += int(np.count_nonzero(codes >= ord("A")) - np.count_nonzero(codes | 32 == ord("e")))
+    return np.array([cells, letters])
 
 
 def _pattern_of_rows_like(line: str, separator: str) -> str:

@@ -9,6 +9,7 @@ from typing import IO
 
 import chardet
 import numpy as np
+from numpy.typing import NDArray
 
 from regapp.arrays import Ints
 from regapp.files.reading.lines import LineSet
@@ -21,7 +22,8 @@ HEAD_BYTES = 256 * 1024
 BLOCK_BYTES = 4 * 1024**2
 
 # Left to choose among all code pages, the library takes a lone ° or µ for Thai or Cyrillic.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_SLICE_BYTES = 120_000
 _MAX_LINE_BYTES = 16 * 1024**2
 _MAX_LINES_IN_CELL = 50
 _QUOTED_CELL = re.compile(rb'(?<![^,;|\t\n ])"(?!\r?\n)(?:[^"]++|"")*+"(?![^,;|\t\r\n ])')
@@ -55,8 +57,8 @@ class Text:
         blocks = np.searchsorted(self.block_starts, wanted, side="right") - 1
         lines = []
         for block, line in zip(blocks.tolist(), (wanted - self.block_starts[blocks]).tolist(), strict=True):
-            start, stop = self._offsets(block)[line : line + 2]
-            lines.append(self.blocks[block][start:stop].decode().rstrip("\r\n"))
+            offsets = self._offsets(block)
+            lines.append(self.blocks[block][offsets[line] : offsets[line + 1]].decode().rstrip("\r\n"))
         return lines
 
     def sample(self, start: int = 0) -> list[str]:
@@ -89,14 +91,12 @@ class Text:
 
 
 def detect_encoding(start: bytes) -> str:
-    # A byte-order mark is a signature, which a bad byte further on does not undo.
-    sample = codecs.BOM_UTF8 if start.startswith(codecs.BOM_UTF8) else start.replace(b"\0\0", b"")
+    # A byte-order mark is a signature, which a bad byte further on does not undo. Padding would pass for binary.
+    sample = codecs.BOM_UTF8 if start.startswith(codecs.BOM_UTF8) else start.replace(b"\0\0", b"").rstrip(b"\0\x1a")
     encoding = chardet.detect(sample, max_bytes=len(start) + 1, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
-        raise UnreadableError(
-            "it is not a workbook, nor text in UTF-8, UTF-16 or Windows-1252 (name any other encoding)"
-        )
-    return codecs.lookup(encoding).name
+        raise UnreadableError("it is not a workbook, nor text in UTF-8, UTF-16 or Windows-1252 (name any other)")
+    return codecs.lookup(encoding).name.replace("ascii", "utf-8")
 
 
 def decode(stream: IO[bytes], size: int, encoding: str, max_blocks: int | None = None) -> Text:
@@ -107,10 +107,11 @@ def decode(stream: IO[bytes], size: int, encoding: str, max_blocks: int | None =
         checkpoint(0.3 * min(stream.tell() / max(size, 1), 1.0))
         check_size(size=stream.tell())
         wanted = BLOCK_BYTES if text.blocks else HEAD_BYTES
-        raw = stream.read(wanted)
+        raw = stream.read(wanted) + stream.readline(wanted)
         last = len(raw) < wanted
         try:
-            pending += _without_padding(decoder.decode(raw, last)).encode(errors="replace")
+            is_ready = decoder.getstate() == (b"", 0) and encoding == "utf-8" and raw.isascii()
+            pending += _without_padding(raw if is_ready else decoder.decode(raw, last).encode(errors="replace"))
         except UnicodeError as error:
             raise UnreadableError(f"it is not text in the encoding {encoding}") from error
         if last and pending and not pending.endswith(b"\n"):
@@ -124,17 +125,23 @@ def decode(stream: IO[bytes], size: int, encoding: str, max_blocks: int | None =
     return text
 
 
-def _without_padding(text: str) -> str:
+def _without_padding(text: bytes) -> bytes:
     """Loggers pad with NULs, DOS ends on ^Z, and joined files keep their byte-order marks."""
-    for character in "\0\x1a\ufeff":
-        # Looking is several times quicker than replacing nothing.
-        if character in text:
-            text = text.replace(character, "")
+    for padding in (b"\0", b"\x1a", codecs.BOM_UTF8):
+        # Looking for one byte is several times quicker than replacing nothing.
+        if padding[:1] in text:
+            text = text.replace(padding, b"")
     return text
 
 
 def count_lines(block: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+    return sum(int(np.count_nonzero(codes == ord("\n"))) for codes in in_slices(block))
+
+
+def in_slices(block: bytes) -> Iterator[NDArray[np.uint8]]:
+    """Its bytes in slices small enough to be counted within the processor's cache."""
+    codes = np.frombuffer(block, np.uint8)
+    return (codes[start : start + _SLICE_BYTES] for start in range(0, len(codes), _SLICE_BYTES))
 
 
 def _decoder(encoding: str) -> codecs.IncrementalDecoder:
@@ -150,7 +157,7 @@ def _end_of_records(text: bytes) -> int:
     """Where the last whole line ends, short of any quoted cell that is still open."""
     line_end = b"\n" if b"\n" in text else b"\r"
     # A CR at the very end may be the start of a CRLF.
-    end = last = text.rfind(line_end, 0, len(text) - 2) + 1
+    end = last = text.rfind(line_end, 0, len(text) - (0 if line_end == b"\n" else 2)) + 1
     quotes = text.count(b'"', 0, end) if b'"' in text else 0
     for _ in range(_MAX_LINES_IN_CELL):
         if quotes % 2 == 0:

@@ -16,6 +16,8 @@ _LABELLED_SHARE = 0.85
 
 
 def is_labelled(lines: list[str]) -> bool:
+    if sum(":" in line or "=" in line for line in lines) * 4 < len(lines):
+        return False
     records = [_record(line)[1] for line in lines if re.search(r"\d", line) and not is_comment(line)]
     labels = [label for record in records for label in record]
     return sum(map(bool, records)) > _LABELLED_SHARE * len(records) and len(labels) >= 2 * len(set(labels))
