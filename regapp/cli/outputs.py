@@ -7,7 +7,7 @@ from pathlib import Path
 
 from regapp.analysis.comparison import SeriesFit, parameter_table
 from regapp.arrays import Floats
-from regapp.cli.figure import FIGURE_SUFFIXES, write_figure
+from regapp.cli.figure import FIGURE_SUFFIXES, dressed, write_figure
 from regapp.data import notation
 from regapp.errors import UserError
 from regapp.files import results, tables
@@ -40,7 +40,7 @@ def write_output(
     suffix, own = options.out.suffix.lower(), [each for each in fits if not each.kept]
     has_several = len(own) + len(failures) > 1
     if suffix == SUFFIX:
-        save_project(options.out, project)
+        save_project(options.out, dressed(options, project))
     elif suffix in FIGURE_SUFFIXES:
         write_figure(options, project, fits)
     elif options.grid == "series" or (has_several and not options.grid):

@@ -3,32 +3,27 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from regapp.document.document import Document
 from regapp.document.live_fit import LiveFit
 from regapp.document.live_series import LiveSeries
-from regapp.document.tasks import Lane, Policy, Tasks
+from regapp.document.tasks import Policy, Tasks
 from regapp.files import results
 from regapp.files.atomic import write_bytes
 from regapp.files.tables import as_cells, write_table
 from regapp.formulas import Formula, formula_of
 from regapp.ui.dialogs.curve import CurveDialog, Tabulate
 from regapp.ui.dialogs.dialog import uses_decimal_comma
-from regapp.ui.dialogs.figure import FigureDialog, remembered_style
 from regapp.ui.dialogs.formula import FormulaDialog
 from regapp.ui.dialogs.messages import tell
 from regapp.ui.dialogs.paths import ask_to_save
-from regapp.ui.figure import Figure, FigureStyle
-
-T = TypeVar("T")
+from regapp.ui.figure_exporting import FigureExporter
 
 TABLES = {".csv": "CSV", ".xlsx": "Excel workbook"}
-FIGURES = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
 
 
 class Exporter(QObject):
@@ -38,8 +33,13 @@ class Exporter(QObject):
 
     def __init__(self, window: QWidget, document: Document, tasks: Tasks, live: LiveFit, series: LiveSeries) -> None:
         super().__init__(window)
-        self._window, self._document, self._live, self._series = window, document, live, series
+        self._window, self._document, self._live = window, document, live
         self.lane, self._previewer = tasks.lane(Policy.FILE, "Exporting"), tasks.lane(Policy.BACKGROUND)
+        figures = FigureExporter(
+            window, document, tasks, self.lane, lambda: series.result(live.result()), self._ask_path
+        )
+        figures.finished.connect(self.finished)
+        self.figure, self.copy_image = lambda: figures.export(), lambda: figures.copy()
 
     def curve(self) -> None:
         project, shown, fit = self._document.project, self._live.fit, self._live.result()
@@ -65,35 +65,6 @@ class Exporter(QObject):
             partial(results.cells, project.sheet, rows, columns) if len(rows) else partial(results.points, project)
         )
 
-    def figure(self) -> None:
-        build = self._figure_builder()
-
-        def preview(dialog: FigureDialog, style: FigureStyle) -> None:
-            size = dialog.picture.size() * dialog.devicePixelRatioF()
-            self._previewer.abandon()
-            self._draw(
-                self._previewer,
-                partial(build, style),
-                lambda figure: figure.image(size),
-                dialog.show_preview,
-                dialog.complain,
-            )
-
-        def save(style: FigureStyle) -> None:
-            def write(path: Path) -> None:
-                self._draw(
-                    self.lane, partial(build, style), lambda figure: figure.write(path), partial(self._saved, path)
-                )
-
-            self._ask_path("Export Figure", "figure", FIGURES, write)
-
-        dialog = FigureDialog(self._window, preview, save, partial(self._copy_figure, build))
-        dialog.finished.connect(lambda _: self._previewer.abandon())
-        dialog.open()
-
-    def copy_image(self) -> None:
-        self._copy_figure(self._figure_builder(), remembered_style())
-
     def formula(self) -> None:
         project, fit = self._document.project, self._live.result()
 
@@ -109,27 +80,6 @@ class Exporter(QObject):
             )
 
         FormulaDialog(self._window, self._previewer, write, save, partial(self._copy_text, "formula")).open()
-
-    def _figure_builder(self) -> Callable[[FigureStyle], Figure]:
-        project, fits = self._document.project, self._series.result(self._live.result())
-        return lambda style: Figure(project, fits(), style)
-
-    def _draw(
-        self, lane: Lane, build: Callable[[], Figure], render: Callable[[Figure], T],
-        done: Callable[[T], object], failed: Callable[[str], object] | None = None,
-    ) -> None:  # fmt: skip
-        def finish(figure: Figure) -> None:
-            figure.set_axes()
-            lane.run(partial(render, figure), done, failed)
-
-        lane.run(build, finish, failed)
-
-    def _copy_figure(self, build: Callable[[FigureStyle], Figure], style: FigureStyle) -> None:
-        def copy(image: QImage) -> None:
-            QGuiApplication.clipboard().setImage(image)
-            self.finished.emit("Copied the figure.")
-
-        self._draw(self.lane, partial(build, style), Figure.image, copy)
 
     def _copy_text(self, what: str, text: str) -> None:
         QGuiApplication.clipboard().setText(text)
