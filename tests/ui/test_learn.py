@@ -7,7 +7,6 @@ from PySide6.QtCore import QPointF, QRectF
 
 from regapp import LocalRegression, Polynomial, Spline
 from regapp.ui.learn.view import LearnView, Tool
-from regapp.ui.plot.painter import PlotPainter
 from tests.driver import pump, wait_until
 from tests.learn.test_descent import textbook_loop
 
@@ -183,7 +182,7 @@ def test_the_lens_s_box_never_covers_the_curve(ui, monkeypatch, tau):
     ui.menu(SINE)
     ui.document.set_model(LocalRegression(tau))
     fit, boxes = ui.fit, list[QRectF]()
-    monkeypatch.setattr(PlotPainter, "plate", lambda painter, box: boxes.append(box))
+    monkeypatch.setattr("regapp.ui.plot.painter.draw_plate", lambda qt, box, colours: boxes.append(box))
     x = np.linspace(0, 1, 1000)
     for at in np.linspace(0, 1, 9):
         ui.document.set_view(lens_at=float(at))

@@ -207,7 +207,7 @@ class SimulatePage(Page):
         if not (shown := self.shown):
             return
         colours, scatter = painter.colours, shown.scatter
-        keys = [Key("true curve", colours.ink)]
+        keys = [Key("true curve", colours.ink, line="dashed")]
         if fan := shown.fan:
             for curve in fan.curves[:CURVES_DRAWN]:
                 painter.line(fan.x, curve, faded(colours.curve, 0.3), 1)

@@ -42,20 +42,22 @@ def draw_lens(
     """The box stays below `top` and off the fitted `curve`. `hidden_by` says how much else a place would cover."""
     bump, line = draw_bump(painter, lens), draw_local_line(painter, lens)
     texts = _texts(lens, notation.reading(column, lens.x, painter.frame.x.resolution(lens.x)))
-    # A curve that fills the plot may leave room only for a shorter text, or for none.
-    for text in texts:
-        size = painter.qt.fontMetrics().size(0, text)
-        boxes = _places(painter, size.width() + 2 * BOX_MARGIN, size.height() + 2 * BOX_MARGIN, top)
-        boxes = boxes[~crossed(painter, boxes, curve or line)]
-        if len(boxes):
-            covers_lens = crossed(painter, boxes, line) | crossed(painter, boxes, bump)
-            if not covers_lens.all():
-                boxes = boxes[~covers_lens]
-            distance = np.abs((boxes[:, 0] + boxes[:, 2]) / 2 - painter.frame.x.to_pixels(lens.x)) + boxes[:, 1]
+    across = float(painter.frame.x.to_pixels(lens.x))
+    # A shorter text is better than one that hides the lens, and none at all than one that hides the curve.
+    for kept_clear in ((curve or line, line, bump), (curve or line,)):
+        for text in texts:
+            size = painter.qt.fontMetrics().size(0, text)
+            boxes = _places(painter, size.width() + 2 * BOX_MARGIN, size.height() + 2 * BOX_MARGIN, top)
+            for each in kept_clear:
+                boxes = boxes[~crossed(painter, boxes, each)]
+            distance = np.abs((boxes[:, 0] + boxes[:, 2]) / 2 - across) + boxes[:, 1]
             spread = boxes[np.argsort(distance)[:: max(1, len(boxes) // PLACES_COMPARED)]].tolist()
-            left, upper, *_ = min(map(tuple, spread), key=hidden_by)
-            painter.text(text, left + BOX_MARGIN, upper + BOX_MARGIN, painter.colours.ink, boxed=True)
-            return
+            hidden = [hidden_by(tuple(box)) for box in spread]
+            # The legend's place hides infinitely much.
+            if min(hidden, default=np.inf) < np.inf:
+                left, upper, *_ = spread[int(np.argmin(hidden))]
+                painter.text(text, left + BOX_MARGIN, upper + BOX_MARGIN, painter.colours.ink, boxed=True)
+                return
 
 
 def draw_bump(painter: PlotPainter, lens: Lens) -> Curve:
