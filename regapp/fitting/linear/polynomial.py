@@ -46,7 +46,6 @@ class Polynomial(SizedModel):
     kind: ClassVar[str] = "polynomial"
     title: ClassVar[str] = "Polynomial"
     family: ClassVar[Family] = Family(kind, title, "One polynomial through all the points, by least squares.")
-    has_components: ClassVar[bool] = False
     settings: ClassVar[tuple[Setting, ...]] = (DEGREE, *LINEAR_SETTINGS)
 
     def describe(self, length: LengthFormat = notation.number) -> str:
