@@ -92,7 +92,7 @@ def test_a_higher_degree_must_win_by_more_than_chance(degree):
     [
         ("LWR", "sine", 0.85, 0), ("LWR", "sine", 0.85, 1), ("LWR", "daily cycle", 0.85, 1),
         ("LWR", "fast signal", 0.85, 0), ("LWR", "peak", 0.85, 1), ("LOESS", "sine", 0.85, 1),
-        ("Polynomial", "sine", 0.9, 0), ("Splines", "sine", 0.85, 1),
+        ("LWR", "line", 0.85, 1), ("Polynomial", "sine", 0.9, 0), ("Splines", "sine", 0.85, 1),
     ],
 )  # fmt: skip
 def test_correlated_noise_is_not_followed_and_signal_is(name, shape, rho, white):

@@ -11,7 +11,7 @@ from regapp.fitting.auto.replicates import Replicates, replicates_of
 from regapp.fitting.validation import Trial, Validation, root_mean, rounding_error
 
 # Mallows' Cp has 2. A little more costs little, and spares dot-joining when the noise was underestimated.
-PENALTY = 2.1
+PENALTY = 2.2
 
 
 @dataclass(frozen=True, eq=False)

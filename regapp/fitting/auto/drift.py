@@ -14,7 +14,7 @@ from regapp.arrays import Floats
 from regapp.data.dataset import Dataset
 from regapp.fitting.auto.roughness import Bands, Contrasts, bands_of, contrast_overlaps, contrasts_of
 from regapp.fitting.noise.correlation import LEAST_POINTS
-from regapp.fitting.noise.diagnosis import is_in_order
+from regapp.fitting.noise.order import is_in_order
 from regapp.fitting.sorting import ascending
 
 # The constants are set by the simulation in docs/auto.md. Costs are in units of −2 log-likelihood.
@@ -25,8 +25,6 @@ COST_OF_STARTING_SIGNAL = 3.0
 COST_OF_SIGNAL_AT_A_SCALE = 1.5
 # A wander that outlasts this share of the log is part of the curve.
 LONGEST_MEMORY = 0.05
-# Before the data speak, a memory is less likely by this power of its length.
-BREVITY = 1.3
 # While slow waves have less than twice the power of fast ones, leave-one-out still finds its minimum.
 LEAST_INFLATION = 2.0
 # Below this share of y's range, the running sums' rounding would pass for noise.
@@ -88,7 +86,7 @@ def drift_of(data: Dataset) -> Drift | None:
         return None
 
     # Where signal hides how long the drift lasts, the shorter guess is safer: it smooths less signal away.
-    belief = np.exp((cost.min() - cost) / 2) / memory**BREVITY
+    belief = np.exp((cost.min() - cost) / 2) / memory
     likely = belief > 1e-3 * belief.max()
     variance = weight * unit**2
     found = Drift(

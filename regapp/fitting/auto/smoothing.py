@@ -19,6 +19,9 @@ Trials = Callable[[Dataset], Callable[[float], Trial]]
 
 # A smoother curve wins if its mean squared error is within this share, or 1/n if that is less.
 TIE = 0.004
+# Under correlated noise the margin is instead the noise that one degree of freedom takes up. A drift passes so
+# easily for a bend that the smoothest curve of all gets this many times as much.
+MARGIN_OF_SMOOTHEST = 10
 # Smoothers are exact to about this share of y's range.
 FLOOR = 2e-7
 # Each round halves the step about the best value, and on smaller data about other dips of the error too.
@@ -118,9 +121,11 @@ def _search(
         steps = {step for place in places for step in (place - 1, place) if 0 <= step < len(values) - 1}
         values, errors = extend([math.sqrt(values[step]) * math.sqrt(values[step + 1]) for step in sorted(steps)])
 
-    # Under correlated noise, luck is worth the noise that one more degree of freedom takes up.
-    margin = criterion.drift.absorbed(1) if criterion.drift else errors.min() * min(TIE, 1 / criterion.data.n)
-    best = float(values[np.argmax(errors <= errors.min() + margin + rounding)])
+    margins = np.full(len(values), errors.min() * min(TIE, 1 / criterion.data.n))
+    if criterion.drift:
+        margins[:] = criterion.drift.absorbed(1)
+        margins[0] *= MARGIN_OF_SMOOTHEST
+    best = float(values[np.argmax(errors <= errors.min() + margins + rounding)])
     return dict(sorted(trials.items(), reverse=True)), best
 
 
