@@ -91,11 +91,11 @@ class FigureExporter(QObject):
         widget = self._window.childAt(event.pos())
         while widget and not isinstance(widget, Plot):
             widget = widget.parentWidget()
-        if widget and widget.has_menu_at(
-            QPointF(widget.viewport().mapFromGlobal(event.globalPos()) - QPoint(LEFT, TOP))
-        ):
+        if not isinstance(widget, Plot):
+            return False
+        if widget.has_menu_at(QPointF(widget.viewport().mapFromGlobal(event.globalPos()) - QPoint(LEFT, TOP))):
             self._show_menu(widget, event.globalPos())
-        return widget is not None
+        return True
 
     def _show_menu(self, plot: Plot, at: QPoint) -> None:
         menu = QMenu(self._window)

@@ -21,9 +21,11 @@ from regapp.scene.curves import Curve
 from regapp.scene.frame import Range
 from regapp.scene.groups import groups_of
 from regapp.scene.placement import Placement, main_placement, needs_fit, whole_view
+from regapp.scene.trace import widened
+from regapp.ui.dialogs.style import StyleDialog
 from regapp.ui.plot.banner import Banner
+from regapp.ui.plot.captions import Captions
 from regapp.ui.plot.fit_range import FitRange
-from regapp.ui.plot.keys import legend_keys
 from regapp.ui.plot.layers import Layers
 from regapp.ui.plot.lens import draw_lens, draw_veil
 from regapp.ui.plot.overlay import Overlay
@@ -56,6 +58,8 @@ class Canvas(Plot):
         self._wait = QTimer(self, singleShot=True, interval=CURVE_WAIT_MS, timerType=Qt.TimerType.PreciseTimer)
         self._guides: Sequence[tuple[float, float]] = ()
         self._measuring: tuple[object, ...] = ()
+        self._components_of: object = None
+        self._captions = Captions(document, tasks, self, self.picture)
         self.placement: Placement = main_placement(document.project, None)
         self.layers, self.banner = Layers(self, tasks, Policy.VIEW), Banner(document, outcome, self)
         self.hover, self.parked = Probe(document, tasks, curve), Probe(document, tasks, curve)
@@ -64,6 +68,9 @@ class Canvas(Plot):
         """Each is drawn over the rest."""
         self.rubber_band: QRectF | None = None
         FitRange(document, self, self.overlay)
+        self._captions.button.clicked.connect(self.edit_style)
+        self.addAction("Edit Title", lambda: self._captions.edit_title("title"))
+        self.addAction("Style…", self.edit_style)
 
         document.table_changed.connect(self.layers.clear)
         for signal in (document.view_changed, document.data_changed, document.style_changed):
@@ -75,6 +82,7 @@ class Canvas(Plot):
             document.selection_changed, document.kept_changed,
         ):  # fmt: skip
             signal.connect(self.redraw)
+        curve.changed.connect(self._follow_components)
         for signal in (self.layers.changed, others.changed):
             signal.connect(self._redraw_unless_waiting)
         self._follow()
@@ -86,6 +94,7 @@ class Canvas(Plot):
 
     def redraw(self) -> None:
         self._wait.stop()
+        self._captions.refresh_soon()
         super().redraw()
 
     def redraw_soon(self) -> None:
@@ -96,6 +105,16 @@ class Canvas(Plot):
     def has_menu_at(self, place: QPointF) -> bool:
         """Inside the axes, a right-click removes a point or parks the lens."""
         return not QRectF(0, 0, *self.frame.size).contains(place)
+
+    def edit_style(self) -> None:
+        dialog = self.window().findChild(StyleDialog)
+        if dialog is None:
+            dialog = StyleDialog(self.window(), self._document)
+            # Over the sidebar, so that the plot stays in sight.
+            corner = self.window().geometry().topRight()
+            dialog.move(corner.x() - dialog.sizeHint().width(), self.mapToGlobal(self.rect().topLeft()).y())
+        dialog.show()
+        dialog.activateWindow()
 
     def fit_view(self) -> None:
         self._measure(View())
@@ -141,13 +160,21 @@ class Canvas(Plot):
             self.redraw()
 
     def _follow(self) -> None:
-        view = self._document.project.view
+        view, self._has_grid = self._document.project.view, self._document.project.style.grid
         if self.is_framed:
             self._measuring = ()
             self.set_axes(*axes_of(self._document.project))
         self.parked.point_at(view.lens_at if view.lens else None)
         self._place()
         self.redraw_soon()
+
+    def _follow_components(self) -> None:
+        """The curves that add up to a fit may lie far from its points."""
+        trace, fit = self._curve.value.trace, self._fit
+        model = fit.model if fit and trace and trace.components else None
+        if trace and model != self._components_of:
+            self._components_of = model
+            self.fit_height()
 
     def _place(self) -> None:
         project, outcome = self._document.project, self._curve.value.outcome
@@ -172,6 +199,8 @@ class Canvas(Plot):
             # Other columns or a move by hand may have overtaken the measuring.
             if (now.sheet.columns, now.choice, now.view) == (project.sheet.columns, project.choice, project.view):
                 self._document.set_view(x_range=ranges[0], y_range=ranges[1])
+                if keeping.y_range is None and (heights := self.picture().heights()):
+                    self._document.set_view(y_range=widened(self.frame.y, heights))
 
         measure = partial(whole_view, project, placement, keeping)
         if project.sheet.size <= MOST_MARKERS and not placement.fit:
@@ -197,11 +226,12 @@ class Canvas(Plot):
         for x, y in self._guides if project.plot is PlotKind.CURVE else ():
             painter.line([painter.frame.x.low, x, x], [y, y, painter.frame.y.low], colours.ink, 1, dashed=True)
             painter.dots([x], [y], Symbol("o", 8, colours.paper, colours.ink, 1.5))
-        top, hidden_by = 8 + self.banner.height() * self.banner.isVisible(), partial(picture.hidden_by, painter.frame)
         if lens and (trace := picture.trace):
+            top, hidden_by = (
+                8 + self.banner.height() * self.banner.isVisible(),
+                partial(picture.hidden_by, painter.frame),
+            )
             draw_lens(painter, lens, project.x_column, top, (trace.x, trace.y), hidden_by)
-        elif keys := legend_keys(picture, colours):
-            painter.legend(keys, hidden_by)
         if point and not lens:
             painter.dots([point.x], point.band.y, Symbol("o", 7, colours.paper, colours.curve, 1.8))
         for decorate in self.decorations:
