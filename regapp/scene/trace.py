@@ -73,11 +73,9 @@ def trace_of(
     return Trace(x, band.y if band else fit.values(inputs), is_near, band, components, is_sketch and not fine)
 
 
-def widened(scale: Scale, heights: Iterable[Floats]) -> Range:
+def widened(scale: Scale, heights: Iterable[Floats], growth: float = MOST_GROWTH) -> Range:
     """The range of a scale, grown to hold these values."""
-    pixels = scale.to_pixels(np.concatenate([[], *heights])).clip(
-        -MOST_GROWTH * scale.pixels, (1 + MOST_GROWTH) * scale.pixels
-    )
+    pixels = scale.to_pixels(np.concatenate([[], *heights])).clip(-growth * scale.pixels, (1 + growth) * scale.pixels)
     shown = scale.from_pixels(pixels[np.isfinite(pixels)])
     if not len(shown):
         return scale.range

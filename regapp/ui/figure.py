@@ -48,6 +48,8 @@ FACE, TITLE_FACE = Face(for_print=True), Face(FONT_PIXELS + 1, for_print=True, b
 RESIDUALS_SHARE = 0.25
 # The pixels of a cloud's image to one of the page's units: about 300 dpi with text of 8 pt.
 CLOUD_RATIO = 3
+# A view of the whole data grows by up to this share of its height at each end, to hold the curves and bands.
+GROWTH_FOR_CURVES = 0.15
 # A legend that would cover more of the plot than this goes above it.
 LARGEST_SHARE_INSIDE = 0.3
 
@@ -69,7 +71,9 @@ class Figure(Page):
         frame = self._stack(0)[0].axes.frame
         self._picture = self._picture_in(frame, 1)
         if view.y_range is None:
-            self._show(frame.x.range, widened(frame.y, self._picture.heights()))
+            low, high = widened(frame.y, self._picture.heights())
+            fitted = widened(frame.y, self._picture.fitted_heights(), GROWTH_FOR_CURVES)
+            self._show(frame.x.range, (min(low, fitted[0]), max(high, fitted[1])))
 
         equation = project.style.equation
         if style.equation and equation.where is Where.HIDDEN:

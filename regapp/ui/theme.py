@@ -5,6 +5,7 @@ from functools import cache
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette, QPixmap
+from PySide6.QtWidgets import QApplication
 
 from regapp.assets import resource
 
@@ -43,6 +44,7 @@ DARK = Colours(
     series=("#56b4e9", "#ff8a3d", "#35d0a0", "#e08fbc", "#f0e442", "#8ea2ff", "#d5d9e0", "#cf9bf0", "#d2a679", "#b5d334"),
     kept=("#d5d9e0", "#e08fbc", "#f0e442", "#8ea2ff", "#35d0a0", "#b07ce8", "#d2a679", "#b5d334", "#ff6b7d", "#7f8896"),
 )  # fmt: skip
+BOX_OUTLINE = "#b8c1cf"
 PRINT = replace(LIGHT, muted="#333333", rule="#555555")
 
 
@@ -75,7 +77,12 @@ def apply_theme(name: str) -> None:
             palette.setColor(each, QColor(colour))
     for each in (role.WindowText, role.Text, role.ButtonText, role.PlaceholderText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, faded(chosen.muted, 0.55))
-    QGuiApplication.setPalette(palette)
+    QApplication.setPalette(palette)
+    if chosen is DARK:
+        # Fusion outlines a box in a shade of the window's colour, which these never fill with.
+        palette.setColor(role.Window, QColor(BOX_OUTLINE))
+    for kind in ("QCheckBox", "QRadioButton"):
+        QApplication.setPalette(palette, kind)
 
 
 def icon(name: str) -> QIcon:

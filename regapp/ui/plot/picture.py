@@ -184,6 +184,10 @@ class Picture:
             heights += [each[trace.supported] for each in trace.components.values()]
         return heights
 
+    def fitted_heights(self) -> list[Floats]:
+        """Of the curves and bands, where they have data near."""
+        return [each[curve.trace.supported] for curve in self.own_curves for each in self._edges(curve.trace)]
+
     def hidden_by(self, frame: Frame, box: Box, taken: Sequence[QRectF] = ()) -> float:
         """How much a box would cover. One point counts for more than any stretch of a curve, band or error bar."""
         left, top, right, bottom = box
@@ -202,13 +206,17 @@ class Picture:
         for trace in (each.trace for each in self.curves):
             for y in (trace.y, *trace.components.values()):
                 pieces.append(np.array([trace.x[1:], np.minimum(y[1:], y[:-1]), np.maximum(y[1:], y[:-1])]))
-            if band := trace.band:
-                edges = (band.pi_low, band.pi_high) if self.project.view.prediction else (band.ci_low, band.ci_high)
-                pieces.append(np.array([trace.x, *edges])[:, trace.supported])
+            pieces.append(np.array([trace.x, *self._edges(trace)])[:, trace.supported])
         for series, points in self._fitted_markers():
             if (sd := self._sd(series, points)) is not None:
                 pieces.append(np.array([points.x, points.y - sd, points.y + sd]))
         return np.hstack(pieces)
+
+    def _edges(self, trace: Trace) -> tuple[Floats, Floats]:
+        """Those of the widest band, or else the curve twice."""
+        if band := trace.band:
+            return (band.pi_low, band.pi_high) if self.project.view.prediction else (band.ci_low, band.ci_high)
+        return trace.y, trace.y
 
     def _fitted_markers(self) -> list[tuple[Series, Markers]]:
         return [
