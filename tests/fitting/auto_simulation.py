@@ -138,7 +138,7 @@ NOISES = {"ρ 0.5": (0.5, 0), "ρ 0.85": (0.85, 0), "ρ 0.85 + white": (0.85, 1)
 
 
 def logs(runs=10):
-    cases = {f"LWR, {shape}, {n}": ("LWR", shape, n) for shape in SHAPES for n in (1000,)}
+    cases = {f"LWR, {shape}, 1000": ("LWR", shape, 1000) for shape in SHAPES}
     cases |= {f"LWR, sine, {n}": ("LWR", "sine", n) for n in (200, 5000)}
     cases |= {f"{name}, sine, 1000": (name, "sine", 1000) for name in ("Polynomial", "Splines", "LOESS")}
 
