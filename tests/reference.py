@@ -67,17 +67,16 @@ def exact_lwr(x, y, at, tau, degree=1, digits=400):
         return float(mpmath.lu_solve(normal, right)[0])
 
 
-def long_lwr(x, y, at, tau):
-    """The formula for a local line in long doubles, centred so that it holds far from the data."""
-    x, y = x.astype(np.longdouble), y.astype(np.longdouble)
+def plain_lwr(x, y, at, tau):
+    """The formula for a local line, centred so that it holds far from the data."""
     nearest = x[np.abs(x - at).argmin()]
     d = x - nearest
-    depth = d * (d + 2 * (nearest - at)) / (2 * np.longdouble(tau) ** 2)
+    depth = d * (d + 2 * (nearest - at)) / (2 * tau**2)
     second = depth[d != 0].min()
     near = depth - second < 150
     d, y = d[near], y[near]
-    # Once the second x is e⁻⁵⁰⁰⁰ lighter than the first, lighter still changes nothing.
-    w = np.exp(-np.where(d == 0, 0, depth[near] - second + min(second, 5000)))
+    # Once the second x is e⁻³⁰⁰ lighter than the first, lighter still changes nothing.
+    w = np.exp(-np.where(d == 0, 0, depth[near] - second + min(second, 300)))
     mean_d, mean_y = w @ d / w.sum(), w @ y / w.sum()
     slope = (w * (d - mean_d)) @ (y - mean_y) / ((w * (d - mean_d)) @ (d - mean_d))
     return float(mean_y + slope * (at - nearest - mean_d))

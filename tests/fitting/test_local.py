@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 from regapp import Dataset, FitError, LocalRegression
 from regapp.fitting.local.tree import has_tree
-from tests.reference import SPREADS, exact_lwr, long_lwr, lwr_weights, noisy_wave
+from tests.reference import SPREADS, exact_lwr, lwr_weights, noisy_wave, plain_lwr
 
 
 @pytest.mark.parametrize("n", [12, 300, 20_000])
@@ -18,7 +18,7 @@ def test_matches_the_formula_at_any_tau(kind, n):
     grid = np.concatenate([np.linspace(low - 2, high + 4, 1500), x[:5], np.linspace(x.min(), x.max(), 5)])
     checked = np.r_[0:1500:97, 1500:1510]
     for tau in (1e-7, 2e-3, 0.02, 0.2, 3, 1e4, 1e9, 1e14):
-        expected = np.array([long_lwr(x, y, at, tau) for at in grid[checked]])
+        expected = np.array([plain_lwr(x, y, at, tau) for at in grid[checked]])
         error = np.abs(LocalRegression(tau).fit(data).predict(grid)[checked] - expected)
         assert (error <= 1e-9 * np.maximum(np.ptp(y), np.abs(expected))).all(), tau
 
@@ -75,7 +75,7 @@ def test_statistics_match_brute_force(kind, degree):
 @pytest.mark.parametrize("tau", [1e-4, 0.05])
 def test_leave_one_out_of_isolated_points(tau):
     x, y = noisy_wave("heavy", 200)
-    misses = [y[i] - long_lwr(np.delete(x, i), np.delete(y, i), x[i], tau) for i in range(200)]
+    misses = [y[i] - plain_lwr(np.delete(x, i), np.delete(y, i), x[i], tau) for i in range(200)]
     assert LocalRegression(tau).fit(Dataset(x, y)).statistics.press == pytest.approx(np.sum(np.square(misses)), 1e-7)
 
 
@@ -83,7 +83,7 @@ def test_predicting_at_many_points_equals_predicting_at_few():
     x, y = noisy_wave("gappy", 100_000)
     fit = LocalRegression(0.05).fit(Dataset(x, y))
     value, variance = fit.values_and_variance([x])
-    assert_allclose(value[:20], [long_lwr(x, y, at, 0.05) for at in x[:20]], atol=1e-9)
+    assert_allclose(value[:20], [plain_lwr(x, y, at, 0.05) for at in x[:20]], atol=1e-9)
     assert_allclose(variance[:20], [np.sum(lwr_weights(x, at, 0.05) ** 2) for at in x[:20]], rtol=1e-7)
 
 
