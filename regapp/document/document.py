@@ -222,11 +222,6 @@ class Document(QObject):
             self.selection = rows
             self.selection_changed.emit()
 
-    def mark_selection(self, name: str, status: int | None) -> None:
-        if len(rows := self.selection):
-            self.select(NO_ROWS)
-            self.edit(self.project.sheet.marking(name, rows, status))
-
     def add_points(self, name: str, values: Mapping[int, Any], count: int = 1, gesture: Gesture = Gesture.NONE) -> None:
         """They join the active series. Inputs and errors that `values` lacks get their held or typical value."""
         project = self.project

@@ -14,7 +14,7 @@ from regapp.fitting.settings import Kind
 from regapp.project.project import Project
 
 # The oldest steps are given up once the edits that they hold take more memory than this.
-MOST_EDIT_BYTES = 300_000_000
+MOST_EDIT_BYTES = 200_000_000
 # These count as work wherever they differ from what was opened; the rest only once there is a project file.
 WORK = ("kept", "drawn", "read_off", "style")
 SETTINGS = ("model", "choice", "series", "rules", "shared")
@@ -60,6 +60,12 @@ class Step:
     fields: dict[str, Any] = field(default_factory=dict)
     state: State | None = None
 
+    @property
+    def nbytes(self) -> int:
+        sheet = self.fields.get("sheet")
+        kept = sum(each.rows.nbytes + each.values.nbytes for each in sheet.changes.values()) if sheet else 0
+        return kept + (self.edit.nbytes if self.edit else 0)
+
     def take(self, current: State) -> State:
         if self.state:
             state, self.state = self.state, current
@@ -80,7 +86,7 @@ class History:
     def push(self, step: Step) -> Step:
         self.forget_redo()
         self.done.append(step)
-        if step.edit and step.edit.nbytes > MOST_EDIT_BYTES // 1000:
+        if step.nbytes > MOST_EDIT_BYTES // 1000:
             self._trim()
         return step
 
@@ -101,7 +107,7 @@ class History:
         """An Open or Clear stays, since it may hold unsaved work, and brings back a whole state by itself."""
         held = 0
         for index in reversed(range(len(self.done) - 1)):
-            held += edit.nbytes if (edit := self.done[index].edit) else 0
+            held += self.done[index].nbytes
             if held > MOST_EDIT_BYTES:
                 self.done[: index + 1] = [step for step in self.done[: index + 1] if step.state]
                 return

@@ -186,15 +186,15 @@ class Commands(QObject):
         add(
             menu,
             "&Hold Out for Testing",
-            partial(document.mark_selection, "Hold Out Points", HELD_OUT),
+            partial(parts.changes.mark_selection, "Hold Out Points", HELD_OUT),
             "T",
             self._has_selection,
         )
-        add(menu, "&Include", partial(document.mark_selection, "Include Points", None), "I", self._has_selection)
+        add(menu, "&Include", partial(parts.changes.mark_selection, "Include Points", None), "I", self._has_selection)
         add(
             menu,
             "&Delete",
-            partial(document.mark_selection, "Delete Points", DELETED),
+            partial(parts.changes.mark_selection, "Delete Points", DELETED),
             "Del Backspace",
             self._has_selection,
         )
@@ -253,10 +253,10 @@ class Commands(QObject):
 
     def _toggle_exclusion(self) -> None:
         document = self._document
-        if document.project.sheet.status_at(document.selection).all():
-            document.mark_selection("Include Points", None)
+        if document.project.sheet.status_at(document.selection[:: 1 + len(document.selection) // 10_000]).all():
+            self._parts.changes.mark_selection("Include Points", None)
         else:
-            document.mark_selection("Exclude Points", EXCLUDED)
+            self._parts.changes.mark_selection("Exclude Points", EXCLUDED)
 
     def _switch(self, name: str) -> None:
         self._document.set_display(name, self._switches[name].isChecked())

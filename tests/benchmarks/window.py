@@ -9,9 +9,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEventLoop, QPointF, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from regapp import Equation, Loess, Polynomial, Spline
 from regapp.app import configure, warm_up
+from regapp.document.document import Gesture
 from regapp.ui.plot.picture import Picture
-from tests.benchmarks.table import SIZES, milliseconds, wave, wave_file
+from tests.benchmarks.table import SEED, SIZES, milliseconds, wave, wave_file
 from tests.driver import RIGHT_BUTTON, Driver, pump
 
 EVENTS, FRAME_MS = 60, 1000 / 60
@@ -30,8 +32,7 @@ class Stopwatch:
             self.loop.quit()
 
     def shows_present_fit(self):
-        live = self.ui.live
-        return live.shown.outcome.answers(self.ui.document.project, live.model)
+        return self.ui.live.curve.request == self.ui.live.request
 
     def time(self, act, is_answered):
         """Milliseconds from the event until the frame that answers it has been handed to the screen."""
@@ -74,18 +75,19 @@ def measure(table, sizes, spreads, folder):
     for size in sizes:
         for spread in spreads:
             _one_file(table.adder(size, spread, "Window: "), wave_file(folder, spread, size), spread == "even")
+        if size in ("10k", "1M"):
+            _groups(table.adder(size, "even", "Window: "), folder / f"groups-{size}.csv")
         if SIZES[size] <= 1e6:
             table.add("Peer: one frame of a stock `ScatterPlotItem`", size, "even", _stock_frame(*wave("even", size)))
 
 
 def _one_file(add, path, also_write):
     ui = Driver()
-    watch, draw = Stopwatch(ui), Picture.draw_curves
-    Picture.draw_curves = lambda picture, painter: (draw(picture, painter), painter.exact or watch.painted())
-    try:
+    with _watching(ui) as watch:
         with longest_stall(lambda *figures: add("open with Auto degree; total / stall", *figures)):
             ui.open(path)
         ui.menu("Prediction")
+        ui.keys("P")
         _drag_slider(add, ui, watch, "Degree", lambda step: (1 + abs(step % 22 - 11)) / 20)
         _edit(add, ui, watch, "polynomial")
         with longest_stall(lambda *figures: add("switch to LWR with Auto τ; total / stall", *figures)):
@@ -96,10 +98,8 @@ def _one_file(add, path, also_write):
         _look(add, ui, watch)
         if also_write:
             _write(add, ui, path.parent)
-    finally:
-        Picture.draw_curves = draw
-        ui.close()
-        gc.collect()
+            _other_families(add, ui, watch)
+            _many_rows(add, ui, watch)
 
 
 def _drag_slider(add, ui, watch, name, share):
@@ -108,13 +108,17 @@ def _drag_slider(add, ui, watch, name, share):
     ui.slide(name, "release", share(EVENTS - 1))
 
 
-def _edit(add, ui, watch, model):
+def _drag_point(add, ui, watch, model):
     project = ui.document.project
     grip = ui.pixel(project.x_column.values[7], project.y_column.values[7])
     ui.settle()
     ui.mouse("press", grip)
     add(f"drag a point, {model}", *watch.series(lambda step: ui.mouse("move", grip + QPointF(5 + step, step / 2))))
     ui.mouse("release", grip)
+
+
+def _edit(add, ui, watch, model):
+    _drag_point(add, ui, watch, model)
 
     def click(step):
         for kind in ("press", "release"):
@@ -136,10 +140,10 @@ def _look(add, ui, watch):
 
     def answered_after(act):
         def move(step):
-            before[0] = ui.live.shown
+            before[0] = ui.live.curve.value
             act(step)
 
-        return watch.series(move, lambda: ui.live.shown is not before[0])
+        return watch.series(move, lambda: ui.live.curve.value is not before[0])
 
     add("hover the lens", *watch.series(hover, lambda: canvas.hover.point is not before[0]))
     ui.mouse("press", QPointF(400, 200), RIGHT_BUTTON)
@@ -175,10 +179,67 @@ def _write(add, ui, folder):
     ui.keys("Ctrl+Shift+E")
     ui.push("Save…")
     save("export a PDF", ".pdf")
-    ui.push("Weights, robust fit and ridge")
+    ui.push("Robust fit and noise")
     with longest_stall(lambda *figures: add("robust LWR; total / stall", *figures)):
         ui.push("Robust: play down outliers")
-    ui.push("Weights, robust fit and ridge")
+    ui.push("Robust: play down outliers")
+    ui.push("Robust fit and noise")
+
+
+def _other_families(add, ui, watch):
+    ui.keys("F")
+    for name, model in (("LOESS", Loess(0.1)), ("splines", Spline(12)), ("an equation", Equation("sine"))):
+        with longest_stall(lambda *figures, name=name: add(f"switch to {name}; total / stall", *figures)):
+            ui.document.set_model(model)
+            ui.settle()
+        _drag_point(add, ui, watch, name)
+        ui.keys("Ctrl+Z")
+        if model.kind == "loess":
+            _drag_slider(add, ui, watch, "Span", lambda step: 0.2 + 0.6 * ((step + 1) * 7 % 121) / 120)
+    ui.document.set_model(Polynomial(5))
+
+
+def _many_rows(add, ui, watch):
+    with longest_stall(lambda *figures: add("select all, exclude and undo; total / stall", *figures)):
+        for keys in ("Ctrl+A", "X", "Ctrl+Z"):
+            ui.keys(keys)
+    for step in range(2000):
+        ui.document.add_points("Spray Points", {0: step / 200, 1: 0.0}, 2, Gesture.DRAG)
+    ui.document.end_gesture()
+    ui.settle()
+    add("undo a spray of 4,000 points", watch.time(ui.document.undo, watch.shows_present_fit))
+
+
+def _groups(add, path):
+    """96 dose-response curves of 100 points, or 1,000 lines in a million rows."""
+    import polars
+
+    many, groups = path.stem.endswith("1M"), np.random.default_rng(SEED)
+    count, each = (1000, 1000) if many else (96, 100)
+    run, x = np.repeat(np.arange(count), each), np.tile(np.geomspace(0.01, 100, each), count)
+    y = 1 / (1 + groups.uniform(0.3, 5, count)[run] / x) + groups.normal(0, 0.03, len(x))
+    polars.DataFrame({"dose": x, "response": y, "well": [f"w{k}" for k in run]}).write_csv(path)
+    ui = Driver()
+    with _watching(ui) as watch:
+        ui.open(path)
+        ui.keys("P")
+        ui.document.set_model(Polynomial(2) if many else Equation("logistic4"))
+        ui.settle()
+        with longest_stall(lambda *figures: add("group and fit 96 or 1,000 series; total / stall", *figures)):
+            ui.pick("Group by", "well")
+        _drag_point(add, ui, watch, "one of those series")
+
+
+@contextmanager
+def _watching(ui):
+    watch, draw = Stopwatch(ui), Picture.draw_curves
+    Picture.draw_curves = lambda picture, painter: (draw(picture, painter), painter.exact or watch.painted())
+    try:
+        yield watch
+    finally:
+        Picture.draw_curves = draw
+        ui.close()
+        gc.collect()
 
 
 def _stock_frame(x, y):

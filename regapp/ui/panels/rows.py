@@ -181,7 +181,7 @@ class RowsPanel(QWidget):
         if value == SECOND_FILE:
             self._browse_for_test()
         elif len(self._document.selection):
-            self._document.mark_selection("Hold Out Points", HELD_OUT)
+            self._changes.mark_selection("Hold Out Points", HELD_OUT)
         else:
             explain(self._holdout, self._holdout.rect().bottomLeft(), "Select some points first.")
 
