@@ -8,6 +8,7 @@ from regapp.fitting.linear.terms import Terms
 from regapp.fitting.local import LocalRegression
 from regapp.fitting.loess import Loess
 from regapp.fitting.nonlinear import Equation, Peaks
+from regapp.fitting.suggest import suggest
 from regapp.learn.descent import Descent
 from regapp.library import fit_groups, read, read_groups
 
@@ -30,4 +31,5 @@ __all__ = [
     "fit_groups",
     "read",
     "read_groups",
+    "suggest",
 ]

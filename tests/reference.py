@@ -70,13 +70,17 @@ def exact_lwr(x, y, at, tau, degree=1, digits=400):
 def plain_lwr(x, y, at, tau):
     """The formula for a local line, centred so that it holds far from the data."""
     nearest = x[np.abs(x - at).argmin()]
-    d = x - nearest
-    depth = d * (d + 2 * (nearest - at)) / (2 * tau**2)
-    second = depth[d != 0].min()
-    near = depth - second < 150
-    d, y = d[near], y[near]
+    others = x[x != nearest]
+    second = others[np.abs(others - at).argmin()]
+
+    def depth(values):
+        """Below the second nearest x, as a product, which loses no digits however far off the query is."""
+        return (values - second) * ((values - at) + (second - at)) / (2 * tau**2)
+
+    near = (x == nearest) | (depth(x) < 150)
+    d, y = x[near] - nearest, y[near]
     # Once the second x is e⁻³⁰⁰ lighter than the first, lighter still changes nothing.
-    w = np.exp(-np.where(d == 0, 0, depth[near] - second + min(second, 300)))
+    w = np.exp(-np.where(d == 0, 0, depth(x[near]) + min(-depth(nearest), 300)))
     mean_d, mean_y = w @ d / w.sum(), w @ y / w.sum()
     slope = (w * (d - mean_d)) @ (y - mean_y) / ((w * (d - mean_d)) @ (d - mean_d))
     return float(mean_y + slope * (at - nearest - mean_d))

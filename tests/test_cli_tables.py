@@ -152,6 +152,18 @@ def test_an_equation_names_its_own_columns(fit, equation, x, y):
     assert (result["x"], result["y"]) == ([x], y)
 
 
+def test_suggest_ranks_the_model_that_made_the_data_high(fit):
+    x = np.linspace(0.2, 12, 60)
+    np.savetxt(
+        "enzyme.csv",
+        np.column_stack([x, 7 * x / (2 + x) + np.random.default_rng(1).normal(0, 0.05, 60)]),
+        delimiter=",",
+    )
+    names = [each["name"] for each in fit("enzyme.csv --suggest --json")["ranking"]]
+    assert "michaelis-menten" in names[:2]
+    assert names == [each.name for each in regapp.suggest(regapp.read("enzyme.csv"))]
+
+
 def test_too_many_groups_are_refused(capsys):
     np.savetxt("many.csv", RANDOM.normal(size=(3000, 3)), delimiter=",")
     assert main(["fit", "many.csv", "--by", "col3"]) == 2

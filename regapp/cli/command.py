@@ -15,11 +15,13 @@ from regapp.cli.equation import models_listing
 from regapp.cli.inputs import project_from
 from regapp.cli.options import Parser
 from regapp.cli.outputs import check_output, protect, write_output
+from regapp.cli.ranking import ranking_json, ranking_lines
 from regapp.cli.report import fit_lines
 from regapp.cli.summary import Json, Questions, summary_of, without_nan
 from regapp.data import notation
 from regapp.errors import FitError, UserError
 from regapp.files.opening import TableSet
+from regapp.fitting.suggest import Suggestion, suggest
 from regapp.formulas import formula_of
 from regapp.project.project import Project
 
@@ -58,7 +60,7 @@ def _run(options: argparse.Namespace) -> str:
     protect(options.out, *project.source.paths)
     questions = Questions.of(options, project)
     fits = fit_project(project, Fitter())
-    results = _Results(project, tables, _worth_listing(project, fits), questions)
+    results = _Results(project, tables, _worth_listing(project, fits), questions, options.suggest)
     if not any(each.outcome.fit for each in results.fits):
         raise FitError(results.fits[0].problem)
     if options.formula:
@@ -87,6 +89,7 @@ class _Results:
     tables: TableSet | None
     fits: list[SeriesFit]
     questions: Questions
+    ranks_models: bool
 
     @property
     def failures(self) -> dict[str, str]:
@@ -106,9 +109,9 @@ class _Results:
 
     def as_json(self) -> Json:
         if not self.has_series:
-            summary = summary_of(self.project, self.fits[0], self.questions)
-            return summary | {"notes": self._notes() + summary["notes"]}
-        listed = [{"name": each.series.name} | self._summary(each) for each in self.fits]
+            summary = self._summary(self.fits[0])
+            return summary | self._ranking_json(self.fits[0]) | {"notes": self._notes() + summary["notes"]}
+        listed = [{"name": each.series.name} | self._summary(each) | self._ranking_json(each) for each in self.fits]
         whole: Json = {"series": listed + [{"name": name, "error": why} for name, why in self.failures.items()]}
         if joint := next(filter(None, (each.outcome.joint for each in self.fits)), None):
             whole["comparison"] = {"f": joint.comparison.f, "df": joint.comparison.df, "p": joint.comparison.p}
@@ -116,7 +119,7 @@ class _Results:
 
     def as_lines(self) -> Iterator[str]:
         for each in self.fits:
-            summary = self._summary(each) if self.has_series else summary_of(self.project, each, self.questions)
+            summary = self._summary(each)
             if self.has_series:
                 yield f"[{each.series.name}]"
             if "error" in summary:
@@ -124,6 +127,8 @@ class _Results:
             else:
                 tables = None if self.has_series else self.tables
                 yield from fit_lines(summary, self.project.activating(each.series), each.outcome.required(), tables)
+            if ranking := self._ranking(each):
+                yield from ("", *ranking_lines(ranking, self.project.x_column))
             if self.has_series:
                 yield ""
         for name, why in self.failures.items():
@@ -135,7 +140,16 @@ class _Results:
         try:
             return summary_of(self.project, result, self.questions)
         except FitError as error:
+            if not self.has_series:
+                raise
             return {"error": str(error)}
+
+    def _ranking(self, result: SeriesFit) -> list[Suggestion]:
+        data = result.outcome.data
+        return suggest(data, like=self.project.model) if self.ranks_models and result.outcome.fit and data else []
+
+    def _ranking_json(self, result: SeriesFit) -> Json:
+        return {"ranking": ranking_json(self._ranking(result))} if self.ranks_models else {}
 
     def _notes(self) -> list[str]:
         project, tables = self.project, self.tables
