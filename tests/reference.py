@@ -75,7 +75,7 @@ def plain_lwr(x, y, at, tau):
 
     def depth(values):
         """Below the second nearest x, as a product, which loses no digits however far off the query is."""
-        return (values - second) * ((values - at) + (second - at)) / (2 * tau**2)
+        return (values - second) * ((np.maximum(values, second) - 2 * at) + np.minimum(values, second)) / (2 * tau**2)
 
     near = (x == nearest) | (depth(x) < 150)
     d, y = x[near] - nearest, y[near]
