@@ -179,11 +179,11 @@ def _write(add, ui, folder):
     ui.keys("Ctrl+Shift+E")
     ui.push("Save…")
     save("export a PDF", ".pdf")
-    ui.push("Robust fit and noise")
+    ui.push("Outliers, noise and scaling")
     with longest_stall(lambda *figures: add("robust LWR; total / stall", *figures)):
         ui.push("Robust: play down outliers")
     ui.push("Robust: play down outliers")
-    ui.push("Robust fit and noise")
+    ui.push("Outliers, noise and scaling")
 
 
 def _other_families(add, ui, watch):

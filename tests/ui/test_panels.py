@@ -73,7 +73,7 @@ def test_weights_and_the_copied_coefficients_match_statsmodels(ui, opened):
     ui.tab("Compare")
     expected = sm.WLS(level, np.vander(t, 4, increasing=True), 1 / sd**2).fit()
     known_errors = np.sqrt(np.diag(expected.normalized_cov_params))
-    ui.push("Robust fit and noise")
+    ui.push("Outliers, noise and scaling")
     ui.pick("Noise", "Plain")
     assert_allclose(copied_parameters(ui)[:, 1], known_errors)
     assert number(ui.text("χ²")) == pytest.approx(expected.ssr, rel=1e-3)
@@ -92,7 +92,7 @@ def test_weights_and_the_copied_coefficients_match_statsmodels(ui, opened):
 
 def test_robust_marks_the_points_that_it_plays_down(ui):
     ui.menu("Outliers")
-    ui.push("Robust fit and noise")
+    ui.push("Outliers, noise and scaling")
     ui.push("Robust: play down outliers")
     assert ui.fit.coefficients[1] == pytest.approx(0.8, abs=0.06)
     marked = next(layer.points for layer in ui.canvas.layers.shown if layer.style is PointStyle.PLAYED_DOWN)

@@ -43,7 +43,7 @@ class ModelPanel(QWidget):
         self._holder, self._folded_holder = QWidget(), QWidget(self)
         self._folded_holder.hide()
         self._layout, self._folded_layout = column(self._holder), column(self._folded_holder)
-        self.more = Section("Robust fit and noise", lambda: self._folded_holder)
+        self.more = Section("Outliers, noise and scaling", lambda: self._folded_holder)
         column(self, self._segments(), self._holder, self.more).setSpacing(6)
         document.table_changed.connect(self._last.clear)
         for signal in (document.model_changed, document.options_changed, outcome.changed):
