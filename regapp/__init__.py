@@ -12,7 +12,7 @@ from regapp.fitting.suggest import suggest
 from regapp.learn.descent import Descent
 from regapp.library import fit_groups, read, read_groups
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Dataset",
     "Descent",
