@@ -2,17 +2,35 @@
 
 import argparse
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from regapp import __version__
 from regapp.errors import INTERRUPTED
 
+# From glibc's malloc.h.
+M_ARENA_MAX = -8
+
 
 def main(arguments: list[str] | None = None) -> int:
+    _spare_address_space()
     try:
         return _run(sys.argv[1:] if arguments is None else arguments)
     except KeyboardInterrupt:
         return INTERRUPTED
+
+
+def _spare_address_space() -> None:
+    """glibc reserves 64 MB for each thread's heap, which under a cap on address space makes polars abort."""
+    if sys.platform == "linux":
+        import resource
+
+        if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
+            import ctypes
+
+            # Other C libraries have no such call, and no such habit.
+            with suppress(AttributeError):
+                ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def _run(arguments: list[str]) -> int:
