@@ -12,7 +12,7 @@ from regapp.errors import UserError
 from regapp.expression.algebra import derivative
 from regapp.expression.columns import ColumnFormula
 from regapp.expression.parsing import identifier
-from regapp.project.project import Project, ids_by_name
+from regapp.project.project import Project, ReadOff, ids_by_name
 from regapp.project.series import ColumnChoice, Series
 
 MOST_SERIES = 2000
@@ -40,6 +40,9 @@ def with_choice(project: Project, choice: ColumnChoice) -> Project:
         changed = replace(changed, view=view)
     if choice.inputs != project.choice.inputs:
         changed = replace(changed, model=project.model.for_other_inputs(), rules=replace(project.rules, x_range=None))
+        changed = replace(changed, style=replace(changed.style, x_title=""))
+    if choice.outputs != project.choice.outputs:
+        changed = replace(changed, style=replace(changed.style, y_title=""), read_off=ReadOff())
     return replace(changed, active_id=changed.active.id)
 
 

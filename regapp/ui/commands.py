@@ -219,6 +219,7 @@ class Commands(QObject):
     def _view_menu(self, menu: QMenu) -> None:
         parts, add = self._parts, self._add
         add(menu, "&Fit View", parts.canvas.fit_view, "F Ctrl+0", tip="Show all the points", tool="fit-view")
+        add(menu, "St&yle…", parts.canvas.edit_style, tip="Titles, axis limits, colours and markers")
         add(menu, "Fit &Height", parts.canvas.fit_height, "H")
         add(menu, "Zoom &In", partial(parts.gestures.zoom, 2), "Ctrl++ Ctrl+=")
         add(menu, "Zoom &Out", partial(parts.gestures.zoom, -2), "Ctrl+-")

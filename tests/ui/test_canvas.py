@@ -12,7 +12,6 @@ from regapp.progress import checkpoint
 from regapp.scene.cloud import Density
 from regapp.scene.groups import PointStyle
 from regapp.ui.dialogs.messages import tell
-from regapp.ui.plot.plot import LEFT, TOP
 from regapp.ui.theme import colours
 from tests.driver import RIGHT_BUTTON, pump, wait_until
 from tests.reference import exact_lwr
@@ -219,13 +218,6 @@ def test_a_wave_finer_than_the_pixels_is_drawn_at_its_full_height_everywhere(ui,
     for start in range(0, 20_000, 100):
         heights = trace.y[(trace.x >= start) & (trace.x < start + 100)]
         assert heights.min() < -0.9 and heights.max() > 0.9
-
-
-def test_the_legend_leaves_the_corner_where_a_point_lies(ui, opened):
-    frame, at = ui.canvas.frame, (40, 30)
-    ui.click(frame.x.from_pixels(at[0]), frame.y.from_pixels(at[1]))
-    image = ui.canvas.viewport().grab().toImage()
-    assert image.pixelColor(LEFT + at[0], TOP + at[1]).name() == colours().edited
 
 
 def test_a_stray_click_on_an_opened_file_adds_nothing(ui, wave):

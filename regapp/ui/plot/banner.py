@@ -54,6 +54,7 @@ class Banner(QFrame):
         self._expiry = QTimer(self, singleShot=True, interval=HINT_MS)
         self._expiry.timeout.connect(self.show_hint)
         plot.installEventFilter(self)
+        plot.frame_changed.connect(self._lay_out)
         outcome.changed.connect(self._refresh)
         document.options_changed.connect(self._refresh)
         document.table_changed.connect(self._offers.clear)
@@ -120,4 +121,6 @@ class Banner(QFrame):
         room = self._plot.width() - LEFT - RIGHT
         buttons = self._button.sizeHint().width() + self._close.sizeHint().width() + 14 if self._shown.act else 0
         width = min(self.fontMetrics().horizontalAdvance(self._shown.text) + 32 + buttons, room - 16)
-        self.setGeometry(LEFT + (room - width) // 2, TOP + 2, width, self.heightForWidth(width))
+        self.setGeometry(
+            LEFT + (room - width) // 2, self._plot.viewport().y() + TOP + 2, width, self.heightForWidth(width)
+        )

@@ -48,7 +48,12 @@ class ResidualsTab(QWidget):
         summary.changed.connect(self._follow_figures)
         document.options_changed.connect(self._measure)
         document.table_changed.connect(self._forget)
-        for signal in (document.view_changed, document.selection_changed, self.plot.frame_changed):
+        for signal in (
+            document.view_changed,
+            document.series_changed,
+            document.selection_changed,
+            self.plot.frame_changed,
+        ):
             signal.connect(self._place)
         self.layers.changed.connect(self.plot.redraw)
 
