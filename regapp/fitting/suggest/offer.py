@@ -44,8 +44,8 @@ def far_better_among(ranking: Sequence[Suggestion]) -> FarBetter | None:
     if 2 * ours.independent * math.log(theirs.value / ours.value) < VERY_STRONG:
         return None
     if ours.error < FAR_CLOSER * theirs.error:
-        return FarBetter(best, f"A far better fit than the polynomial: {best.title}.")
+        return FarBetter(best, f"{best.title}: a far better fit than a polynomial.")
     if best.fit.is_smoother or ours.parameters > theirs.parameters - FAR_SIMPLER:
         return None
-    counts = f"{ours.parameters:.0f} parameters where a polynomial needs {theirs.parameters:.0f}"
-    return FarBetter(best, f"A better fit, with {counts}: {best.title}.")
+    counts = f"{ours.parameters:.0f} parameters instead of {theirs.parameters:.0f}"
+    return FarBetter(best, f"{best.title}: as close as a polynomial, with {counts}.")

@@ -84,13 +84,13 @@ class SuggestButton(QPushButton):
 
     def _tile(self, suggestion: Suggestion, place: int) -> Tile:
         scoring = suggestion.scoring
-        caption = f"{place}.  score {notation.number(scoring.value)}"
+        caption = f"{place}.  {'doubtful,' if suggestion.doubt else 'score'} {notation.number(scoring.value)}"
         figures = f"RMSE {notation.number(scoring.error)}; parameters: {notation.number(scoring.parameters, 3)}."
         return Tile(
             suggestion.title,
             self._pictures[suggestion],
             partial(self._document.choose_model, suggestion.model),
-            f"{caption}, doubtful" if suggestion.doubt else caption,
+            caption,
             f"{suggestion.title}. {figures} {suggestion.doubt}",
             is_marked=place == 1,
             is_doubtful=bool(suggestion.doubt),

@@ -143,13 +143,10 @@ class ParametersPanel(QWidget):
     def _show_intervals_that_fit(self) -> None:
         """Where there is no room for an interval, the tooltip has it."""
         rows = self._rows[: len(self._listed)]
-        taken = [
-            max((each.sizeHint().width() for each in column), default=0)
-            for column in ([row.name for row in rows], [row.value for row in rows])
-        ]
-        taken += [max(title.sizeHint().width(), MORE_WIDTH) for title in self._titles[1:] if not title.isHidden()]
-        taken += [] if self._titles[2].isHidden() else [MORE_WIDTH]
-        room = self.width() - sum(taken) - SPACING * len(taken)
+        columns = list(zip(*(row.widgets for row in rows), strict=True))
+        widths = [max(_width(each) for each in column) for column in columns]
+        room = self.width() - SPACING * (len(columns) - 1) - sum(widths[:2]) - sum(widths[5:])
+        room -= sum(max(width, _width(title)) for width, title in zip(widths[3:], self._titles[1:], strict=False))
         for row in rows:
             row.interval.setVisible(row.interval.sizeHint().width() <= room)
         has_intervals = any(row.interval.text() and not row.interval.isHidden() for row in rows)
@@ -176,3 +173,7 @@ class ParametersPanel(QWidget):
         for row in self._rows:
             row.value.show_age(is_current)
             row.interval.setEnabled(is_current)
+
+
+def _width(widget: QWidget) -> int:
+    return 0 if widget.isHidden() else min(widget.sizeHint().width(), widget.maximumWidth())
