@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from regapp.analysis.outcome import FitOutcome
 from regapp.analysis.summary import FitSummary
@@ -23,7 +23,7 @@ from regapp.ui.equation.constraints import constrained_names, keeping
 from regapp.ui.equation.peak_handles import PeakHandles
 from regapp.ui.panels.slider import ValueSlider
 from regapp.ui.tabs.result_table import Cell, Contents, ResultTable, Row
-from regapp.ui.widgets import Choice, Staleness, button, check, column, literal_tip, row
+from regapp.ui.widgets import Choice, Staleness, button, check, column, label, literal_tip, row
 
 HEADINGS = ("Peak", "Position", "Height", "FWHM", "Area")
 
@@ -37,13 +37,16 @@ class PeaksControls(QWidget):
         self._count.slider.let_go.connect(document.end_gesture)
         self._count.auto.setToolTip(literal_tip("Take as many peaks as stand out from the noise."))
         self._baseline = Choice(BASELINE.label, self._set_baseline, BASELINE.choices, BASELINE.tip)
-        self._baseline.setMinimumContentsLength(7)
+        self._baseline.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         tip = "Then click the plot where a peak is missing. A right-click on a peak's top handle removes it."
         add = button("Add Peak", lambda: handles.set_adding(add.isChecked()), tip)
         add.setCheckable(True)
         handles.adding_changed.connect(add.setChecked)
         self._each = check("Draw each", "Draw each peak alone.", partial(document.set_display, "components"))
-        column(self, self._count, row(BASELINE.label, self._baseline, None, self._each, add))
+        title = label(BASELINE.label)
+        for each in (title, self._each, add):
+            each.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        column(self, self._count, row(title, self._baseline, self._each, add))
         for signal in (document.model_changed, document.options_changed, outcome.changed):
             signal.connect(self._refresh)
         self._refresh()

@@ -44,7 +44,7 @@ class Thumbnail:
         qt.setClipRect(box)
         qt.translate(box.topLeft())
         painter = PlotPainter(qt, Frame.of(*ranges, box.width(), box.height(), self.log_x, self.log_y), colours())
-        size = 3.5 if self.points.shape[1] <= FEW_DOTS else 2
+        size = 5 if self.points.shape[1] <= FEW_DOTS else 3
         painter.dots(self.points[0], self.points[1], Symbol("o", size, painter.colours.point))
         painter.line(self.curve[0], self.curve[1], painter.colours.curve, 1.6)
         qt.restore()
