@@ -234,3 +234,11 @@ def test_peaks_share_a_position():
     first, second = fit_shared(Peaks(), datasets, ["position1"]).fits
     assert first.parameters["position1"] == second.parameters["position1"]
     assert first.parameters["position1"].value == pytest.approx(4, abs=0.01)
+
+
+def test_many_series_all_keep_their_top_above_their_bottom():
+    rng, x = np.random.default_rng(0), np.geomspace(0.01, 100, 100)
+    curves = [rng.uniform(1, 3) / (1 + (10 ** rng.uniform(-1, 1) / x) ** 1.3) for _ in range(96)]
+    joint = fit_shared(Equation("logistic4"), [Dataset(x, y + rng.normal(0, 0.05, 100)) for y in curves], ["hill"])
+    assert joint.fits[0].parameters["hill"].value == pytest.approx(1.3, abs=0.02)
+    assert all(fit.parameters["top"].value > fit.parameters["bottom"].value for fit in joint.fits)

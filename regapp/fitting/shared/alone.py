@@ -11,6 +11,7 @@ from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.model import Model
 from regapp.fitting.nonlinear import EquationFit, NonlinearModel
+from regapp.fitting.nonlinear.symmetry import tidied
 from regapp.fitting.parametric import ParametricFit
 from regapp.progress import checkpoint
 
@@ -58,4 +59,6 @@ def _from_neighbour(model: Model[Any], data: Dataset, neighbour: ParametricFit |
     residuals = (points.y - fit.values(points.inputs)) * np.sqrt(points.each_weight)
     is_patterned = residuals[1:] @ residuals[:-1] > PATTERNED * (residuals @ residuals) / math.sqrt(data.n)
     is_sound = fit.solution.has_converged and not fit.covariance.blind.size and not is_patterned
-    return fit if is_sound and not fit.problem.is_on_bound(fit.theta).any() else None
+    # A mirror image, such as a dose–response curve with its top and bottom exchanged, would not share with the rest.
+    is_tidy = np.allclose(tidied(fit.problem, fit.theta), fit.theta, rtol=1e-3, atol=0)
+    return fit if is_sound and is_tidy and not fit.problem.is_on_bound(fit.theta).any() else None
