@@ -56,7 +56,7 @@ class Driver:
 
     def settle(self):
         QApplication.processEvents()
-        wait_until(lambda: self.window.tasks.is_idle)
+        wait_until(lambda: self.window.tasks.is_idle and not self.window.live.is_resting)
 
     def pause(self):
         if self.patient:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 
 from regapp.analysis.outcome import FitOutcome, Fitter
 from regapp.analysis.request import FitRequest, request_for
@@ -28,6 +28,8 @@ from regapp.scene.trace import Trace, trace_of
 MANY_POINTS = 20_000
 PAUSE = 0.08
 FRAME = 1 / 60
+# In a drag the figures are renewed this often, in milliseconds. No one could read them faster, and frames would suffer.
+FIGURES_INTERVAL = 70
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,9 @@ class LiveFit(QObject):
         self._drawn_for: object = None
         self._choices: dict[tuple[str, str], float] = {}
         self._wants_validation = self._was_interrupted = False
+        self._rest = QTimer(self, singleShot=True, interval=FIGURES_INTERVAL)
+        self._rest.timeout.connect(self._catch_up)
+        self._is_put_off = False
         self.request = request_for(document.project)
 
         nothing = FitOutcome(self.request)
@@ -69,6 +74,11 @@ class LiveFit(QObject):
     @property
     def fit(self) -> Fit | None:
         return self.outcome.value.fit
+
+    @property
+    def is_resting(self) -> bool:
+        """Whether figures are due that no thread is working on yet."""
+        return self._is_put_off
 
     def set_frame(self, frame: Frame) -> None:
         self._frame = frame
@@ -185,12 +195,19 @@ class LiveFit(QObject):
         if trace.is_sketch or noise is not displayed.noise:
             self._refining.run(redraw, take)
 
+    def _catch_up(self) -> None:
+        if self._is_put_off:
+            self._analyse()
+
     def _analyse(self) -> None:
         outcome, project = self.outcome.value, self._document.project
         request, fit, data = outcome.request, outcome.fit, outcome.data
         self._was_interrupted = False
-        if fit is None or data is None or request.subset != self.request.subset:
+        self._is_put_off = self._rest.isActive() and self._document.is_dragging
+        if fit is None or data is None or request.subset != self.request.subset or self._is_put_off:
             return
+        if self._document.is_dragging and data.n <= MANY_POINTS:
+            self._rest.start()
         chooses, question = self._needs_choice(request), validation_request(request)
         is_validated = self.validation.request == question
         if chooses and is_validated and self._take_up_choice():

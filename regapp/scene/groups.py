@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from regapp.arrays import NO_ROWS, Floats, Ints, difference, union
 from regapp.data.dataset_cache import weights_from
 from regapp.data.rows import RowFilter, Side
-from regapp.data.sheet import EXCLUDED, HELD_OUT
+from regapp.data.sheet import EXCLUDED, HELD_OUT, Sheet
 from regapp.fitting.fit import Fit
 from regapp.project.project import Project
 from regapp.project.series import Series
@@ -79,14 +80,14 @@ def groups_of(project: Project, placement: Placement, selection: Ints = NO_ROWS,
 
     Where the places depend on the fit, only the active series is drawn.
     """
-    sets = [[project.active]] if placement.fit else _alike(project.visible)
+    sets = [_SeriesSet.of(project, [project.active])] if placement.fit else _sets_of(project, placement)
     groups = []
-    for series in sets:
-        is_placed = series[0].roles == project.roles
-        placed = placement if is_placed else main_placement(project.activating(series[0]), None)
-        groups += _Rows(project, series, placed, MOST_MARKERS // min(len(sets), 2)).groups()
+    for each in sets:
+        is_placed = each.first.roles == project.roles
+        placed = placement if is_placed else main_placement(project.activating(each.first), None)
+        groups += _Rows(project.sheet, each, placed, MOST_MARKERS // min(len(sets), 2)).groups()
     groups.sort(key=lambda group: group.style is not PointStyle.OUTSIDE)
-    active = _Rows(project, [project.active], placement, MOST_MARKERS)
+    active = _Rows(project.sheet, _SeriesSet.of(project, [project.active]), placement, MOST_MARKERS)
     if fit and fit.robustness and fit.robustness.played_down:
         groups.append(active.listed(PointStyle.PLAYED_DOWN, "fit", math.inf, fit, lambda: _played_down(project, fit)))
     if len(selection):
@@ -95,20 +96,38 @@ def groups_of(project: Project, placement: Placement, selection: Ints = NO_ROWS,
     return groups
 
 
-def _alike(series: list[Series]) -> list[list[Series]]:
+class _SeriesSet(NamedTuple):
     """Series that look the same are drawn as one, so that a thousand cost no more than ten."""
-    sets: dict[object, list[Series]] = {}
-    for each in series:
-        sets.setdefault((each.roles, each.id % LOOKS, each.style.colour, each.style.marker), []).append(each)
-    return list(sets.values())
+
+    first: Series
+    rules: RowFilter
+
+    @classmethod
+    def of(cls, project: Project, series: list[Series]) -> "_SeriesSet":
+        return cls(series[0], project.rows_of(*series))
+
+
+# Sorting a thousand series at each step of a drag would take most of its frame.
+_known_sets: WeakKeyDictionary[Placement, tuple[object, list[_SeriesSet]]] = WeakKeyDictionary()
+
+
+def _sets_of(project: Project, placement: Placement) -> list[_SeriesSet]:
+    key = project.series, project.active, project.rules, project.sheet.columns
+    known = _known_sets.get(placement)
+    if known is None or known[0] != key:
+        alike: dict[object, list[Series]] = {}
+        for each in project.visible:
+            alike.setdefault((each.roles, each.id % LOOKS, each.style.colour, each.style.marker), []).append(each)
+        known = _known_sets[placement] = key, [_SeriesSet.of(project, each) for each in alike.values()]
+    return known[1]
 
 
 class _Rows:
     """The rows of some series that look alike."""
 
-    def __init__(self, project: Project, series: list[Series], placement: Placement, most_markers: int) -> None:
-        self.sheet, self.series, self.placement, self.most_markers = project.sheet, series[0], placement, most_markers
-        self.rules = project.rows_of(*series)
+    def __init__(self, sheet: Sheet, series: _SeriesSet, placement: Placement, most_markers: int) -> None:
+        self.sheet, self.placement, self.most_markers = sheet, placement, most_markers
+        self.series, self.rules = series
         columns = (*self.series.roles.used, *self.rules.columns)
         self.changed, self.marked = self.sheet.changed_rows(columns), self.sheet.status.rows
         self.replaced = self.changed[: np.searchsorted(self.changed, self.sheet.file_rows)]

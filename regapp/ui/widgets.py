@@ -27,7 +27,7 @@ from regapp.ui.theme import icon
 W = TypeVar("W", bound=QWidget)
 
 # Figures that are out of date for less than this are left alone, or a drag would make them flicker.
-GRACE_MS = 50
+GRACE_MS = 120
 
 
 def literal_tip(text: str) -> str:
