@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from regapp.analysis.comparison import SeriesFit
 from regapp.analysis.summary import equation_for
+from regapp.data import notation
 from regapp.fitting.fit import Fit
 from regapp.progress import checkpoint
 from regapp.project.project import FitSpec, Project
@@ -50,14 +51,17 @@ def curves_of(project: Project, fits: Sequence[SeriesFit], scale: Scale, for_pri
 
 
 def equations_of(project: Project, fits: Sequence[tuple[Series, Fit]]) -> list[tuple[Series, list[str]]]:
-    """The equation of each series that has one, and then the lines that define its symbols."""
+    """The equation of each series that has one, and then the lines that give its symbols' values and meanings."""
     if len(fits) > MOST_EQUATIONS:
         fits = [each for each in fits if each[0].id == project.active.id]
-    return [
-        (series, presentable(project, str(equation_for(project.activating(series), fit))).splitlines())
-        for series, fit in sorted(fits, key=lambda each: each[0].id)
-        if next(fit.forms(), None)
-    ]
+    equations = []
+    for series, fit in sorted(fits, key=lambda each: each[0].id):
+        if form := next(fit.forms(), None):
+            equation, *notes = presentable(project, str(equation_for(project.activating(series), fit))).splitlines()
+            named = fit.parameters.items() if form.symbolic else ()
+            values = [f"{name} = {notation.plus_minus(each.value, each.se)}" for name, each in named]
+            equations.append((series, [equation, *values, *notes]))
+    return equations
 
 
 def _is_on_axes(project: Project, fit: SeriesFit) -> bool:

@@ -64,13 +64,17 @@ def _even(scale: Scale, spacing: float, whole: bool) -> Ticks:
         fewest = max(fewest, min(SHORT_STEPS, scale.pixels / LABEL_PIXELS))
     least = (scale.high - scale.low) / max(scale.pixels / spacing, fewest, 1)
     decade = 10.0 ** math.floor(math.log10(least))
-    step = next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= least * 0.999)
+    steps = [decade * factor for factor in (0.5, 1, 2, 5, 10)]
+    index = next(index for index, step in enumerate(steps) if step >= least * 0.999)
+    # One mark alone would give no scale.
+    is_lone = math.floor(scale.high / steps[index]) <= math.ceil(scale.low / steps[index])
+    step = steps[index - 1] if is_lone else steps[index]
     step = max(step, 1.0) if whole else step
     values = [count * step for count in range(math.ceil(scale.low / step), math.floor(scale.high / step) + 1)]
     if 1e-4 <= step < 1 and max(-scale.low, scale.high) < 1e7:
         return Ticks([(value, notation.to_place(value, math.floor(math.log10(step * 1.001)))) for value in values])
     digits = math.floor(math.log10(max(-scale.low, scale.high, step))) - math.floor(math.log10(step * 1.001)) + 1
-    return Ticks([(value, notation.number(value, min(max(digits, 1), 16))) for value in values])
+    return Ticks(_labelled(values, min(max(digits, 1), 16)))
 
 
 def _decades(scale: Scale, spacing: float) -> Ticks:
@@ -79,10 +83,19 @@ def _decades(scale: Scale, spacing: float) -> Ticks:
     factors = (1, 2, 5) if per_decade > 3 * spacing else (1, 3) if per_decade > 2 * spacing else (1,)
     stride = math.ceil(spacing / per_decade)
     values = (factor * 10.0**power for power in range(first, last + 1) if power % stride == 0 for factor in factors)
-    marks = [(value, notation.number(value, 1)) for value in values if scale.low <= value <= scale.high]
+    marks = _labelled([value for value in values if scale.low <= value <= scale.high], 1)
     between = range(1, 10) if per_decade > MINOR_FROM_PIXELS else (1,) if stride <= 5 else ()
     minor = (factor * 10.0**power for power in range(first, last + 1) for factor in between)
     return Ticks(marks, minor=tuple(value for value in minor if scale.low <= value <= scale.high))
+
+
+def _labelled(values: list[float], digits: int) -> list[tuple[float, str]]:
+    """If one needs a power of ten, all but zero get one."""
+    labels = [notation.number(value, digits) for value in values]
+    if any("e" in label for label in labels):
+        powers = (np.format_float_scientific(value, digits - 1, trim="-", exp_digits=1) for value in values)
+        labels = [each.replace("+", "").replace(".e", "e").replace("-", "−") if float(each) else "0" for each in powers]
+    return list(zip(values, labels, strict=True))
 
 
 def _dates(scale: Scale, column: Column, spacing: float) -> Ticks:

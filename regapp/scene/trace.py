@@ -21,7 +21,7 @@ SPACING = 1.0, 3.0
 FEW_POINTS = 100
 FINEST_SAMPLES = 60_000
 # A view grows by at most this many times its height at each end, or the data would be flattened.
-MOST_GROWTH = 3
+MOST_GROWTH = 8
 
 
 @dataclass(frozen=True, eq=False)

@@ -37,7 +37,7 @@ from regapp.ui.plot.keys import equation_keys, legend_keys
 from regapp.ui.plot.legend import INSET, PADDING, Key, Legend
 from regapp.ui.plot.lens import draw_lens, draw_veil
 from regapp.ui.plot.painter import PlotPainter
-from regapp.ui.plot.panels import BORDER, Panel, stacked
+from regapp.ui.plot.panels import BORDER, Panel, legend_above, stacked
 from regapp.ui.plot.picture import Picture, axes_of, draw_layers
 from regapp.ui.plot.text import FONT_PIXELS, Face
 from regapp.ui.theme import PRINT
@@ -82,17 +82,14 @@ class Figure(Page):
         self._legends: list[tuple[Legend, QPointF, bool]] = []
         self._panels = self._arrange(
             [
-                (legend_keys(self._picture, PRINT), project.style.legend, True),
-                (equation_keys(project, equations, PRINT), equation, False),
+                (legend_keys(self._picture, PRINT), project.style.legend),
+                (equation_keys(project, equations, PRINT), equation),
             ]
         )
         self._picture = self._picture_in(self._panels[0].axes.frame, CLOUD_RATIO)
         self._residuals = [group.layer(self._panels[-1].axes.frame, CLOUD_RATIO) for group in self._residual_groups]
         is_parked = view.lens and view.lens_at is not None and project.plot is PlotKind.CURVE
         self._lens = self._fit.lens(view.lens_at or 0.0) if self._fit and is_parked else None
-
-    def set_axes(self) -> None:
-        """Nothing is left to do on the GUI thread."""
 
     def draw(self, qt: QPainter) -> None:
         main, grid = self._panels[0], self._project.style.grid
@@ -155,19 +152,19 @@ class Figure(Page):
     def _top(self) -> float:
         return BORDER + len(self._title) * TITLE_FACE.pitch
 
-    def _arrange(self, wanted: list[tuple[list[Key], Position, bool]]) -> list[Panel]:
-        """Places each list of keys, which may run on in rows or not. One that finds no clear place goes above."""
+    def _arrange(self, wanted: list[tuple[list[Key], Position]]) -> list[Panel]:
+        """Places each list of keys. One that finds no clear place goes above."""
         wanted = [each for each in wanted if each[0] and each[1].where is not Where.HIDDEN]
-        self._legends, above, indent = [], 0.0, self._stack(0)[0].box.left() - PADDING
-        for keys, position, in_rows in wanted:
+        self._legends, above, first = [], 0.0, self._stack(0)[0]
+        for keys, position in wanted:
             if position.where is Where.ABOVE:
-                legend = Legend(keys, FACE, self.size.width() - indent, in_rows)
-                self._legends.append((legend, QPointF(indent, self._top + above), False))
+                legend, corner = legend_above(keys, self.size.width(), first.box.left())
+                self._legends.append((legend, corner + QPointF(0, self._top + above), False))
                 above += legend.size.height() - PADDING / 2
         panels = self._stack(above)
         frame, area = panels[0].axes.frame, QRectF(0, 0, *panels[0].axes.frame.size)
         taken: list[QRectF] = []
-        for index, (keys, position, in_rows) in sorted(enumerate(wanted), key=lambda each: each[1][1] == Position()):
+        for index, (keys, position) in sorted(enumerate(wanted), key=lambda each: each[1][1] == Position()):
             if position.where is Where.ABOVE:
                 continue
             legend = Legend(keys, FACE, area.width() - 2 * INSET)
@@ -177,7 +174,7 @@ class Figure(Page):
                 share = legend.size.width() * legend.size.height() / (area.width() * area.height())
                 is_too_large = share > LARGEST_SHARE_INSIDE or box[3] > area.height()
                 if is_too_large or self._picture.hidden_by(frame, box, taken) or self._picture.surface:
-                    wanted[index] = keys, Position(Where.ABOVE), in_rows
+                    wanted[index] = keys, Position(Where.ABOVE)
                     return self._arrange(wanted)
             taken.append(QRectF(QPointF(*box[:2]), legend.size))
             self._legends.append((legend, panels[0].box.topLeft() + QPointF(*box[:2]), True))

@@ -17,8 +17,9 @@ from regapp.ui.dialogs.figure import FigureDialog, remembered_style
 from regapp.ui.dialogs.messages import tell
 from regapp.ui.figure import Figure
 from regapp.ui.page import FigureStyle, Page
-from regapp.ui.plot.panels import BORDER, stacked
+from regapp.ui.plot.panels import BORDER, legend_above, stacked
 from regapp.ui.plot.plot import LEFT, TOP, Plot
+from regapp.ui.theme import PRINT
 
 FIGURES = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
 
@@ -34,10 +35,14 @@ class PlotRecording(Page):
     def __init__(self, plot: Plot, style: FigureStyle) -> None:
         super().__init__(style)
         x, y = plot.titled_axes()
-        (panel,) = stacked(x, [(y, 1.0)], self.size.width(), BORDER, self.size.height())
+        width, height = self.size.width(), self.size.height()
+        (panel,) = stacked(x, [(y, 1.0)], width, BORDER, height)
+        legend, offset = legend_above(plot.printed_keys(PRINT), width, panel.box.left())
+        (panel,) = stacked(x, [(y, 1.0)], width, legend.size.height(), height)
         self._recording = QPicture()
         with QPainter(self._recording) as qt:
             panel.paint(qt, plot.draw)
+            legend.paint(qt, PRINT, offset.x(), BORDER / 2, on_plate=False)
 
     def draw(self, qt: QPainter) -> None:
         # Qt would enlarge a recording by the ratio of the two resolutions.

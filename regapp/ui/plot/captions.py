@@ -138,7 +138,7 @@ class Captions(QObject):
         """Laid out for above the plot, if that is where they go."""
         if not keys or position.where in (Where.INSIDE, Where.HIDDEN):
             return None
-        legend = Legend(keys, FACE, max(self._area.width() - self.button.sizeHint().width(), 100), in_rows=is_legend)
+        legend = Legend(keys, FACE, max(self._area.width() - self.button.sizeHint().width(), 100), in_rows=True)
         fits_row = is_legend and legend.size.height() <= ROW_HEIGHT
         is_wanted = position.where is Where.ABOVE and legend.size.height() < self._plot.height() / 3
         return legend if fits_row or is_wanted else None

@@ -42,12 +42,14 @@ def draw_band(painter: PlotPainter, trace: Trace, low: Floats, high: Floats, col
             painter.line(trace.x, edge, faded(colour.name(), EDGE_OPACITY), 0.8, where=~trace.solid)
 
 
-def draw_components(painter: PlotPainter, trace: Trace, names: Sequence[str]) -> None:
-    """Each has its name where it lies farthest from the others. One that is out of view has it at the edge."""
+def draw_components(painter: PlotPainter, trace: Trace) -> None:
+    for index, curve in enumerate(trace.components.values()):
+        painter.line(trace.x, curve, faded(_component_colour(painter, index), 0.85), 1.2)
+
+
+def label_components(painter: PlotPainter, trace: Trace, names: Sequence[str]) -> None:
+    """A bump has its name at its tip, and any other curve where it is clear of the rest, or else at the edge."""
     curves = list(trace.components.values())
-    colours = [kept_colour(1 + index % 8, painter.colours) for index in range(len(curves))]
-    for curve, colour in zip(curves, colours, strict=True):
-        painter.line(trace.x, curve, faded(colour, 0.85), 1.2)
     if len(curves) > MOST_LABELS or not trace.supported.any():
         return
     face = painter.face
@@ -55,21 +57,31 @@ def draw_components(painter: PlotPainter, trace: Trace, names: Sequence[str]) ->
     down = np.nan_to_num(down, nan=2 * painter.height)
     inside = down.clip(face.pitch, painter.height - face.pitch)
     taken: list[QRectF] = []
-    for index, (name, colour) in enumerate(zip(names, colours, strict=True)):
+    for index, name in enumerate(names):
         if (down[index] < 0).all() or (down[index] > painter.height).all():
             name += " ↑" if down[index, 0] < 0 else " ↓"
         label = face.wrapped(name, LONGEST_LABEL, 1)[0]
         half = face.width(label) / 2 + 2
         middle = across.clip(half, painter.width - half)
-        # How far a curve is from the rest; its own peak wins among places that are about as good.
         room = np.abs(np.delete(down, index, axis=0) - down[index]).min(axis=0).clip(0, 2 * face.pitch)
         score = room + 0.05 * np.abs(inside[index] - np.median(inside[index])) - np.abs(middle - across)
-        score -= 10 * np.abs(down[index] - inside[index]).clip(0, painter.height)
+        rise = down[index] - np.linspace(down[index, 0], down[index, -1], len(across))
+        tip = int(np.abs(rise).argmax())
+        if abs(rise[tip]) > max(face.pitch, abs(down[index, 0] - down[index, -1])):
+            score[tip] += painter.height
+            inside[index, tip] += np.sign(rise[tip]) * face.pitch
+            inside[index, tip] = np.clip(inside[index, tip], face.pitch / 2, painter.height - face.pitch / 2)
+        score -= 10 * np.abs(down[index] - down[index].clip(0, painter.height)).clip(0, painter.height)
         for box in taken:
             is_level = np.abs(inside[index] - box.center().y()) < face.pitch
             score[is_level & (np.abs(middle - box.center().x()) < half + box.width() / 2)] -= 100 * painter.height
         at = int(score.argmax())
         taken.append(QRectF(middle[at] - half, inside[index, at] - face.pitch / 2, 2 * half, face.pitch))
         painter.qt.fillRect(taken[-1], faded(painter.colours.paper, 0.85))
-        painter.qt.setPen(QColor(colour))
+        painter.qt.setPen(QColor(_component_colour(painter, index)))
         face.draw(painter.qt, label, middle[at], inside[index, at], 0.5)
+
+
+def _component_colour(painter: PlotPainter, index: int) -> str:
+    """The kept fits' colours, less the greys at each end."""
+    return kept_colour(1 + index % 8, painter.colours)

@@ -49,17 +49,14 @@ def legend_keys(picture: Picture, colours: Colours) -> list[Key]:
 
 
 def equation_keys(project: Project, equations: Sequence[tuple[Series, list[str]]], colours: Colours) -> list[Key]:
-    """Among several series, each equation is marked as its series is. A line that they share comes once."""
-    keys, notes = [], []
-    for series, (equation, *definitions) in equations:
-        if len(project.series) == 1:
-            keys += [Key(equation), *map(Key, definitions)]
-        else:
-            shared = [each for each in definitions if all(each in lines for _, lines in equations)]
-            own = [each for each in definitions if each not in shared]
-            keys.append(_series_key(project, series, ", ".join([equation, *own]), colours, has_curve=True))
-            notes = shared
-    return [*keys, *map(Key, notes)]
+    """What all the series share comes once. The rest is marked as its series is."""
+    if len(project.series) == 1 or not equations:
+        return [Key(line) for _, lines in equations for line in lines]
+    shared = [line for line in equations[0][1] if len(equations) > 1 and all(line in lines for _, lines in equations)]
+    own = [(series, ", ".join(line for line in lines if line not in shared)) for series, lines in equations]
+    marked = [_series_key(project, series, text, colours, has_curve=True) for series, text in own if text]
+    is_one_equation = equations[0][1][0] in shared
+    return [*map(Key, shared), *marked] if is_one_equation else [*marked, *map(Key, shared)]
 
 
 def _worded(project: Project, key: Key) -> Key:
@@ -109,7 +106,9 @@ def _model_keys(picture: Picture, colours: Colours) -> list[Key]:
         ("prediction", view.prediction, PREDICTION_OPACITY),
     ):
         if is_shown and picture.banded_curves:
-            keys.append(Key(f"{100 * view.level:g} % {name} band", faded(colour, opacity), shaded=True))
+            keys.append(
+                Key(f"{100 * view.level:g} % {name} band", faded(colour, opacity * picture.band_strength), shaded=True)
+            )
     return keys
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from regapp.errors import UserError
 from regapp.scene.frame import Frame
 from regapp.ui.plot.axes import Axes, Axis
+from regapp.ui.plot.legend import PADDING, Key, Legend
 from regapp.ui.plot.painter import PlotPainter
+from regapp.ui.plot.text import Face
 from regapp.ui.theme import PRINT
 
 # In the page's units: the white around everything, the room between plots, and the least side of the first plot.
@@ -37,6 +39,14 @@ class Panel:
             painter.rules(PRINT.grid, *self.axes.grid)
         draw(painter)
         qt.restore()
+
+
+def legend_above(keys: Sequence[Key], width: float, plot_left: float) -> tuple[Legend, QPointF]:
+    """With its offset. It lines up with the plot, unless the whole width of the page would save it a line."""
+    face, indent = Face(for_print=True), plot_left - PADDING
+    narrow, wide = (Legend(keys, face, room, in_rows=True) for room in (width - indent, width))
+    legend = wide if wide.size.height() < narrow.size.height() - 1 else narrow
+    return legend, QPointF(min(indent, width - legend.size.width()), 0)
 
 
 def stacked(x: Axis, ys: Sequence[tuple[Axis, float]], width: float, top: float, bottom: float) -> list[Panel]:

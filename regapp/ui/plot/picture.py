@@ -20,7 +20,7 @@ from regapp.scene.names import presentable
 from regapp.scene.surface import Surface
 from regapp.scene.trace import Trace, peaks
 from regapp.ui.plot.axes import Axis
-from regapp.ui.plot.curves import draw_band, draw_components, draw_traces
+from regapp.ui.plot.curves import draw_band, draw_components, draw_traces, label_components
 from regapp.ui.plot.looks import (
     NO_LINE,
     curve_colour,
@@ -37,6 +37,7 @@ from regapp.ui.theme import faded
 # More series than this have thin curves, and no entries of their own in the legend.
 FEW_SERIES = 12
 CONFIDENCE_OPACITY, PREDICTION_OPACITY = 0.2, 0.09
+FULL_BANDS = 2.5
 # The caps of more error bars than this would run together.
 MOST_CAPS = 150
 # Markers are sized for a plot of this many square pixels, so a smaller figure counts as more crowded.
@@ -139,18 +140,23 @@ class Picture:
     def banded_curves(self) -> list[Curve]:
         return [each for each in self.own_curves if each.trace.band and each.series.style.line != NO_LINE]
 
+    @property
+    def band_strength(self) -> float:
+        """Many bands are fainter, or together they would hide the points."""
+        return min(1, FULL_BANDS / max(len(self.banded_curves), 1))
+
     def draw_points(self, painter: PlotPainter) -> None:
         """With all that lies behind them."""
         if self.surface:
             self._draw_surface(painter, self.surface)
             return
-        view = self.project.view
+        view, strength = self.project.view, self.band_strength
         for curve in self.banded_curves:
             band, colour = curve.trace.band, curve_colour(self.project, curve.series, painter.colours)
             if band and view.prediction:
-                draw_band(painter, curve.trace, band.pi_low, band.pi_high, faded(colour, PREDICTION_OPACITY))
+                draw_band(painter, curve.trace, band.pi_low, band.pi_high, faded(colour, strength * PREDICTION_OPACITY))
             if band and view.confidence:
-                draw_band(painter, curve.trace, band.ci_low, band.ci_high, faded(colour, CONFIDENCE_OPACITY))
+                draw_band(painter, curve.trace, band.ci_low, band.ci_high, faded(colour, strength * CONFIDENCE_OPACITY))
         fitted = self._fitted_markers()
         for series, points in fitted:
             self._draw_bars(painter, series, points, sum(len(each.x) for _, each in fitted) <= MOST_CAPS)
@@ -167,12 +173,14 @@ class Picture:
             painter.line(*_in_view(drawn, columns), drawn_colour(index, colours), 1.5)
         for curve in self.kept_curves:
             assert curve.kept
-            trace = curve.trace
-            painter.line(trace.x, trace.y, kept_colour(curve.kept.id, colours), 1.5, where=trace.solid)
-        if self.trace and self.trace.components:
-            names = [presentable(project, name) for name in self.trace.components]
-            draw_components(painter, self.trace, names)
+            kept = curve.trace
+            painter.line(kept.x, kept.y, kept_colour(curve.kept.id, colours), 1.5, where=kept.solid)
+        trace = self.trace
+        if trace:
+            draw_components(painter, trace)
         self._draw_own_curves(painter)
+        if trace and trace.components:
+            label_components(painter, trace, [presentable(project, name) for name in trace.components])
 
     def heights(self) -> list[Floats]:
         """What a view should hold beside the points: the ends of error bars, and the curves that add up to the fit."""

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QGraphicsView, QWidget
 
 from regapp.scene.frame import Frame
 from regapp.ui.plot.axes import Axes, Axis
-from regapp.ui.plot.painter import PlotPainter
-from regapp.ui.theme import colours
+from regapp.ui.plot.painter import Key, PlotPainter
+from regapp.ui.theme import Colours, colours
 from regapp.ui.widgets import Staleness, on_theme_change
 
 __all__ = ["BOTTOM", "LEFT", "NO_AXIS", "RIGHT", "TOP", "Axis", "FitPlot", "Plot"]
@@ -54,6 +54,8 @@ class Plot(QGraphicsView):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumSize(LEFT + RIGHT + 120, TOP + BOTTOM + 40)
         self.draw = draw
+        self.printed_keys: Callable[[Colours], list[Key]] = lambda _: []
+        """A legend for export, if the one on screen lies outside the plot."""
         self.axes = Axis(), Axis()
         self.frame = Frame.of(Axis.range, Axis.range, 1, 1)
         self._laid_out: Axes | None = None

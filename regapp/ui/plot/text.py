@@ -64,7 +64,7 @@ class Face:
             count = self._fitting(rest, width)
             if count < len(rest) and len(lines) + 1 >= most_lines:
                 return [*lines, joined([*rest[: max(count - 2, 1)], Run("…")])]
-            spaces = [at for at in range(1, count + 1) if count < len(rest) and rest[at] == Run(" ")]
+            spaces = [at for at in range(1, count + 1) if count < len(rest) and _may_break(rest, at)]
             lines.append(joined(rest[: spaces[-1] if spaces else count]))
             rest = rest[spaces[-1] + 1 if spaces else count :]
         return lines
@@ -76,6 +76,12 @@ class Face:
             if width < 0:
                 return max(count, 1)
         return len(characters)
+
+
+def _may_break(characters: list[Run], at: int) -> bool:
+    """At a space, but a sign stays with what follows it, and an error with its value."""
+    neighbours = characters[at - 1].text, characters[min(at + 1, len(characters) - 1)].text
+    return characters[at] == Run(" ") and neighbours[0] not in "+−=±" and neighbours[1] not in "=±"
 
 
 @lru_cache(maxsize=2000)
