@@ -17,6 +17,8 @@ LEAST_REHEARSALS = 4
 WILDNESS = 4.5
 # On precise data a mere bend would pass that test, so the miss must also be this share of the neighbours' range of y.
 LEAST_MISS = 0.25
+# A miss that passes both tests only narrowly is as often chance, on a dozen points.
+LEAST_PRODUCT = 8.0
 # Among more points than this, an end has too many neighbours to draw a useful curve to itself.
 MOST_POINTS = 200_000
 
@@ -51,7 +53,9 @@ def _is_wild(points: Points) -> bool:
     if not tried:
         return False
     usual, miss, spread = min(tried, key=lambda each: each.usual * each.spread)
-    return bool(abs(miss) > WILDNESS * usual and abs(miss) * spread > LEAST_MISS * np.ptp(points.y[1:]))
+    with np.errstate(all="ignore"):
+        times, share = np.abs(miss) / usual, np.abs(miss) * spread / np.ptp(points.y[1:])
+        return bool(times > WILDNESS and share > LEAST_MISS and times * share > LEAST_PRODUCT)
 
 
 def _predicted(points: Points, degree: int, size: int) -> _Prediction:
