@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regapp.arrays import Floats, Mask
+from regapp.arrays import Floats
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.expression.form import Form
@@ -28,7 +28,6 @@ from regapp.fitting.robustness import EFFICIENCY, Robustness
 from regapp.fitting.roots import crossings, stretch_ends
 from regapp.fitting.settings import ModelSettings
 from regapp.fitting.statistics import LEAST_FREEDOM, Band, Statistics
-from regapp.fitting.support import is_near_data
 from regapp.fitting.validation import Validation
 
 Inputs = Sequence[Floats]
@@ -322,10 +321,6 @@ class Fit(ABC):
     def _error_landmarks(self) -> Floats:
         """The same for the errors of slopes and areas, which may cost far more at each x."""
         return self.landmarks()
-
-    def supported(self, x: Floats, axis: int = 0) -> Mask:
-        """Whether each value of one input lies within the data and near some of it."""
-        return is_near_data(self.data, x, axis)
 
     def _inputs(self, x: ArrayLike) -> tuple[list[Floats], tuple[int, ...]]:
         values, count = np.asarray(x, float), len(self.data.names)

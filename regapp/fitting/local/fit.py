@@ -4,7 +4,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from regapp.arrays import Floats, Mask
+from regapp.arrays import Floats
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.fit import Fit, Inputs
@@ -72,10 +72,6 @@ class LocalFit(OneInputFit[Smoother]):
 
     def length_scale(self, axis: int = 0) -> float:
         return min(self.smoother.tau, super().length_scale())
-
-    def supported(self, x: Floats, axis: int = 0) -> Mask:
-        low, high = self.data.x_range
-        return (x >= low) & (x <= high) & self.smoother.is_near_data(x)
 
 
 class MultivariateFit(SmootherFit):

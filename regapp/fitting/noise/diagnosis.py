@@ -11,7 +11,6 @@ from regapp.data.block import PointBlock
 from regapp.data.dataset import Dataset
 from regapp.fitting.noise.correlation import LEAST_POINTS, Correlation, estimate_correlation
 from regapp.fitting.noise.noise import Noise
-from regapp.fitting.noise.order import is_in_order as is_in_order
 from regapp.fitting.noise.profile import Profile
 from regapp.fitting.noise.unevenness import Unevenness, estimate_unevenness, is_uneven
 
