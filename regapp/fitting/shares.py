@@ -14,6 +14,8 @@ from regapp.fitting.noise.noise import Noise
 BINS_PER_DF = 8
 LEAST_BINS, MOST_BINS = 100, 200_000
 ELEMENTS_AT_ONCE = 200_000
+# In a gap the curve passes through the nearest points, however little they weigh. They get at least this much.
+LEAST_CLOSENESS = 1e-10
 
 
 class Kernel(NamedTuple):
@@ -37,7 +39,10 @@ class Bins(NamedTuple):
         low, high = data.x_range
         # Edges at even steps suit a window of fixed width, and edges at the points one of a fixed count.
         sample = np.sort(data.sample(20 * count).inputs[0])
-        edges = np.union1d(np.linspace(low, high, count), sample[:: max(1, len(sample) // count)])
+        at_points = sample[:: max(1, len(sample) // count)]
+        # An x that many points share gets a bin to itself.
+        below_ties = np.nextafter(at_points[1:][at_points[1:] == at_points[:-1]], -np.inf)
+        edges = np.unique(np.concatenate([np.linspace(low, high, count), at_points, below_ties]))
         sums = np.zeros((4, len(edges) + 1))
         for piece in data.pieces(1 << 18):
             x, w = piece.inputs[0], piece.each_weight
@@ -92,14 +97,22 @@ def _shares(x: Floats, reach: Floats, index: Ints, kernel: Kernel, degree: int, 
     """Each of these bins' share in the local polynomial's value at x, by Gram-Schmidt."""
     exists = index < len(bins.x)
     index = np.minimum(index, len(bins.x) - 1)
-    offsets = (bins.x[index] - x[..., None]) / reach[..., None]
+    distances = np.where(exists, np.abs(bins.x[index] - x[..., None]), np.inf)
+    nearest = np.argsort(distances, axis=-1)[..., : degree + 1]
+    # Powers of the distance from the nearest bin keep their digits also far from the data.
+    origin = np.take_along_axis(bins.x[index], nearest[..., :1], axis=-1)
     with np.errstate(all="ignore"):
-        weights = kernel.shape(offsets) * bins.weight[index] * exists
+        closeness = kernel.shape(distances / reach[..., None])
+        closeness = np.nan_to_num(closeness / closeness.max(axis=-1, keepdims=True))
+        needed = np.maximum(np.take_along_axis(closeness, nearest, axis=-1), LEAST_CLOSENESS)
+        np.put_along_axis(closeness, nearest, needed, axis=-1)
+        weights = closeness * bins.weight[index] * exists
         weights /= weights.sum(axis=-1, keepdims=True)
+        offsets, own_offset = (bins.x[index] - origin) / reach[..., None], (x[..., None] - origin) / reach[..., None]
         shares = np.zeros(index.shape)
         basis: list[tuple[Floats, Floats]] = []
         for power in range(degree + 1):
-            values, at_x = offsets**power, np.full((*x.shape, 1), float(power == 0))
+            values, at_x = offsets**power, own_offset**power
             for earlier, earlier_at_x in basis:
                 overlap = np.vecdot(weights * earlier, values)[..., None]
                 values, at_x = values - overlap * earlier, at_x - overlap * earlier_at_x

@@ -75,6 +75,25 @@ def test_a_local_fit_agrees_with_its_formula(model, formula, n):
         assert_allclose((band.high - band.low) / 2 / fit.noise.quantile(0.95), errors(rows), rtol=0.03)
 
 
+@pytest.mark.parametrize("model", [LocalRegression(0.4), Loess(0.3), Loess(0.3, degree=1)])
+@pytest.mark.parametrize("n", [60, 3000])
+def test_a_stray_x_or_many_ties_leave_the_slope_its_band(model, n):
+    random = np.random.default_rng(0)
+    spread = random.uniform(0, 10, n)
+    for x in (np.append(spread, 1e9), np.append(-1e9, spread), np.where(random.random(n) < 0.6, 5, spread)):
+        fit = model.fit(Dataset(x, random.normal(size=len(x))))
+        band = fit.slope_band(np.append(np.quantile(x, np.linspace(0, 1, 21)), fit.across(21)))
+        assert np.isfinite(band).all()
+        assert fit.area(2, 8).se > 0
+
+
+def test_in_a_gap_the_slope_has_the_error_of_the_line_through_the_nearest_points():
+    x = np.append(np.arange(30.0), 1000)
+    fit = LocalRegression(1.0, noise="plain").fit(Dataset(x, np.random.default_rng(0).normal(size=31)))
+    slope, _, high = fit.slope_band(200.0)
+    assert high - slope == pytest.approx(fit.noise.quantile(0.95) * fit.noise.sd * np.sqrt(2), rel=1e-3)
+
+
 def test_peaks_and_troughs_come_in_order_and_poles_are_neither():
     x = np.linspace(0.3, 10, 40)
     found = Terms("sin(x)").fit(Dataset(x, 2 * np.sin(x))).extrema()
