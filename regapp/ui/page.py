@@ -23,6 +23,10 @@ SIDES_IN_PIXELS = 200, 8000
 # An image of this many takes 400 MB to make.
 MOST_PIXELS = 100_000_000
 USUAL_PIXELS, USUAL_DPI = (1600, 1040), 300
+# Qt cuts a line wherever its alphabet changes, as in "5 μm". In another font the pieces would not meet.
+SPLIT_LINE = re.compile(
+    r'(?P<tag><text [^>]*( y="[^"]*")[^>]*>)(?P<pieces>[^<]*(?:</text>\s*<text [^>]*\2[^>]*>[^<]*)+)'
+)
 
 
 @dataclass(frozen=True)
@@ -139,7 +143,8 @@ class Page(ABC):
         size = f'<svg width="{self.style.width_mm:.6g}mm" height="{self.style.height_mm:.6g}mm"'
         family = escape(QFontInfo(Face(for_print=True).font()).family())
         text = re.sub(r'<svg width="[^"]*" height="[^"]*"', size, bytes(buffer.data().data()).decode(), count=1)
-        return re.sub(r'font-family="[^"]*"', lambda _: f'font-family="{family}, sans-serif"', text)
+        text = re.sub(r'font-family="[^"]*"', lambda _: f'font-family="{family}, sans-serif"', text)
+        return SPLIT_LINE.sub(lambda line: line["tag"] + re.sub(r"</text>\s*<text [^>]*>", "", line["pieces"]), text)
 
     def pdf(self) -> bytes:
         buffer, width, height = _buffer(), self.style.points.width(), self.style.points.height()

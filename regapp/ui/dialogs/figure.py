@@ -13,7 +13,7 @@ from regapp.ui.page import DPIS, FONT_SIZES, PRESETS, SIDES_MM, FigureStyle
 from regapp.ui.widgets import Choice, check, form, named, row
 
 # With the controls beside it, the dialog fits a laptop's screen at 1.5× scale.
-PREVIEW = QSize(560, 380)
+PREVIEW = QSize(540, 340)
 # Each field of the style with its name, limits, unit and decimals.
 NUMBERS = {
     "width_mm": ("Width", SIDES_MM, " mm", 1),
