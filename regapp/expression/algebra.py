@@ -130,7 +130,9 @@ def differentiated(node: Node, index: int) -> Node:
     if node.operation == "*":
         partials = [last, first]
     elif node.operation == "**":
-        partials = [apply("*", last, apply("**", first, apply("-", last, ONE))), apply("*", node, apply("log", first))]
+        # A quotient is cheaper than a second power, but a fixed power such as x² must keep its slope at 0.
+        lowered = apply("/", node, first) if last.variables else apply("**", first, apply("-", last, ONE))
+        partials = [apply("*", last, lowered), apply("*", node, apply("log", first))]
     else:
         partials = [graph_of(each, node.arguments) for each in SLOPES[node.operation]]
     total = ZERO

@@ -6,11 +6,8 @@ import numpy as np
 
 from regapp.arrays import Floats, Mask, chunks
 from regapp.fitting.nonlinear.curve import CHUNK
-from regapp.fitting.nonlinear.problem import Problem, normalise
-from regapp.fitting.nonlinear.samples import sample_of
+from regapp.fitting.nonlinear.problem import MANY_POINTS, Problem, normalise
 
-# Up to so many points are worked on as one array.
-MANY_POINTS = 12_000
 # A direction is undetermined if the curve changes this much less along it than along another.
 SINGULAR = 1e-13
 
@@ -49,7 +46,7 @@ def covariance_of(problem: Problem, theta: Floats) -> Covariance:
 
 def sample_covariance(problem: Problem, theta: Floats) -> Covariance:
     """As `covariance_of`, but from at most MANY_POINTS of the points."""
-    problem, free = problem.on(sample_of(problem.points, MANY_POINTS)), problem.is_free
+    problem, free = problem.sample, problem.is_free
     size = np.ones(len(theta))
     with np.errstate(all="ignore"):
         slopes = problem.weighted(problem.curve.values_and_jacobian(problem.points.inputs, theta)[1][free])

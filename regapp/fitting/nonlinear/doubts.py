@@ -7,10 +7,9 @@ import numpy as np
 from regapp.arrays import Floats
 from regapp.data import notation
 from regapp.expression.algebra import nodes_in
-from regapp.fitting.nonlinear.covariance import MANY_POINTS, sample_covariance
+from regapp.fitting.nonlinear.covariance import sample_covariance
 from regapp.fitting.nonlinear.marquardt import minimise
 from regapp.fitting.nonlinear.problem import Problem
-from regapp.fitting.nonlinear.samples import sample_of
 from regapp.fitting.nonlinear.solving import CONVERGED, Solution, variance_of
 from regapp.fitting.nonlinear.symmetry import exchanges, is_relabelling, tidied
 from regapp.fitting.parameter import Parameter
@@ -71,14 +70,17 @@ def interval_notes(parameters: Mapping[str, Parameter]) -> list[str]:
 
 def rival_notes(whole: Problem, solution: Solution, quantile: float) -> list[str]:
     """For another minimum that fits within `quantile` standard errors of as well."""
-    problem, theta = whole.on(sample_of(whole.points, MANY_POINTS)), solution.theta
+    problem, theta = whole.sample, solution.theta
     if not problem.separation.nonlinear:
         return []
+    if problem is not whole:
+        theta = minimise(problem, theta[None], 10).theta[0]
     rivals, rss = list(exchanges(problem, theta)), problem.project(theta[None]).rss[0]
     variance = variance_of(problem, rss)
     errors = sample_covariance(problem, theta).unit_errors * np.sqrt(variance)
     reach = QUITE_DIFFERENT * quantile * errors + 1e-6 * np.abs(theta)
     others = [each for each in solution.others if (np.abs(each - theta) > reach).any()]
+    others = [each for each in others if not is_relabelling(each, theta)]
     if others:
         for other, other_rss, gain in zip(*minimise(problem, np.array(others), 10), strict=True):
             excess = (other_rss - rss) / variance

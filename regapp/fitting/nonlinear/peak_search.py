@@ -1,7 +1,7 @@
 """Finds peaks one at a time, and says how many the points support."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +21,8 @@ FEW_PEAKS = 3
 HOPELESS = 2.5
 # Auto gives up after so many peaks in a row that gain too little.
 PATIENCE = 2
+# While many peaks are missing they pass for correlated noise, so one that removes this share counts as a gain too.
+PROMISING = 0.12
 # The noise's local size is a mean over so many points.
 NEIGHBOURS = 31
 # Noise below this share of y's range is taken as that large, so that exact points have an end of peaks too.
@@ -49,6 +51,7 @@ class PeakSearch:
         self.shape = shape
         self.size = len(one_peak(self.shape).parameters)
         self.baselines = ("constant", "linear", "quadratic") if baseline == AUTO else (baseline,)
+        self._least_variance = (LEAST_NOISE * (np.ptp(self.points.y) or 1.0)) ** 2 * self.points.each_weight
         self._rungs: dict[int, dict[int, list[Rung]]] = {}
 
     def rungs(self, count: int) -> list[Rung]:
@@ -87,7 +90,8 @@ class PeakSearch:
         while len(tried) < most and fruitless < PATIENCE:
             last, rung = tried[len(tried)], self.best(len(tried) + 1)
             variance = self._local_variance(rung.residuals)
-            fruitless = 0 if self._score(rung, variance) < self._score(last, variance) else fruitless + 1
+            is_fruitful = _score(rung, variance) < _score(last, variance) or rung.rss < (1 - PROMISING) * last.rss
+            fruitless = 0 if is_fruitful and last.rss > self._least_variance.sum() else fruitless + 1
             tried[len(tried) + 1] = rung
         return len(self._chosen(list(tried.values())).peaks), tried
 
@@ -98,32 +102,24 @@ class PeakSearch:
         heights = problem.project(_padded(starts, problem)).theta[0, : seeds.size : self.size]
         # Only a seed that clearly points the other way frees the heights' signs.
         sign = np.sign(heights[np.argmax(np.abs(heights))])
-        return self._chosen(self._fitted(starts, sign if (sign * heights > -0.3 * np.abs(heights).max()).all() else 0))
+        rungs = self._fitted(starts, sign if (sign * heights > -0.3 * np.abs(heights).max()).all() else 0)
+        # A click is rough. If the search has a peak under each seed, those may be the ones meant.
+        found = self.best(len(seeds))
+        matched = found.peaks[np.argsort(found.peaks[:, 1])][np.argsort(np.argsort(seeds[:, 1]))]
+        if (np.abs(matched[:, 1] - seeds[:, 1]) < np.maximum(matched[:, 2], seeds[:, 2])).all():
+            rungs.append(replace(found, peaks=matched))
+        return self._chosen(rungs)
 
     def _chosen(self, rungs: list[Rung]) -> Rung:
-        """By a penalised χ², under noise as large and as correlated as the closest fit leaves it."""
-        closest = min(rungs, key=lambda rung: rung.rss)
-        variance = self._local_variance(closest.residuals)
-        scaled, n = closest.residuals / np.sqrt(variance), len(variance)
-        correlation = float(scaled[1:] @ scaled[:-1] / (scaled @ scaled or 1))
-        if correlation > 2 / math.sqrt(n):
-            # A fit with many peaks has taken up some of the slow part of the noise.
-            correlation = min(correlation + (1 + correlation) * closest.peaks.size / n, 0.995)
-            variance = variance * max(1, float(np.mean(scaled**2)) * (1 + correlation) / (1 - correlation))
-        return min(rungs, key=lambda rung: self._score(rung, variance))
-
-    def _score(self, rung: Rung, variance: Floats) -> float:
-        """BIC, with a little more for each peak, since it could have been placed anywhere."""
-        parameters = rung.peaks.size + len(BASELINES[rung.baseline])
-        return float(np.sum(rung.residuals**2 / variance)) + parameters * math.log(len(variance)) + 4 * len(rung.peaks)
+        variance = self._local_variance(min(rungs, key=lambda rung: rung.rss).residuals)
+        return min(rungs, key=lambda rung: _score(rung, variance))
 
     def _local_variance(self, residuals: Floats) -> Floats:
         """From differences between neighbours, which peaks not yet found hardly touch. Counts are noisier on a peak."""
         rough = np.pad(np.diff(residuals) ** 2 / 2, (0, 1), mode="edge") if len(residuals) > 1 else residuals**2
         window = np.ones(min(NEIGHBOURS, len(rough)))
         local = np.convolve(rough, window, "same") / np.convolve(np.ones(len(rough)), window, "same")
-        floor = (LEAST_NOISE * (np.ptp(self.points.y) or 1.0)) ** 2 * self.points.each_weight
-        return np.asarray(np.maximum(np.maximum(local, np.median(local)), floor))
+        return np.asarray(np.maximum(np.maximum(local, np.median(local)), self._least_variance))
 
     def _first(self, sign: float) -> list[Rung]:
         level = 0 if self.baselines == ("none",) else np.quantile(self.points.y, 0.5 - 0.3 * sign)
@@ -190,6 +186,17 @@ class PeakSearch:
         bounds = [*peak_bounds(shape, self.x, sign).tolist() * count, *[(-np.inf, np.inf)] * len(BASELINES[baseline])]
         low, high = np.array(bounds).T
         return Problem(peak_curve(shape, count, baseline, float(self.x[0])), self.points, low, high)
+
+
+def _score(rung: Rung, variance: Floats) -> float:
+    """BIC under noise that follows AR(1), with a little more for each peak, since it could have been anywhere."""
+    scaled, n = rung.residuals / np.sqrt(variance), len(variance)
+    correlation = np.clip(scaled[1:] @ scaled[:-1] / (scaled @ scaled or 1), 0, 1)
+    # Far below `variance` lie only the rounding errors of exact points.
+    innovation = max(float(np.mean((scaled[1:] - correlation * scaled[:-1]) ** 2)), 0.1)
+    parameters = rung.peaks.size + len(BASELINES[rung.baseline])
+    few_points = n / max(n - parameters, 1)
+    return n * math.log(innovation) + (parameters * math.log(n) + 4 * len(rung.peaks)) * few_points
 
 
 def _padded(peaks: Floats, problem: Problem) -> Floats:

@@ -14,12 +14,15 @@ from regapp.arrays import Floats, Mask
 from regapp.data.block import Points
 from regapp.expression.algebra import ZERO, Node, computed
 from regapp.fitting.nonlinear.curve import Curve, without_gaps
+from regapp.fitting.nonlinear.samples import sample_of
 from regapp.fitting.nonlinear.separation import Separation, separation_of
 
 EPSILON = float(np.finfo(float).eps)
 # A column is dropped when less than this share of it lies outside the span of the others. Cancellation would leave the
 # curve too few digits, and a search could drift ever further that way.
 INDEPENDENT = 1e-11
+# Up to so many points are worked on as one array.
+MANY_POINTS = 12_000
 
 
 class Projection(NamedTuple):
@@ -61,6 +64,15 @@ class Problem:
         return replace(self, points=points)
 
     @property
+    def sample(self) -> "Problem":
+        """The problem on at most MANY_POINTS of the points."""
+        return self if self.n <= MANY_POINTS else self._sample
+
+    @cached_property
+    def _sample(self) -> "Problem":
+        return self.on(sample_of(self.points, MANY_POINTS - 2 * len(self.points.inputs)))
+
+    @property
     def n(self) -> int:
         return len(self.points.y)
 
@@ -86,7 +98,11 @@ class Problem:
     @cached_property
     def rounding(self) -> float:
         """The length of the residuals that rounding alone would give."""
-        return 4 * EPSILON * float(np.linalg.norm(self.weighted(self.points.y.copy())))
+        return (
+            4
+            * EPSILON
+            * float(np.linalg.norm(self.points.y if self.root_weights is None else self.points.y * self.root_weights))
+        )
 
     def weighted(self, values: Floats) -> Floats:
         """Weights residuals or derivatives, in place."""

@@ -7,6 +7,8 @@ from regapp.data.block import Points
 
 # A summary is made from at most so many points.
 SUMMARISED_POINTS = 20_000
+# Where y's range is so many times its roughness, means would do more harm by blurring than good by averaging.
+PRECISE = 300
 # A spike lies so many typical steps between neighbours away from the median of so many points around it.
 SPIKE = 5
 AROUND = 7
@@ -16,7 +18,8 @@ def summary_of(points: Points, count: int, keeps_detail: bool = False) -> Points
     """About so many points in order of x: means of neighbours, or a sample where those would blur the curve."""
     points = sample_of(points, SUMMARISED_POINTS)
     points = points.take(np.lexsort((points.y, *points.inputs[::-1])))
-    if keeps_detail or len(points.inputs) > 1 or len(points.y) <= 1.5 * count:
+    is_many = len(points.y) > 1.5 * count
+    if keeps_detail or len(points.inputs) > 1 or not is_many or _is_precise(points):
         return sample_of(points, int(1.5 * count))
     x, weights = points.inputs[0], points.each_weight
     # Half of the edges divide the points evenly and half the range, so that no sparse stretch is lost in a wide bin.
@@ -26,7 +29,16 @@ def summary_of(points: Points, count: int, keeps_detail: bool = False) -> Points
     firsts = np.union1d(np.searchsorted(x, edges), min(np.searchsorted(x, x[0], side="right"), len(x) - 1))
     total = np.add.reduceat(weights, firsts)
     mean_x, mean_y = (np.add.reduceat(weights * each, firsts) / total for each in (x, points.y))
+    # A mean lies inside a bend, by half the curvature times the variance of x.
+    spread = np.add.reduceat(weights * (x - np.repeat(mean_x, np.diff(firsts, append=len(x)))) ** 2, firsts) / total
+    with np.errstate(all="ignore"):
+        bend = np.diff(np.diff(mean_y) / np.diff(mean_x)) * (spread[1:-1] / (mean_x[2:] - mean_x[:-2]))
+    mean_y[1:-1] -= np.nan_to_num(bend, posinf=0, neginf=0)
     return Points((mean_x,), mean_y, total)
+
+
+def _is_precise(points: Points) -> bool:
+    return bool(np.median(np.abs(np.diff(points.y, 2))) * PRECISE < np.ptp(points.y))
 
 
 def spikes_in(points: Points) -> Ints:

@@ -8,7 +8,7 @@ from regapp.expression.algebra import nodes_in, terms_of
 from regapp.fitting.nonlinear.guesses import Landscape, guesses
 from regapp.fitting.nonlinear.marquardt import Minima, minimise
 from regapp.fitting.nonlinear.problem import Problem
-from regapp.fitting.nonlinear.samples import SUMMARISED_POINTS, sample_of, summary_of
+from regapp.fitting.nonlinear.samples import summary_of
 from regapp.fitting.nonlinear.sizes import natural_sizes
 from regapp.progress import checkpoint
 
@@ -76,7 +76,7 @@ def _landscape(whole: Problem, problem: Problem, sizes: Floats, best: Floats | N
             return np.asarray(points.y - np.median(points.y))
         return np.nan_to_num(points.y - problem.curve.values(points.inputs, best), posinf=0, neginf=0)
 
-    fine = sample_of(whole.points, SUMMARISED_POINTS) if problem.curve.is_periodic else problem.points
+    fine = whole.points if problem.curve.is_periodic else problem.points
     return Landscape(problem, sizes, residuals(problem.points), (fine.inputs[0], residuals(fine)))
 
 

@@ -10,9 +10,9 @@ from regapp.data import notation
 from regapp.errors import FitError
 from regapp.expression.algebra import nodes_in
 from regapp.expression.parsing import renamed
-from regapp.fitting.nonlinear.covariance import MANY_POINTS, normal_equations, sample_covariance
+from regapp.fitting.nonlinear.covariance import normal_equations, sample_covariance
 from regapp.fitting.nonlinear.marquardt import EXACT, Minima, minimise
-from regapp.fitting.nonlinear.problem import Problem
+from regapp.fitting.nonlinear.problem import MANY_POINTS, Problem
 from regapp.fitting.nonlinear.samples import sample_of
 from regapp.fitting.nonlinear.search import SEARCHED_POINTS, distinct, search
 from regapp.fitting.nonlinear.sizes import natural_sizes
@@ -20,6 +20,7 @@ from regapp.fitting.nonlinear.symmetry import tidied
 
 MOST_STEPS = 400
 MOST_PASSES = 8
+THINNED = 7
 # In units of the noise's variance: two sums of squares are told apart at about χ²'s 95 % point, and a fit has
 # converged when another step would move it by a small share of a standard error.
 TOLD_APART = 4.0
@@ -42,8 +43,8 @@ def solve(problem: Problem, start: Floats) -> Solution:
     """The best minimum, or the one that `start` leads to if that is as good. NaN in `start` stands for any value."""
     if not problem.separation.nonlinear:
         return refine(problem, np.nan_to_num(start))
-    sample = problem.on(sample_of(problem.points, MANY_POINTS))
-    minima = _contenders(sample, search(problem))
+    sample = problem.sample
+    minima = _contenders(sample, search(sample))
     notes: tuple[str, ...] = ()
     if (own := _from_start(sample, start)) is not None:
         best = minima.rss[0] if len(minima.rss) else np.inf
@@ -60,8 +61,14 @@ def solve(problem: Problem, start: Floats) -> Solution:
 def refine(problem: Problem, start: Floats, steps: int = MOST_STEPS, tolerance: float = EXACT) -> Solution:
     """The minimum that `start` leads to."""
     if problem.n > MANY_POINTS:
-        start = minimise(problem.on(sample_of(problem.points, MANY_POINTS)), start[None], steps).theta[0]
-        if solution := _by_passes(problem, start):
+        start = minimise(problem.sample, start[None], steps).theta[0]
+        # A few passes over a share of the points save one over all of them.
+        if problem.n > THINNED * 4 * MANY_POINTS:
+            thinned = _by_passes(
+                problem.on(problem.points.take(slice(None, None, THINNED))), start, problem.sample, 1.0
+            )
+            start = thinned.theta if thinned else start
+        if solution := _by_passes(problem, start, problem.sample, 10 * CONVERGED):
             return solution
         tolerance = max(tolerance, CONVERGED / problem.n / 10)
         steps = min(steps, max(10, MOST_STEPS * MANY_POINTS // problem.n))
@@ -110,11 +117,11 @@ def _plainest(sample: Problem, minima: Minima) -> Floats:
     return np.asarray(tied[np.argmax(steepness <= 1.01 * steepness.min())])
 
 
-def _by_passes(problem: Problem, theta: Floats) -> Solution | None:
-    """Gauss–Newton steps over many points, from the minimum of a sample. None if they do not settle at once."""
+def _by_passes(problem: Problem, theta: Floats, sample: Problem, last_gain: float) -> Solution | None:
+    """Gauss–Newton steps over many points, until one gains under `last_gain` variances. None if none does."""
     if problem.is_on_bound(theta).any():
         return None
-    root, last = sample_covariance(problem, theta).root, np.inf
+    root, last = sample_covariance(sample, theta).root, np.inf
     for _ in range(MOST_PASSES):
         products = normal_equations(problem, theta, root)
         if not (np.isfinite(products).all() and (rss := products[-1, -1]) < last):
@@ -124,7 +131,7 @@ def _by_passes(problem: Problem, theta: Floats) -> Solution | None:
         if problem.is_on_bound(theta).any():
             break
         # The step just taken leaves a far smaller share again.
-        if gain <= 10 * CONVERGED * variance_of(problem, rss):
+        if gain <= last_gain * variance_of(problem, rss):
             return Solution(theta, max(float(rss - gain), 0.0))
     return None
 

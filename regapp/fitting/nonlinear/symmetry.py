@@ -13,6 +13,8 @@ from regapp.fitting.nonlinear.problem import Problem
 
 # Signs are changed in sets of up to so many.
 MOST_FLIPPED = 3
+# An equation with more pairs of like parts is a long sum of like terms, whose order means nothing.
+MOST_EXCHANGES = 12
 
 
 def tidied(problem: Problem, theta: Floats) -> Floats:
@@ -32,7 +34,8 @@ def tidied(problem: Problem, theta: Floats) -> Floats:
 
 def exchanges(problem: Problem, theta: Floats) -> Floats:
     """Other solutions with the very same curve, in which two parameters trade places and others make up for it."""
-    images = same_curves(problem, theta, _swaps(problem, theta, only_descending=False))
+    swaps = _swaps(problem, theta, only_descending=False)
+    images = same_curves(problem, theta, swaps if len(swaps) <= MOST_EXCHANGES else [])
     return np.asarray(images[[not is_relabelling(each, theta) for each in images]])
 
 
