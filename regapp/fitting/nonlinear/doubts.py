@@ -49,23 +49,19 @@ def blind_notes(names: Sequence[str]) -> list[str]:
     return [f"{name} is not determined: it has no effect on the curve at these points." for name in names]
 
 
-def interval_notes(parameters: Mapping[str, Parameter]) -> list[str]:
-    """For parameters whose intervals are open or very lopsided, as when the data never reaches a plateau."""
-    unlimited, loose = [], []
+def open_notes(parameters: Mapping[str, Parameter]) -> list[str]:
+    """For parameters whose intervals have no end, as when the data never reaches a plateau."""
+    names = [name for name, each in parameters.items() if each.se >= 0 and each.high - each.low == np.inf]
+    return [f"{_subject(names)} not determined: the data sets a limit on one side at most."] if names else []
+
+
+def lopsided_notes(parameters: Mapping[str, Parameter]) -> list[str]:
+    names = []
     for name, each in parameters.items():
         near, far = sorted((each.value - each.low, each.high - each.value))
-        if np.isnan(each.se):
-            continue
-        if far == np.inf:
-            unlimited.append(name)
-        elif far > VERY_LOPSIDED * near > 0 and far > abs(each.value) and far > VERY_LOPSIDED * each.se:
-            loose.append(name)
-    notes = []
-    if unlimited:
-        notes.append(f"{_subject(unlimited)} not determined: the data sets a limit on one side at most.")
-    if loose:
-        notes.append(f"{_subject(loose)} poorly determined: go by the interval, which is far wider than ± suggests.")
-    return notes
+        if near > 0 and max(VERY_LOPSIDED * near, VERY_LOPSIDED * each.se, abs(each.value)) < far < np.inf:
+            names.append(name)
+    return [f"{_subject(names)} poorly determined: the interval is far wider than ± suggests."] if names else []
 
 
 def rival_notes(whole: Problem, solution: Solution, quantile: float) -> list[str]:
@@ -108,8 +104,9 @@ def pole_notes(problem: Problem, theta: Floats, grid: Floats) -> list[str]:
     for values in curve.evaluated([each for each in divisors if curve.parameters_in(each)], [grid], theta):
         for index in np.flatnonzero(np.sign(values[:-1]) * np.sign(values[1:]) < 0):
             pole = grid[index] + (grid[index + 1] - grid[index]) * values[index] / (values[index] - values[index + 1])
-            near, far = np.abs(curve.values([np.array([pole, grid[index]])], theta))
-            if not near < 3 * far:
+            # A divisor's 0 may be cancelled, as in sin(x)/x.
+            near, *far = np.abs(curve.values([pole + (grid[1] - grid[0]) * np.array([1e-3, -1, 1])], theta))
+            if near > 10 * max(far):
                 return [f"The curve runs off to infinity between the points, near x = {notation.number(float(pole))}."]
     return []
 

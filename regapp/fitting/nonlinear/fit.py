@@ -141,12 +141,12 @@ class EquationFit(ParametricFit):
             *doubts.convergence_notes(self.solution),
             *doubts.bound_notes(self.problem, self.theta),
             *doubts.blind_notes(blind),
-            *doubts.interval_notes(self.parameters),
+            *doubts.open_notes(self.parameters),
         )
 
     @cached_property
     def _cautions(self) -> tuple[str, ...]:
-        notes = list(self.solution.notes)
+        notes = [*doubts.lopsided_notes(self.parameters), *self.solution.notes]
         if self.curve.input_count == 1:
             notes += doubts.pole_notes(self.problem, self.theta, self.across(2000))
         if self.noise and not self.covariance.blind.size and self.solution.has_converged:

@@ -20,7 +20,7 @@ from regapp.fitting.model import Model
 from regapp.fitting.nonlinear.curve import Curve
 from regapp.fitting.nonlinear.fit import EquationFit
 from regapp.fitting.nonlinear.problem import Problem
-from regapp.fitting.nonlinear.samples import spikes_in
+from regapp.fitting.nonlinear.samples import spikes_in, with_ends_of
 from regapp.fitting.nonlinear.solving import Solution, refine
 from regapp.fitting.nonlinear.x_errors import MOST_ROUNDS, with_x_errors
 from regapp.fitting.robust import NORMAL_MAD
@@ -33,7 +33,10 @@ EQUATIONS = Family(
 # A draft takes at most so many steps, and stops at this share of the sum of squares.
 DRAFT_STEPS = 6
 DRAFT_TOLERANCE = 1e-8
-# When robust weights cut the sum of squares by this factor, another minimum may have become the best.
+# Huber's weights leave an outlier enough pull to draw a flexible equation to itself. A point sits a round out if its
+# weighted residual is so many times the median, which is some 70 standard deviations.
+WILD = 15
+# Spikes cannot be told in several inputs, so there the search is repeated when weights cut the squares by this factor.
 MUCH_REWEIGHTED = 3
 
 Values = Mapping[str, float] | tuple[tuple[str, float], ...]
@@ -129,7 +132,7 @@ class NonlinearModel(Model[EquationFit]):
             points = data.points
             with suppress(FitError):
                 other, _, calmer = self._searched(
-                    data.holding(PointBlock(points.take(np.delete(np.arange(data.n), spikes))))
+                    data.holding(PointBlock(with_ends_of(points, points.take(np.delete(np.arange(data.n), spikes)))))
                 )
                 other_problem = other._problem_near(data, calmer.theta)
                 residuals = other_problem.residuals(calmer.theta)
@@ -140,15 +143,19 @@ class NonlinearModel(Model[EquationFit]):
     def _fit_near(self, data: Dataset, previous: EquationFit, robustness: Robustness[Fit] | None = None) -> EquationFit:
         assert isinstance(previous.model, type(self))
         model = self._resolved_as(previous.model) or self
-        # The curve stays that of all the points, whichever of them the weights have dropped.
-        problem = previous.problem.on(data.points)
-        if data.n < problem.is_free.sum():
+        if data.n < max(previous.problem.is_free.sum(), 1):
             raise FitError("Too few points are left to fit.")
+        # The curve and its bounds stay those of all the points, whichever of them the weights have dropped.
+        problem = previous.problem.on(data.points)
+        if not data.has_x_errors:
+            sizes = np.abs(problem.residuals(previous.theta))
+            kept = data.points.take(sizes <= WILD * np.median(sizes) + problem.rounding)
+            is_enough = len(kept.y) > 2 * problem.is_free.sum()
+            problem = problem.on(with_ends_of(previous.problem.points, kept if is_enough else data.points))
         solution = replace(refine(problem, previous.theta), others=previous.solution.others)
-        if solution.rss < previous.solution.rss / MUCH_REWEIGHTED and not data.has_x_errors:
-            _, fresh_problem, fresh = model._searched(data)
-            if fresh_problem.curve is problem.curve and fresh.rss < solution.rss * 0.99:
-                problem, solution = fresh_problem, fresh
+        if solution.rss < previous.solution.rss / MUCH_REWEIGHTED and len(data.names) > 1:
+            _, _, fresh = model._searched(data)
+            solution = min(solution, fresh, key=lambda each: each.rss)
         return model._finished(data, robustness, problem, solution)
 
     def _sorts(self, data: Dataset) -> bool:

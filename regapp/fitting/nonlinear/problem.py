@@ -104,6 +104,11 @@ class Problem:
             * float(np.linalg.norm(self.points.y if self.root_weights is None else self.points.y * self.root_weights))
         )
 
+    @property
+    def least_rss(self) -> float:
+        """Sums of squares that differ by less than this may differ by rounding alone."""
+        return (100 * self.rounding) ** 2
+
     def weighted(self, values: Floats) -> Floats:
         """Weights residuals or derivatives, in place."""
         if self.root_weights is not None:

@@ -13,6 +13,7 @@ from regapp.fitting.nonlinear.curve import Curve
 from regapp.fitting.nonlinear.marquardt import minimise
 from regapp.fitting.nonlinear.problem import Problem
 from regapp.fitting.nonlinear.samples import sample_of
+from regapp.fitting.nonlinear.sizes import natural_sizes
 
 # With more points, a sample of the fitted curve stands in for them: the noise's own part in the profile fades with n.
 PROFILED_POINTS = 1000
@@ -24,12 +25,15 @@ CLOSE = 3e-3
 # An end is open if the fit is still good so many times further out than the symmetric interval and the value itself.
 FAR = 1e6
 # A parameter nears 0 by these shares of its value before it crosses, as a rate or a width may have a barrier there.
-TOWARD_ZERO = (0.5, 0.15, 1e-2, 1e-4, 1e-8)
+TOWARD_ZERO = (0.5, 0.15, 1e-2, 1e-4, 1e-7, 1e-10, 1e-13)
+# It crosses from this share of its natural size. Any nearer, rounding could pass for a barrier.
+NEAR_ZERO = 1e-4
 
 Trials = Generator[float, float, float]
 """Yields values to try, is sent the worsening at each as a multiple of the limit, and returns the interval's end."""
 
 
+@np.errstate(all="ignore")
 def profile_ends(problem: Problem, theta: Floats, reaches: Floats) -> Floats:
     """(parameters, 2): each interval, given its reach if the curve were linear. A reach of NaN skips that one."""
     problem = replace(problem, joins_waves=False)
@@ -39,43 +43,42 @@ def profile_ends(problem: Problem, theta: Floats, reaches: Floats) -> Floats:
     covariance, least = covariance_of(problem, theta), problem.project(theta[None]).rss[0]
     errors = covariance.unit_errors
     ends = theta[:, None] + np.outer(reaches, [-1, 1])
-    with np.errstate(all="ignore"):
-        limits = (reaches / errors) ** 2
-        # How the others move with each parameter, to begin with.
-        drifts = covariance.root / errors[:, None] @ covariance.root.T / errors[:, None]
+    limits = (reaches / errors) ** 2
+    # How the others move with each parameter, to begin with.
+    drifts = covariance.root / errors[:, None] @ covariance.root.T / errors[:, None]
     is_resolved = np.isfinite(limits) & (limits > 1e4 * problem.rounding * (problem.rounding + math.sqrt(least)))
     sides = [(index, side) for index in np.flatnonzero(is_resolved).tolist() for side in (0, 1)]
     if not sides:
         return ends
     indices = np.array([index for index, _ in sides])
-    bounds, nonlinear = (problem.low, problem.high), problem.separation.nonlinear
-    walks = [_walk(theta[i], (2 * side - 1) * reaches[i], bounds[side][i], i in nonlinear) for i, side in sides]
+    bounds, near_zero = (problem.low, problem.high), np.full(len(theta), np.inf)
+    near_zero[problem.separation.nonlinear] = NEAR_ZERO * natural_sizes(problem)[problem.separation.nonlinear]
+    walks = [_walk(theta[i], (2 * side - 1) * reaches[i], bounds[side][i], near_zero[i]) for i, side in sides]
     values = np.array([next(walk) for walk in walks])
     inside, drifts, limits = np.tile(theta, (len(sides), 1)), drifts[indices], limits[indices]
     held, rows = np.eye(len(theta), dtype=bool)[indices], np.arange(len(sides))
     rounds = int(np.clip(MOST_WORK / (len(sides) * len(theta) * problem.n), 1, 2 * MOST_TRIALS))
     steps = 25 if rounds > MOST_TRIALS else 4
     for _ in range(rounds):
-        with np.errstate(all="ignore"):
-            moves = (values[rows] - inside[rows, indices[rows]])[:, None]
-            starts = np.stack([inside[rows] + moves * drifts[rows], inside[rows]])
-            starts = np.where(held[rows], values[rows, None], starts)
-            scores = problem.project(np.concatenate(starts), np.tile(held[rows], (2, 1))).rss.reshape(2, -1)
-            tolerance = 0.1 * CLOSE * float(np.min(limits[rows] / (least + limits[rows])))
-            found = minimise(
-                problem, starts[np.argmin(scores, axis=0), np.arange(len(rows))], steps, tolerance, held[rows], 1e-5
-            )
-            worsening = np.sqrt(np.maximum(found.rss - least, 0) / limits[rows])
-            is_inside = (worsening < 1) & (moves[:, 0] != 0)
-            drifts[rows[is_inside]] = ((found.theta - inside[rows]) / moves)[is_inside]
-            inside[rows[is_inside]] = found.theta[is_inside]
-            unfinished = []
-            for row, amount in zip(rows.tolist(), worsening, strict=True):
-                try:
-                    values[row] = walks[row].send(amount)
-                    unfinished.append(row)
-                except StopIteration as finish:
-                    ends[sides[row]] = finish.value
+        moves = (values[rows] - inside[rows, indices[rows]])[:, None]
+        starts = np.stack([inside[rows] + moves * drifts[rows], inside[rows]])
+        starts = np.where(held[rows], values[rows, None], starts)
+        scores = problem.project(np.concatenate(starts), np.tile(held[rows], (2, 1))).rss.reshape(2, -1)
+        tolerance = 0.1 * CLOSE * float(np.min(limits[rows] / (least + limits[rows])))
+        found = minimise(
+            problem, starts[np.argmin(scores, axis=0), np.arange(len(rows))], steps, tolerance, held[rows], 1e-5
+        )
+        worsening = np.sqrt(np.maximum(found.rss - least, 0) / limits[rows])
+        is_inside = (worsening < 1) & (moves[:, 0] != 0)
+        drifts[rows[is_inside]] = ((found.theta - inside[rows]) / moves)[is_inside]
+        inside[rows[is_inside]] = found.theta[is_inside]
+        unfinished = []
+        for row, amount in zip(rows.tolist(), worsening, strict=True):
+            try:
+                values[row] = walks[row].send(amount)
+                unfinished.append(row)
+            except StopIteration as finish:
+                ends[sides[row]] = finish.value
         rows = np.array(unfinished, np.intp)
         if not unfinished:
             break
@@ -103,9 +106,9 @@ def derived_ends(problem: Problem, theta: Floats, node: Node, reach: float) -> F
     return None
 
 
-def _walk(best: float, reach: float, bound: float, minds_zero: bool) -> Trials:
+def _walk(best: float, reach: float, bound: float, near_zero: float) -> Trials:
     """Goes outward from the best value until the fit is too bad, and then closes in on the end."""
-    stops = [best * share for share in TOWARD_ZERO] if minds_zero and best * reach < 0 else []
+    stops = [best * share for share in TOWARD_ZERO if best * reach < 0 and abs(best * share) > near_zero]
     inner, inner_worsening, value, growth = best, 0.0, best + reach, 4.0
     for _ in range(MOST_TRIALS):
         if stops and (value - stops[0]) * reach > 0:

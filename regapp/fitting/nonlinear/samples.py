@@ -37,6 +37,17 @@ def summary_of(points: Points, count: int, keeps_detail: bool = False) -> Points
     return Points((mean_x,), mean_y, total)
 
 
+def with_ends_of(whole: Points, kept: Points) -> Points:
+    """`kept`, with any end of `whole` that it lacks at next to no weight, so that the curve stays defined there."""
+    x, kept_x = whole.inputs[0], kept.inputs[0]
+    rows = [row for row in (int(np.argmin(x)), int(np.argmax(x))) if not kept_x.min() <= x[row] <= kept_x.max()]
+    if not rows:
+        return kept
+    inputs = tuple(np.append(own, every[rows]) for own, every in zip(kept.inputs, whole.inputs, strict=True))
+    weights = np.append(kept.each_weight, [1e-30 * kept.each_weight.min()] * len(rows))
+    return Points(inputs, np.append(kept.y, [kept.y[0]] * len(rows)), weights)
+
+
 def _is_precise(points: Points) -> bool:
     return bool(np.median(np.abs(np.diff(points.y, 2))) * PRECISE < np.ptp(points.y))
 

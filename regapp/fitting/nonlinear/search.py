@@ -8,7 +8,7 @@ from regapp.expression.algebra import nodes_in, terms_of
 from regapp.fitting.nonlinear.guesses import Landscape, guesses
 from regapp.fitting.nonlinear.marquardt import Minima, minimise
 from regapp.fitting.nonlinear.problem import Problem
-from regapp.fitting.nonlinear.samples import summary_of
+from regapp.fitting.nonlinear.samples import sample_of, summary_of
 from regapp.fitting.nonlinear.sizes import natural_sizes
 from regapp.progress import checkpoint
 
@@ -47,27 +47,39 @@ def search(whole: Problem) -> Minima:
                 batches.append(guesses(landscape, random, leaders.theta[parents], groups[chosen]))
             batches.append(_nudged(problem, random, best, count // 2))
         found = _descended(problem, batches, effort)
-        bar = leaders.rss[0] * (1 - SAME) - problem.rounding**2 if len(leaders.rss) else np.inf
+        bar = leaders.rss.min() * (1 - SAME) - problem.least_rss if len(leaders.rss) else np.inf
         fruitless = 0 if (found.rss < bar).any() else fruitless + 1
-        leaders = distinct(leaders.joined(found), LEADERS)
+        leaders = distinct(problem, leaders.joined(found))
         if len(leaders.rss) and fruitless >= _patience(problem, leaders, found):
             break
     return leaders
 
 
-def distinct(minima: Minima, count: int) -> Minima:
-    """The best so many, leaving out any that repeat a better one."""
+def distinct(problem: Problem, minima: Minima) -> Minima:
+    """The best few, leaving out any that repeat a better one. Of those that tie, the slower and more positive lead."""
     kept: list[int] = []
-    for row in np.argsort(minima.rss, kind="stable").tolist():
-        if len(kept) == count or not np.isfinite(minima.rss[row]):
+    rss = minima.rss + problem.least_rss
+    handicap = (minima.theta < 0).sum(axis=1) / 10
+    if problem.curve.is_periodic:
+        handicap += np.log(steepness(problem, minima.theta))
+    for row in np.argsort(rss * (1 + SAME * handicap), kind="stable").tolist():
+        if len(kept) == LEADERS or not np.isfinite(rss[row]):
             break
-        is_tied = minima.rss[kept] >= minima.rss[row] * (1 - SAME)
+        is_tied = rss[kept] >= rss[row] * (1 - SAME)
         theta = minima.theta[row]
         is_near = (np.abs(minima.theta[kept] - theta) <= 0.02 * np.abs(theta)).all(axis=1)
         # Mirror images tie. Two are kept, since a tie can also be another solution, but no more may crowd out the rest.
         if not (is_tied & is_near).any() and is_tied.sum() < 2:
             kept.append(row)
     return minima.take(kept)
+
+
+@np.errstate(all="ignore")
+def steepness(problem: Problem, thetas: Floats) -> Floats:
+    """Of each curve, as a multiple of the gentlest's. Evenly spaced points cannot tell a wave from faster ones."""
+    inputs = sample_of(problem.points, SEARCHED_POINTS).inputs
+    sums = np.array([np.nansum(np.abs(problem.curve.slope(inputs, each))) for each in thetas])
+    return np.asarray(np.clip(np.nan_to_num(sums / sums.min(initial=np.inf), nan=1), 1, 1e6))
 
 
 def _landscape(whole: Problem, problem: Problem, sizes: Floats, best: Floats | None) -> Landscape:
@@ -117,7 +129,7 @@ def _descended(problem: Problem, batches: list[Floats], effort: int) -> Minima:
 def _patience(problem: Problem, leaders: Minima, found: Minima) -> int:
     """How many rounds in a row must bring nothing better."""
     unknown, best = len(problem.separation.nonlinear), leaders.rss[0]
-    if not unknown or best <= (100 * problem.rounding) ** 2:
+    if not unknown or best <= problem.least_rss:
         return 0
     agreeing = int((found.rss <= best * (1 + SAME)).sum())
     residuals = problem.project(leaders.theta[:1]).residuals[0]

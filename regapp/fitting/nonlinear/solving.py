@@ -2,6 +2,7 @@
 
 import ast
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -14,9 +15,9 @@ from regapp.fitting.nonlinear.covariance import normal_equations, sample_covaria
 from regapp.fitting.nonlinear.marquardt import EXACT, Minima, minimise
 from regapp.fitting.nonlinear.problem import MANY_POINTS, Problem
 from regapp.fitting.nonlinear.samples import sample_of
-from regapp.fitting.nonlinear.search import SEARCHED_POINTS, distinct, search
+from regapp.fitting.nonlinear.search import SEARCHED_POINTS, distinct, search, steepness
 from regapp.fitting.nonlinear.sizes import natural_sizes
-from regapp.fitting.nonlinear.symmetry import tidied
+from regapp.fitting.nonlinear.symmetry import tidied, untidiness
 
 MOST_STEPS = 400
 MOST_PASSES = 8
@@ -25,6 +26,7 @@ THINNED = 7
 # converged when another step would move it by a small share of a standard error.
 TOLD_APART = 4.0
 CONVERGED = 1e-3
+TIED = 3e-3
 # A minimum on the summary is followed up if it is within so many variances of the best.
 CONTENDING = 30.0
 
@@ -53,8 +55,7 @@ def solve(problem: Problem, start: Floats) -> Solution:
         notes = ("The starting values led to a clearly worse fit than this one, which was found without them.",)
     if not len(minima.rss):
         raise FitError(_why_undefined(problem, np.where(problem.is_free, natural_sizes(problem), problem.low)))
-    small = problem.on(sample_of(sample.points, 2 * SEARCHED_POINTS))
-    solution = refine(problem, tidied(small, _plainest(sample, minima)))
+    solution = refine(problem, _plainest(sample, minima))
     return replace(solution, others=tuple(minima.theta), notes=notes)
 
 
@@ -82,7 +83,7 @@ def refine(problem: Problem, start: Floats, steps: int = MOST_STEPS, tolerance: 
 
 def variance_of(problem: Problem, rss: float) -> float:
     """The noise's variance as this sum of squares measures it, and no less than rounding's."""
-    return float(rss / max(problem.n - problem.is_free.sum(), 1) + (100 * problem.rounding) ** 2)
+    return float(rss / max(problem.n - problem.is_free.sum(), 1) + problem.least_rss)
 
 
 def _contenders(sample: Problem, leaders: Minima) -> Minima:
@@ -90,11 +91,11 @@ def _contenders(sample: Problem, leaders: Minima) -> Minima:
     if not len(leaders.rss):
         return leaders
     variance = leaders.rss[0] / max(min(sample.n, SEARCHED_POINTS) - sample.is_free.sum(), 1)
-    is_close = leaders.rss <= leaders.rss[0] + CONTENDING * variance
+    is_close = leaders.rss <= leaders.rss[0] + CONTENDING * variance + sample.least_rss
     # One that is still falling fast may yet come first.
     is_falling = leaders.rss - leaders.gain < leaders.rss[0]
     steps = 60 if sample.n < 2000 else 15
-    return distinct(minimise(sample, leaders.theta[is_close | is_falling], steps, damping=1e-5), len(leaders.rss))
+    return distinct(sample, minimise(sample, leaders.theta[is_close | is_falling], steps, damping=1e-5))
 
 
 def _from_start(sample: Problem, start: Floats) -> Minima | None:
@@ -109,12 +110,14 @@ def _from_start(sample: Problem, start: Floats) -> Minima | None:
 
 
 def _plainest(sample: Problem, minima: Minima) -> Floats:
-    """The best minimum. Evenly spaced points cannot tell a wave from faster ones, so of those, the slowest."""
-    if not sample.curve.is_periodic:
-        return np.asarray(minima.theta[0])
-    tied = minima.theta[minima.rss <= minima.rss[0] + 0.01 * variance_of(sample, minima.rss[0])]
-    steepness = np.array([np.abs(sample.curve.slope(sample.points.inputs, each)).mean() for each in tied])
-    return np.asarray(tied[np.argmax(steepness <= 1.01 * steepness.min())])
+    """The tidiest of the minima that tie for best, and of waves the slowest."""
+    tied = minima.theta[
+        minima.rss <= minima.rss.min() + TIED * variance_of(sample, minima.rss.min()) + sample.least_rss
+    ]
+    if sample.curve.is_periodic:
+        tied = tied[steepness(sample, tied) <= 1.01]
+    small = sample.on(sample_of(sample.points, 2 * SEARCHED_POINTS))
+    return min((tidied(small, each) for each in tied), key=partial(untidiness, sample))
 
 
 def _by_passes(problem: Problem, theta: Floats, sample: Problem, last_gain: float) -> Solution | None:

@@ -1,7 +1,8 @@
 """Picks one of the sets of parameters that give the very same curve, so that a result does not depend on luck."""
 
-from functools import lru_cache
-from itertools import combinations
+import math
+from functools import lru_cache, partial
+from itertools import combinations, islice, product
 
 import numpy as np
 
@@ -11,24 +12,24 @@ from regapp.expression.functions import PERIODIC
 from regapp.fitting.nonlinear.curve import Curve
 from regapp.fitting.nonlinear.problem import Problem
 
-# Signs are changed in sets of up to so many.
+# Signs are changed in sets of up to so many, and so many sets are tried.
 MOST_FLIPPED = 3
+MOST_MIRRORS = 150
 # An equation with more pairs of like parts is a long sum of like terms, whose order means nothing.
 MOST_EXCHANGES = 12
 
 
 def tidied(problem: Problem, theta: Floats) -> Floats:
     """The same curve with widths and rates positive, phases near 0, and terms of like form in ascending order."""
+    rank = partial(untidiness, problem)
     for _ in range(4 * len(theta)):
-        changed = _flips(problem, theta) + _turns(problem, theta) + _swaps(problem, theta, only_descending=True)
-        images = [
-            each
-            for each in same_curves(problem, theta, changed)
-            if _untidiness(problem, each) <= _untidiness(problem, theta)
-        ]
+        images = [each for each in same_curves(problem, theta, _mirrors(problem, theta)) if rank(each) < rank(theta)]
+        if not images:
+            swaps = same_curves(problem, theta, _swaps(problem, theta, only_descending=True))
+            images = [each for each in swaps if rank(each) <= rank(theta)]
         if not images:
             break
-        theta = min(images, key=lambda each: _untidiness(problem, each))
+        theta = min(images, key=rank)
     return theta
 
 
@@ -56,31 +57,30 @@ def same_curves(problem: Problem, theta: Floats, changed: list[Floats]) -> Float
     return np.asarray(trials.theta[1:][is_same & np.isfinite(trials.rss[1:])])
 
 
-def _untidiness(problem: Problem, theta: Floats) -> tuple[bool, int]:
-    signed = set(problem.separation.nonlinear) - set(_phases(problem.curve))
-    return _is_out_of_order(problem.curve, theta), int((theta[sorted(signed)] < 0).sum())
+def untidiness(problem: Problem, theta: Floats) -> tuple[float, ...]:
+    """Less is better. A negative divisor is worst, as it is most often a width, and a negative amplitude least."""
+    curve, phases = problem.curve, _phases(problem.curve)
+    negative = set(np.flatnonzero(theta < 0).tolist()) - set(phases)
+    counts = (len(negative.intersection(each)) for each in (_divisors(curve), problem.separation.nonlinear, negative))
+    return _is_out_of_order(curve, theta), *counts, round(float(np.abs(theta[phases]).sum()), 6)
 
 
 def _is_out_of_order(curve: Curve, theta: Floats) -> bool:
     return bool((np.diff(theta[[curve.parameters.index(name) for name in curve.ascending]]) < 0).any())
 
 
-def _flips(problem: Problem, theta: Floats) -> list[Floats]:
-    """With signs changed. A phase's sign may have to change along with another, but never alone."""
-    is_out_of_order, phases = _is_out_of_order(problem.curve, theta), set(_phases(problem.curve))
-    chosen = [i for i in problem.separation.nonlinear if theta[i] < 0 or is_out_of_order or i in phases]
-    sets = [each for size in range(1, MOST_FLIPPED + 1) for each in combinations(chosen, size) if set(each) - phases]
-    return [np.where(np.isin(np.arange(len(theta)), each), -theta, theta) for each in sets[:200]]
-
-
-def _turns(problem: Problem, theta: Floats) -> list[Floats]:
-    """With whole turns taken off a phase."""
+def _mirrors(problem: Problem, theta: Floats) -> list[Floats]:
+    """With signs changed, and with a phase turned by right angles."""
+    nonlinear = problem.separation.nonlinear
+    phases = set(_phases(problem.curve)).intersection(nonlinear)
+    wrong = {index for index in nonlinear if theta[index] < 0 or _is_out_of_order(problem.curve, theta)} - phases
+    sets = (each for size in range(1, MOST_FLIPPED + 1) for each in combinations(nonlinear, size) if wrong & set(each))
+    flipped = [np.where(np.isin(np.arange(len(theta)), each), -theta, theta) for each in islice(sets, MOST_MIRRORS)]
     turned = []
-    for phase in set(_phases(problem.curve)) & set(problem.separation.nonlinear):
-        if abs(theta[phase]) > np.pi:
-            turned.append(theta.copy())
-            turned[-1][phase] -= 2 * np.pi * np.round(theta[phase] / (2 * np.pi))
-    return turned
+    for start, phase, quarters in product([theta, *flipped[: len(nonlinear)]], sorted(phases), range(4)):
+        turned.append(start.copy())
+        turned[-1][phase] = math.remainder(start[phase] + quarters * math.pi / 2, 2 * math.pi)
+    return flipped + turned
 
 
 def _swaps(problem: Problem, theta: Floats, only_descending: bool) -> list[Floats]:
@@ -90,6 +90,12 @@ def _swaps(problem: Problem, theta: Floats, only_descending: bool) -> list[Float
             swapped.append(theta.copy())
             swapped[-1][first + second] = theta[second + first]
     return swapped
+
+
+@lru_cache(256)
+def _divisors(curve: Curve) -> set[int]:
+    divisors = [node.arguments[1] for node in nodes_in(curve.root) if node.operation == "/"]
+    return {index for node in divisors if not curve.has_inputs(node) for index in curve.parameters_in(node)}
 
 
 @lru_cache(256)
