@@ -12,7 +12,7 @@ from regapp.files.reading.columns.assembly import Assembly
 from regapp.files.reading.refusals import UnreadableError, check_options, check_size, refusing
 from regapp.files.reading.table import Table
 from regapp.files.reading.tables.listing import list_tables
-from regapp.files.reading.tables.shapes import find_separator
+from regapp.files.reading.tables.shapes import find_separator, shape_of, value_columns
 from regapp.files.reading.text import signatures
 from regapp.files.reading.text.conversion import convert
 from regapp.files.reading.text.decoding import Text, decode, detect_encoding
@@ -80,5 +80,8 @@ def _read_table(text: Text, source: str, options: ReadOptions, *, preview: bool)
     separator = text.separator or options.separator or find_separator(text.sample())
     shown = None if text.separator else separator
     text = transposed(text, separator, stacked=options.table == ALL_TABLES)
-    table = Assembly(text, list_tables(text, options), source, options, preview=preview).table()
+    # The first column holds the names, where a file has several of text.
+    is_named = options.header_row is None and not value_columns(shape_of(text.lines([0])[0], "\t"))
+    listing = list_tables(text, replace(options, header_row=1) if is_named else options)
+    table = Assembly(text, listing, source, options, preview=preview).table()
     return replace(table, options=replace(table.options, separator=shown))

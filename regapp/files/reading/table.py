@@ -31,6 +31,9 @@ class TableSummary:
     names: tuple[str, ...]
     sample: tuple[tuple[str, ...], ...]
 
+    def label(self, number: int) -> str:
+        return f"{number}. {self.title or ', '.join(self.names)[:60]}"
+
 
 @dataclass(frozen=True)
 class Doubt:

@@ -20,14 +20,16 @@ from PySide6.QtWidgets import (
 
 from regapp.data import notation
 from regapp.data.column import Column
+from regapp.data.read_options import ALL_TABLES
 from regapp.document.tasks import Lane
 from regapp.files.reading import Doubt, ReadOptions, Table
 from regapp.ui.dialogs.dialog import Dialog
 from regapp.ui.widgets import Choice, check, form, label, named, row
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 60, 40
-CHOICES: dict[str, tuple[str, dict[str, str]]] = {
+CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "sheet": ("Sheet", {}),
+    "table": ("Table", {}),
     "separator": ("Separator", {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Pipe", " ": "Blanks"}),
     "decimal": ("Decimal mark", {".": "Point (1.5)", ",": "Comma (1,5)"}),
     "date_order": ("Date order", {"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"}),
@@ -96,14 +98,19 @@ class ImportDialog(Dialog):
         self._lane.run(partial(self._preview, self.options), self._show, self._fail)
 
     def _list_choices(self, table: Table | None) -> None:
-        sheets = {name: name for name in table.sheets} if table else {}
+        listed: dict[str, dict[Any, str]] = {"sheet": {}, "table": {}}
+        if table:
+            listed["sheet"] = {name: name for name in table.sheets}
+        if table and (len(table.tables) > 1 or self.options.transpose):
+            listed["table"] = {number: each.label(number) for number, each in enumerate(table.tables, 1)}
+            listed["table"][ALL_TABLES] = "All as series"
         for key, choice in self.choices.items():
-            names, wanted = CHOICES[key][1] or sheets, getattr(self.options, key)
+            names, wanted = listed.get(key, CHOICES[key][1]), getattr(self.options, key)
             found = getattr(table.options, key) if table and wanted is None else None
             detect = f"Detect: {names[found]}" if found in names else "Detect"
-            choice.set_options([(None, detect), *(({wanted: wanted} if wanted else {}) | names).items()])
+            choice.set_options([(None, detect), *(({wanted: str(wanted)} if wanted else {}) | names).items()])
             choice.show_value(wanted)
-        self._form.setRowVisible(self.choices["sheet"], bool(sheets or self.options.sheet))
+            self._form.setRowVisible(choice, bool(names or wanted))
         if table and table.options.encoding:
             self.encoding.setPlaceholderText(f"Detect: {table.options.encoding}")
 

@@ -49,7 +49,7 @@ class Assembly:
         self.text, self.listing, self.source, self.options = text, listing, source, options
         self.notes = list(text.notes)
         self.parts = [without_closing_rows(text, layout) for layout in self._chosen_tables()]
-        self.layout = max(self.parts, key=lambda part: len(part.kinds))
+        self.layout = max(self.parts, key=lambda part: len(part.rows) * len(part.kinds))
         self.lines = reduce(LineSet.__add__, (part.rows for part in self.parts))
         self.ignored, self.ignored_count = self._ignored_lines()
         if preview:
@@ -120,7 +120,11 @@ class Assembly:
     def _chosen_tables(self) -> list[Layout]:
         tables, wanted = self.listing.tables, self.options.table
         if wanted == ALL_TABLES or self.options.header_row:
-            return tables
+            names = _names(tables[self.listing.main])
+            alike = [each for each in tables if len(set(_sources(each, names)) - {None}) >= min(len(names), 2)]
+            if len(alike) < len(tables):
+                self.notes.append(f"Of the file's {len(tables)} tables, only {len(alike)} have columns in common.")
+            return alike
         number = int(wanted or self.listing.main + 1)
         if number > len(tables):
             raise UnreadableError(f"it has no table {number}, only {len(tables)}")
@@ -266,9 +270,9 @@ def _names(layout: Layout) -> list[str]:
 
 
 def _sources(part: Layout, names: list[str]) -> list[int | None]:
-    """For each name, the part's column of that name, or else the one in that place unless it has another use."""
+    """For each name, the part's column of that name, or else an unclaimed one in its place, if both are as wide."""
     own = {name: index for index, name in enumerate(_names(part))}
-    free = {index for name, index in own.items() if name not in set(names)} if list(own) != names else set()
+    free = {own[name] for name in own.keys() - names} if len(own) == len(names) else set()
     return [own.get(name, index if index in free else None) for index, name in enumerate(names)]
 
 

@@ -55,7 +55,7 @@ class Asker:
         return f"In column '{name}' of {self.source}, line {self.lines.at(np.array([row]))[0]},"
 
     def which_table(self, tables: tuple[TableSummary, ...]) -> Doubt:
-        labels = [f"{number}. {each.title or ', '.join(each.names)[:60]}" for number, each in enumerate(tables, 1)]
+        labels = [each.label(number) for number, each in enumerate(tables, 1)]
         listed = [
             f"{label} ({each.rows:,} rows from line {each.line})" for label, each in zip(labels, tables, strict=True)
         ]

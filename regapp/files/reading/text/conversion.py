@@ -37,7 +37,9 @@ def convert(stream: IO[bytes], kind: str, sheet: str | None, decimal: str | None
         given.seek(0)
         # -P keeps files in the working folder from being imported.
         command = [sys.executable, "-P", "-m", __name__, json.dumps([kind, sheet, decimal])]
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "POLARS_MAX_THREADS": "1"}
+        # One thread and one heap keep the child small under a cap on its address space.
+        environment = os.environ | {"POLARS_MAX_THREADS": "1", "MALLOC_ARENA_MAX": "1"}
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
         with subprocess.Popen(command, stdin=given, stdout=result, stderr=subprocess.DEVNULL, env=environment) as child:
             try:
                 while child.poll() is None:
