@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import IO, cast
 
 from regapp.data.read_options import ALL_TABLES, ReadOptions
-from regapp.files.reading.columns.assembly import Assembly
+from regapp.files.reading.columns.assembly import assemble
 from regapp.files.reading.refusals import UnreadableError, check_options, check_size, refusing
 from regapp.files.reading.table import Table
 from regapp.files.reading.tables.listing import list_tables
+from regapp.files.reading.tables.selection import select
 from regapp.files.reading.tables.shapes import find_separator, shape_of, value_columns
 from regapp.files.reading.text import signatures
 from regapp.files.reading.text.conversion import convert
@@ -42,12 +43,12 @@ def read_pasted(content: str, options: ReadOptions) -> Table:
     source, encoded = "the pasted text", content.encode(errors="replace")
     with refusing(source):
         text, found = _read_text(io.BytesIO(encoded), len(encoded), replace(options, encoding="utf-8"), preview=False)
-        text.is_unfinished = False
+        text = replace(text, is_unfinished=False, encoding=options.encoding)
         return _read_table(text, source, replace(found, encoding=options.encoding), preview=False)
 
 
 def _read_text(stream: IO[bytes], size: int, options: ReadOptions, *, preview: bool) -> tuple[Text, ReadOptions]:
-    """The text, and the options with the sheet or the encoding that gave it."""
+    """The text, and the options with the sheet that gave it."""
     check_options(options)
     start = stream.read(_START_BYTES)
     stream.seek(0)
@@ -69,19 +70,20 @@ def _read_text(stream: IO[bytes], size: int, options: ReadOptions, *, preview: b
     text.blocks = list(map(repair_for(text.blocks[0]), text.blocks))
     if not options.separator and not options.header_row and is_labelled(text.sample()):
         text = labels_as_columns(text)
-    return text, replace(options, encoding=encoding)
+    text.encoding = encoding
+    return text, options
 
 
 def _read_table(text: Text, source: str, options: ReadOptions, *, preview: bool) -> Table:
     if not len(text):
         raise UnreadableError("it holds no table")
-    if not options.transpose:
-        return Assembly(text, list_tables(text, options), source, options, preview=preview).table()
-    separator = text.separator or options.separator or find_separator(text.sample())
-    shown = None if text.separator else separator
-    text = transposed(text, separator, stacked=options.table == ALL_TABLES)
-    # The first column holds the names, where a file has several of text.
-    is_named = options.header_row is None and not value_columns(shape_of(text.lines([0])[0], "\t"))
-    listing = list_tables(text, replace(options, header_row=1) if is_named else options)
-    table = Assembly(text, listing, source, options, preview=preview).table()
-    return replace(table, options=replace(table.options, separator=shown))
+    found = options
+    if options.transpose:
+        separator = text.separator or options.separator or find_separator(text.sample())
+        options = options if text.separator else replace(options, separator=separator)
+        text = transposed(text, separator, stacked=options.table == ALL_TABLES)
+        if options.header_row is None and not value_columns(shape_of(text.lines([0])[0], "\t")):
+            # The first column holds the names, where a file has several of text.
+            found = replace(options, header_row=1)
+    listing = list_tables(text, found)
+    return assemble(text, listing, select(text, listing, options, preview=preview), source, options)

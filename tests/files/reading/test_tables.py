@@ -69,6 +69,11 @@ def test_a_table_far_down_a_long_file_is_found_by_number_or_by_its_header():
         read_text(text, ReadOptions(table=4))
 
 
+def test_a_lone_column_ends_at_a_title():
+    table = read_text("$TIME:\n300\n$DATA:\n5\n7\n6\n9\n$ROI:\n0\n")
+    assert defaults(table) == [[1, 2, 3, 4], [5, 7, 6, 9]]
+
+
 def test_a_small_table_gives_way_with_a_note():
     table = read_text("t,v\n" + "".join(f"{n},{n % 7}\n" for n in range(50)) + f"\nCheck\nlisted,found\n{FIRST}")
     assert (len(defaults(table)[0]), table.notes) == (50, ("This is table 1, the largest of the 2 in the file.",))
@@ -147,7 +152,7 @@ def test_labels_that_take_turns_are_series():
     ("header", "row", "xy"),
     [
         ("Run,conc,density", "{group},{square},{other}", ("conc", "density")),
-        ("stamp,Year,unix,Temp", "2020-01-1{n},2020,{unix},{other}", ("stamp", "Temp")),
+        ("stamp,Year,s1970,Temp", "2020-01-1{n},2020,{unix},{other}", ("stamp", "Temp")),
         ("t (s),Time,v", "{square},10:00:0{n},{other}", ("t (s)", "v")),
         ("Scan,gain,f,v", "{n},5,{square},{other}", ("f", "v")),
         ("Year,Month,v", "2020,{month},{other}", ("Date", "v")),
@@ -155,7 +160,10 @@ def test_labels_that_take_turns_are_series():
     ],
 )
 def test_defaults_are_no_id_constant_counter_or_second_clock(header, row, xy):
-    rows = [row.format(n=n, group=n // 3, square=n * n, other=n % 4 + 0.5, unix=n, month=n + 1) for n in range(6)]
+    rows = [
+        row.format(n=n, group=n // 3, square=n * n, other=n % 4 + 0.5, unix=1_578_614_400 + 86_400 * n, month=n + 1)
+        for n in range(6)
+    ]
     table = read_text("\n".join([header, *rows]))
     assert tuple(table.columns[index].name for index in table.default_xy()) == xy
 

@@ -1,279 +1,175 @@
 """Reads the chosen tables of a text into a Table."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from functools import reduce
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from regapp.data.column import Column
-from regapp.data.read_options import ALL_TABLES, BLANKS, DATE_ORDERS, DECIMAL_MARKS, ReadOptions
+from regapp.data.read_options import BLANKS, DATE_ORDERS, DECIMAL_MARKS, ReadOptions
 from regapp.files.reading.cells.formats import choose_formats
 from regapp.files.reading.cells.numbers import is_number
 from regapp.files.reading.cells.tally import Tally
 from regapp.files.reading.columns.defaults import (
-    CLOCK_NAME,
-    ID_NAME,
     date_from_parts,
     default_xy,
     group_columns,
     takes_turns,
+    unreadable_default,
 )
 from regapp.files.reading.columns.doubts import Asker
 from regapp.files.reading.columns.drafts import Draft
 from regapp.files.reading.columns.rows import tally_rows
-from regapp.files.reading.lines import LineSet
-from regapp.files.reading.refusals import NO_TABLE, UnreadableError, check_size
-from regapp.files.reading.table import MAX_LISTED, Doubt, Table, TableSummary
-from regapp.files.reading.tables.layout import Layout, without_closing_rows
+from regapp.files.reading.refusals import NO_TABLE, UnreadableError
+from regapp.files.reading.table import Doubt, Table, TableSummary
+from regapp.files.reading.tables.layout import Layout
 from regapp.files.reading.tables.listing import Listing
-from regapp.files.reading.tables.shapes import COMMENT, shape_of, value_columns
+from regapp.files.reading.tables.selection import A_COMMENT, Selection
+from regapp.files.reading.tables.shapes import value_columns
 from regapp.files.reading.text.decoding import Text
-from regapp.files.reading.text.fields import cell_at, split_line
-from regapp.files.reading.text.transposition import SERIES
-from regapp.files.reading.vocabulary import CLOCK, DATE, NUMBER, declared_missing, is_statistic, is_total
+from regapp.files.reading.text.fields import cell_at
+from regapp.files.reading.vocabulary import CLOCK, DATE, NUMBER, declared_missing
 from regapp.progress import checkpoint
 
-_PREVIEW_ROWS, _SUMMARY_ROWS = 100, 20
 _RATIO_NAME = re.compile(r"(?i)dilut|verdünn|ratio\b|tit(?:er|re)")
 
 
-class Assembly:
-    """Holds what the steps of assembling share. `layout` is the table whose columns the result has."""
+def assemble(text: Text, listing: Listing, selection: Selection, source: str, options: ReadOptions) -> Table:
+    layout, rows = selection.layout, len(selection.lines)
+    asker = Asker(source, options, selection.lines)
+    summaries = tuple(each.summary(text.first_number) for each in listing.tables)
+    whole_doubt = _doubt_of_whole(text, listing, selection, asker, summaries)
+    drafts, styles = _read_columns(text, selection, asker)
+    series = _add_series(drafts, selection.parts, text.series_column)
+    candidates = _add_axis(drafts, rows)
+    columns = [draft.finish(rows) for draft in drafts]
 
-    def __init__(self, text: Text, listing: Listing, source: str, options: ReadOptions, *, preview: bool) -> None:
-        self.text, self.listing, self.source, self.options = text, listing, source, options
-        self.notes = list(text.notes)
-        self.parts = [without_closing_rows(text, layout) for layout in self._chosen_tables()]
-        self.layout = max(self.parts, key=lambda part: len(part.rows) * len(part.kinds))
-        self.lines = reduce(LineSet.__add__, (part.rows for part in self.parts))
-        self.ignored, self.ignored_count = self._ignored_lines()
-        if preview:
-            self.parts = [
-                replace(part, rows=part.rows.within(0, part.rows.head(_PREVIEW_ROWS)[-1] + 1)) for part in self.parts
-            ]
-            self.lines = reduce(LineSet.__add__, (part.rows for part in self.parts))
-        check_size(rows=len(self.lines))
-        numbered = LineSet(self.lines.starts + text.first_number, self.lines.stops + text.first_number)
-        self.asker = Asker(source, options, numbered)
-        self.doubts: dict[int, Doubt] = {}
-        self.styles: set[str] = set()
+    groups = group_columns(columns, candidates)
+    clocks = {index for index in candidates if drafts[index].kind in (DATE, CLOCK)}
+    xy = default_xy(columns, [index for index in candidates if index not in groups], clocks)
+    if unreadable := unreadable_default(drafts, layout, groups, xy, options.labels):
+        index, cell, xy = unreadable
+        drafts[index].doubt = asker.unreadable(drafts[index].name, cell)
+    if series is None and not layout.names:
+        series = next((index for index in groups if index < xy[1] and takes_turns(columns[index])), None)
 
-    def table(self) -> Table:
-        summaries = tuple(map(self._summary, self.listing.tables))
-        whole_doubt = self._doubt_of_whole(summaries)
-        drafts = self._drafts()
-        spent = _merge_times(drafts)
-        series = self._add_series(drafts)
-        usable = [index for index, draft in enumerate(drafts) if draft.kind]
-        if not usable:
-            raise UnreadableError(NO_TABLE)
-        candidates = [index for index in usable if index not in spent]
-        if dated := date_from_parts(drafts):
-            candidates = [len(drafts), *(index for index in candidates if index not in dated[1])]
-            drafts.append(dated[0])
-        if is_lone := len(usable) == 1:
-            name = "Row number" if any(draft.name == "Row" for draft in drafts) else "Row"
-            candidates.insert(0, len(drafts))
-            drafts.append(Draft(name, kind=NUMBER, values=np.arange(1.0, len(self.lines) + 1)))
-        columns = [draft.finish(len(self.lines)) for draft in drafts]
-        groups = group_columns(columns, candidates)
-        candidates = [index for index in candidates if index not in groups] if len(candidates) > 1 else usable
-        xy = default_xy(columns, candidates, {index for index in candidates if drafts[index].kind in (DATE, CLOCK)})
-        xy = self._with_unreadable(drafts, groups, xy, is_lone=is_lone)
-        if series is None and not self.layout.names:
-            series = next((index for index in groups if index < xy[1] and takes_turns(columns[index])), None)
-
-        usable = sorted({*xy, *(index for index, draft in enumerate(drafts) if draft.kind)})
-        doubts = dict.fromkeys(usable, whole_doubt) if whole_doubt else self.doubts
-        for index in doubts:
-            columns[index] = Column(columns[index].name, np.broadcast_to(np.nan, len(self.lines)), columns[index].unit)
-        notes: list[tuple[int | None, str]] = [(None, note) for note in self.notes]
-        for index, draft in enumerate(drafts):
-            notes += [(index, f"In '{draft.name}', {note}.") for note in draft.notes if note and index not in doubts]
-        header_row = self.layout.header_lines[0] + self.text.first_number if self.layout.header_lines else 0
-        wide_doubt = None if len(self.listing.tables) > 1 else self.asker.rows_as_series(self.layout, header_row)
-        return Table(
-            source=self.source,
-            columns=tuple(columns),
-            # Options that are shown come back as given, and must not then silence a doubt.
-            options=self.options if whole_doubt or wide_doubt else self._options_used(header_row),
-            usable=tuple(usable),
-            ignored=tuple((line, f"{what}: {' '.join(text[:200].split())[:60]}") for line, what, text in self.ignored),
-            ignored_count=self.ignored_count,
-            _lines=self.asker.lines,
-            _bad_cells=tuple(draft.faults for draft in drafts),
-            _doubts=doubts,
-            _default_xy=xy,
-            _doubt_of_defaults=wide_doubt,
-            _notes=tuple(notes),
-            group_columns=tuple(groups if series in (None, *groups) else [*groups, len(self.layout.kinds)]),
-            series_column=series,
-            tables=summaries,
-            sheets=self.text.sheets,
-        )
-
-    def _chosen_tables(self) -> list[Layout]:
-        tables, wanted = self.listing.tables, self.options.table
-        if wanted == ALL_TABLES or self.options.header_row:
-            names = _names(tables[self.listing.main])
-            alike = [each for each in tables if len(set(_sources(each, names)) - {None}) >= min(len(names), 2)]
-            if len(alike) < len(tables):
-                self.notes.append(f"Of the file's {len(tables)} tables, only {len(alike)} have columns in common.")
-            return alike
-        number = int(wanted or self.listing.main + 1)
-        if number > len(tables):
-            raise UnreadableError(f"it has no table {number}, only {len(tables)}")
-        if len(tables) > 1 and not wanted:
-            self.notes.append(f"This is table {number}, the largest of the {len(tables)} in the file.")
-        return [tables[number - 1]]
-
-    def _summary(self, layout: Layout) -> TableSummary:
-        units = (cell_at(layout.units, index) for index in range(len(layout.kinds)))
-        names = [f"{name} ({unit})" if unit else name for name, unit in zip(_names(layout), units, strict=True)]
-        sample = tuple(map(tuple, layout.sample[:_SUMMARY_ROWS]))
-        return TableSummary(
-            layout.title, layout.rows.first + self.text.first_number, len(layout.rows), tuple(names), sample
-        )
-
-    def _ignored_lines(self) -> tuple[list[tuple[int, str, str]], int]:
-        """The number, kind and text of the first lines that are neither blank nor read, and the count of all."""
-        text, layout = self.text, self.layout
-        left = self.listing.written & ~self.lines.mask(len(text))
-        left[[line for part in self.parts for line in part.header_lines]] = False
-        numbers = np.flatnonzero(left)[:MAX_LISTED].tolist()
-        header, listed = text.lines(layout.header_lines), []
-        others = [each.rows for each in self.listing.tables if each.rows.first != layout.rows.first][:MAX_LISTED]
-        in_others = reduce(LineSet.__add__, others).mask(len(text)) if others else None
-        for number, line in zip(numbers, text.lines(numbers), strict=True):
-            if shape_of(line, layout.separator) == COMMENT:
-                what = "a comment"
-            elif in_others is not None and in_others[number]:
-                what = "part of another table"
-            elif number < self.lines.first:
-                what = "above the table"
-            elif line in header:
-                what = "a repeated header"
-            elif any(is_total(cell) or is_statistic(cell) for cell in split_line(line, layout.separator)[:3]):
-                what = "a total"
-            elif text.is_unfinished and number == len(text) - 1 == self.lines.last + 1:
-                what = "an unfinished last line"
-            else:
-                what = "a note"
-            listed.append((number + text.first_number, what, line))
-        return listed, int(np.count_nonzero(left))
-
-    def _doubt_of_whole(self, summaries: tuple[TableSummary, ...]) -> Doubt | None:
-        layout, first = self.layout, self.layout.rows.first
-        if not (self.listing.is_plain or self.options.table):
-            return self.asker.which_table(summaries)
-        if self.listing.comma_in_doubt:
-            return self.asker.comma(layout.sample[0][0])
-        names = len(layout.names)
-        if layout.separator == BLANKS:
-            above, row = self.text.lines([max(first - 1, 0), first])
-            names = len(above.split()) if re.search(r"\d \d{3}", row) and not any(map(is_number, above.split())) else 0
-        uncommented = sum(what != "a comment" for _, what, _ in self.ignored)
-        return self.asker.cut_numbers(layout, names) or self.asker.weak_table(layout, uncommented)
-
-    def _drafts(self) -> list[Draft]:
-        layout, options, names = self.layout, self.options, _names(self.layout)
-        labels = {*options.labels, SERIES} if self._is_melted else set(options.labels)
-        tallies = [Tally(options, kind, name in labels) for kind, name in zip(layout.kinds, names, strict=True)]
-        shifted = np.concatenate([tally_rows(self.text, part, tallies, _sources(part, names)) for part in self.parts])
-        formats, self.styles = choose_formats(tallies, layout.separator)
-        measured = _numbers_in(options.not_missing)
-        codes = _numbers_in([*options.missing, *declared_missing(text for _, _, text in self.ignored)]) - measured
-        drafts = []
-        for index, (name, tally, forms) in enumerate(zip(names, tallies, formats, strict=True)):
-            checkpoint()
-            units = {cell_at(part.units, index) for part in self.parts}
-            draft = Draft(name, units.pop() if len(units) == 1 else "")
-            if not forms or name in labels or _holds_settings(layout, tallies, index) or _holds_ratios(name, tally):
-                draft.fill_with_text(tally)
-            else:
-                draft.fill(tally, forms[0], codes)
-                draft.void(shifted, "is unsure: the row has a cell too many or too few")
-                if len(forms) > 1:
-                    self.doubts[index] = self.asker.which_format(name, tally, forms)
-                elif doubt := self.asker.missing_code(draft, measured):
-                    self.doubts[index] = doubt
-            tally.release()
-            drafts.append(draft)
-        return drafts
-
-    @property
-    def _is_melted(self) -> bool:
-        return self.options.transpose and self.options.table == ALL_TABLES and self.layout.names[2:] == (SERIES,)
-
-    def _add_series(self, drafts: list[Draft]) -> int | None:
-        """The column that names each row's series, which is added if tables were stacked."""
-        if len(self.parts) == 1:
-            return 2 if self._is_melted else None
-        titles = [part.title for part in self.parts]
-        if not all(titles) or len(set(titles)) < len(titles):
-            titles = [f"Table {number}" for number in range(1, len(titles) + 1)]
-        codes = np.repeat(np.arange(len(titles), dtype=float), [len(part.rows) for part in self.parts])
-        name = "Table" if all(draft.name != "Table" for draft in drafts) else "Table in file"
-        drafts.append(Draft(name, values=codes, categories=tuple(titles)))
-        return len(drafts) - 1
-
-    def _with_unreadable(
-        self, drafts: list[Draft], groups: list[int], xy: tuple[int, int], *, is_lone: bool
-    ) -> tuple[int, int]:
-        """Puts a column in doubt, as x or y, if it would be one of them were its cells readable."""
-        x, y = xy
-        for index, draft in enumerate(drafts[: len(self.layout.kinds) if is_lone else y]):
-            cells = [cell for row in self.layout.sample if (cell := cell_at(row, index))]
-            if draft.kind or draft.name in self.options.labels or len(cells) * 2 <= len(self.layout.sample):
-                continue
-            is_first = index < (y if is_lone else x) and not (x >= len(self.layout.kinds) and not is_lone)
-            has_values = sum(bool(re.match(r"[-+−(\[<≈~]*\.?\d|.*\d:\d\d", cell)) for cell in cells) * 2 > len(cells)
-            is_clock = is_first and CLOCK_NAME.match(draft.name) and (index not in groups or re.search(r"\d", cells[0]))
-            is_label = ID_NAME.fullmatch(draft.name) or len(set(cells)) == 1 or (index in groups and not is_lone)
-            if is_clock or (has_values and not is_label):
-                self.doubts[index] = self.asker.unreadable(draft.name, cells[0][:60])
-                first, second = (y, y) if is_lone else (x, x)
-                return (index, first) if is_first else (second, index)
-        return x, y
-
-    def _options_used(self, header_row: int) -> ReadOptions:
-        def only(choices: tuple[str, ...]) -> str | None:
-            shown = self.styles.intersection(choices)
-            return shown.pop() if len(shown) == 1 and not self.doubts else None
-
-        is_single = (len(self.listing.tables) == 1 and self.layout.rows.first > 0) or not self.layout.names
-        return replace(
-            self.options,
-            separator=self.options.separator if self.text.separator else self.layout.separator,
-            header_row=header_row if is_single and self.text.first_number else self.options.header_row,
-            decimal=self.options.decimal or only(DECIMAL_MARKS),
-            date_order=self.options.date_order or only(DATE_ORDERS),
-        )
+    usable = [index for index, draft in enumerate(drafts) if draft.kind or draft.doubt]
+    doubts = {index: doubt for index in usable if (doubt := whole_doubt or drafts[index].doubt)}
+    notes: list[tuple[int | None, str]] = [(None, note) for note in (*text.notes, selection.note) if note]
+    for index, draft in enumerate(drafts):
+        if index in doubts:
+            columns[index] = Draft(draft.name, draft.unit).finish(rows)
+        else:
+            notes += [(index, f"In '{draft.name}', {note}.") for note in draft.notes if note]
+    header_row = layout.header_lines[0] + text.first_number if layout.header_lines else 0
+    wide_doubt = None if whole_doubt else asker.rows_as_series(layout, header_row)
+    # Options that are shown come back as given, and must not then silence a doubt or choose another table.
+    if not (whole_doubt or wide_doubt):
+        options = replace(options, **({} if doubts else _styles_as_options(styles)))
+        if len(summaries) == 1 and not text.separator:
+            options = replace(options, separator=layout.separator, header_row=header_row)
+    return Table(
+        source=source,
+        columns=tuple(columns),
+        options=replace(options, encoding=text.encoding),
+        usable=tuple(usable),
+        ignored=tuple((at, f"{kind}: {' '.join(line[:200].split())[:60]}") for at, kind, line in selection.ignored),
+        ignored_count=selection.ignored_count,
+        _lines=selection.lines,
+        _bad_cells=tuple(draft.faults for draft in drafts),
+        _doubts=doubts,
+        _default_xy=xy,
+        _doubt_of_defaults=wide_doubt,
+        _notes=tuple(notes),
+        group_columns=tuple(groups if series is None else sorted({*groups, series})),
+        series_column=series,
+        tables=summaries,
+        sheets=text.sheets,
+    )
 
 
-def _names(layout: Layout) -> list[str]:
-    """A distinct name for every column."""
-    names: dict[str, None] = {}
-    for index in range(len(layout.kinds)):
-        name = base = unicodedata.normalize("NFC", " ".join(cell_at(layout.names, index).split())) or f"col{index + 1}"
-        repeat = 1
-        while name in names:
-            repeat += 1
-            name = f"{base}_{repeat}"
-        names[name] = None
-    return list(names)
+def _doubt_of_whole(
+    text: Text, listing: Listing, selection: Selection, asker: Asker, summaries: tuple[TableSummary, ...]
+) -> Doubt | None:
+    layout = selection.layout
+    if not (listing.is_plain or asker.options.table):
+        return asker.which_table(summaries)
+    if listing.comma_in_doubt:
+        return asker.comma(layout.sample[0][0])
+    names = len(layout.names)
+    if layout.separator == BLANKS:
+        above, row = text.lines([max(layout.rows.first - 1, 0), layout.rows.first])
+        names = len(above.split()) if re.search(r"\d \d{3}", row) and not any(map(is_number, above.split())) else 0
+    uncommented = sum(kind != A_COMMENT for _, kind, _ in selection.ignored)
+    return asker.cut_numbers(layout, names) or asker.weak_table(layout, uncommented)
 
 
-def _sources(part: Layout, names: list[str]) -> list[int | None]:
-    """For each name, the part's column of that name, or else an unclaimed one in its place, if both are as wide."""
-    own = {name: index for index, name in enumerate(_names(part))}
-    free = {own[name] for name in own.keys() - names} if len(own) == len(names) else set()
-    return [own.get(name, index if index in free else None) for index, name in enumerate(names)]
+def _read_columns(text: Text, selection: Selection, asker: Asker) -> tuple[list[Draft], set[str]]:
+    """And the decimal marks and date orders that they show."""
+    layout, options, names = selection.layout, asker.options, selection.layout.distinct_names
+    tallies = [
+        Tally(options, kind, keeps_text=names[index] in options.labels or index == text.series_column)
+        for index, kind in enumerate(layout.kinds)
+    ]
+    shifted = np.concatenate([tally_rows(text, part, tallies, part.places_of(layout)) for part in selection.parts])
+    formats, styles = choose_formats(tallies, layout.separator)
+    measured = _numbers_in(options.not_missing)
+    codes = _numbers_in([*options.missing, *declared_missing(line for _, _, line in selection.ignored)]) - measured
+    drafts = []
+    for index, (name, tally, forms) in enumerate(zip(names, tallies, formats, strict=True)):
+        checkpoint()
+        units = {cell_at(part.units, index) for part in selection.parts}
+        draft = Draft(name, units.pop() if len(units) == 1 else "")
+        if not forms or tally.keeps_text or _holds_settings(layout, tallies, index) or _holds_ratios(name, tally):
+            draft.fill_with_text(tally)
+        else:
+            draft.fill(tally, forms[0], codes)
+            draft.void(shifted, "is unsure: the row has a cell too many or too few")
+            draft.doubt = asker.which_format(name, tally, forms) if forms[1:] else asker.missing_code(draft, measured)
+        tally.release()
+        drafts.append(draft)
+    return drafts, styles
+
+
+def _add_series(drafts: list[Draft], parts: list[Layout], given: int | None) -> int | None:
+    """The column that names each row's series, which is added if tables were stacked."""
+    if len(parts) == 1:
+        return given
+    titles = [part.title for part in parts]
+    if not all(titles) or len(set(titles)) < len(titles):
+        titles = [f"Table {number}" for number in range(1, len(titles) + 1)]
+    codes = np.repeat(np.arange(len(titles), dtype=float), [len(part.rows) for part in parts])
+    return _append(drafts, Draft("Table", values=codes, categories=tuple(titles)))
+
+
+def _add_axis(drafts: list[Draft], rows: int) -> list[int]:
+    """Completes the dates, or numbers the rows of a lone column. Returns the columns that may be x or y."""
+    usable = [index for index, draft in enumerate(drafts) if draft.kind]
+    if not usable:
+        raise UnreadableError(NO_TABLE)
+    spent = _merge_times(drafts)
+    if len(usable) == 1:
+        return [_append(drafts, Draft("Row", kind=NUMBER, values=np.arange(1.0, rows + 1))), *usable]
+    if dated := date_from_parts(drafts):
+        usable.insert(0, _append(drafts, dated[0]))
+        spent.update(dated[1])
+    candidates = [index for index in usable if index not in spent]
+    return candidates if len(candidates) > 1 else usable
+
+
+def _append(drafts: list[Draft], added: Draft) -> int:
+    while any(draft.name == added.name for draft in drafts):
+        added.name += "_2"
+    drafts.append(added)
+    return len(drafts) - 1
+
+
+def _styles_as_options(styles: set[str]) -> dict[str, Any]:
+    shown = {"decimal": styles.intersection(DECIMAL_MARKS), "date_order": styles.intersection(DATE_ORDERS)}
+    return {name: each.pop() for name, each in shown.items() if len(each) == 1}
 
 
 def _merge_times(drafts: list[Draft]) -> set[int]:
@@ -294,10 +190,8 @@ def _holds_settings(layout: Layout, tallies: list[Tally], index: int) -> bool:
     name, labels, tally = cell_at(layout.names, index), tallies[index - 1], tallies[index]
     if index == 0 or (name and not is_number(name)) or labels.counts or not 0 < labels.junk < tally.rows:
         return False
-    return (
-        index < max(value_columns(layout.kinds), default=0) - 1
-        and max(tally.counts.values()) + tally.junk <= labels.junk
-    )
+    filled = max(tally.counts.values()) + tally.junk
+    return filled <= labels.junk and index < max(value_columns(layout.kinds), default=0) - 1
 
 
 def _holds_ratios(name: str, tally: Tally) -> bool:

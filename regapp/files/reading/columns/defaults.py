@@ -11,21 +11,24 @@ from regapp.data.column import Column
 from regapp.files.reading.cells.dates import parse_compact_dates
 from regapp.files.reading.cells.sequences import is_ordered
 from regapp.files.reading.columns.drafts import Draft
+from regapp.files.reading.tables.layout import Layout
+from regapp.files.reading.text.fields import cell_at
 from regapp.files.reading.vocabulary import DATE, NUMBER, names_counter, names_quantity
 
 # Enough rows, evenly spread, to meet every group that is worth a fit.
 _SAMPLE_ROWS = 20_000
 _MAX_IDS = 500
-ID_NAME = re.compile(
+_ID_NAME = re.compile(
     r"(?i)(?:run|subj(?:ect)?|group|batch|lot|rep(?:licate)?|plate|well|trial|sample|series|set|cycle|scan|stn|"
     r"channel|sensor|station|site|patient|participant|animal|mouse|rat|chick|tree|plant|plot|block|class|"
     r"exp(?:eriment)?|specimen|treatment|condition|sex)[ _.]?(?:id|n[or]\.?|num(?:ber)?|#)?|(?:.*[ _.])?(?:id|code)"
 )
 _CLOCK_WORDS = (
     r"(?:date|time)(?:time|stamp)?|unix\w*|epoch|when|utc|gmt|millis|elapsed|datum|zeit|m?jd|doy|jday|year|yr|quarter|"
-    r"month|week(?:day)?|day|hours?|hr|hhmm|minutes?|seconds?"
+    r"month|week(?:day)?|day|hours?|hr|hhmm|minutes?|seconds?|msec"
 )
-CLOCK_NAME = re.compile(rf"(?i)(?<![a-z])(?:{_CLOCK_WORDS})(?![a-z])|^(?-i:t)\b")
+_CLOCK_NAME = re.compile(rf"(?i)(?<![a-z])(?:{_CLOCK_WORDS})(?![a-z])|^(?-i:t)\b")
+_VALUE_LIKE = re.compile(r"[-+−(\[<≈~]*\.?\d|.*\d:\d\d")
 # The parts of a date, largest first: their names, how high one with no name must reach, and how high one can.
 _DATE_PARTS = (
     (r"(?i)year|yr|y{2,4}|jahr|année|año", 1600, 2100),
@@ -60,13 +63,12 @@ def date_from_parts(drafts: Sequence[Draft]) -> tuple[Draft, list[int]] | None:
     for part, seconds in zip(values[3:], (3600, 60), strict=False):
         micros += part * seconds * 1e6
     note = f"the dates were put together from {', '.join(drafts[index].name for index in parts)}"
-    name = "Date" if all(draft.name != "Date" for draft in drafts) else "Whole date"
-    return Draft(name, kind=DATE, values=micros, notes=[note]), parts
+    return Draft("Date", kind=DATE, values=micros, notes=[note]), parts
 
 
 def group_columns(columns: Sequence[Column], numeric: Sequence[int]) -> list[int]:
     """Text with repeats, and repeated ids as long as two of the `numeric` columns remain to be fitted."""
-    ids = [index for index in numeric if ID_NAME.fullmatch(columns[index].name) and _holds_ids(columns[index])]
+    ids = [index for index in numeric if _ID_NAME.fullmatch(columns[index].name) and _holds_ids(columns[index])]
     texts = [index for index, each in enumerate(columns) if 2 <= len(each.categories or ()) <= len(each.values) / 2]
     return sorted(ids[: max(len(numeric) - 2, 0)] + texts)
 
@@ -86,12 +88,43 @@ def default_xy(columns: Sequence[Column], candidates: list[int], clocks: set[int
     for position, index in enumerate(list(remaining)):
         if len(remaining) > 2 and _is_index(columns, index, is_first=index == 0 or position == 0):
             remaining.remove(index)
+    timed = next((index for index in remaining[:-1] if _CLOCK_NAME.match(columns[index].name)), remaining[0])
+    if all(_is_flag(columns[index]) for index in remaining[: remaining.index(timed)]):
+        remaining = remaining[remaining.index(timed) :]
     x, *others = remaining
-    if columns[others[0]].is_date and x not in clocks and not CLOCK_NAME.search(columns[x].name):
-        x, others[0] = others[0], x
-    if x in clocks or CLOCK_NAME.search(columns[x].name):
+    date = next((index for index in others if columns[index].is_date), None)
+    is_year = re.fullmatch(_DATE_PARTS[0][0], columns[x].name)
+    is_clock = x in clocks or _CLOCK_NAME.search(columns[x].name)
+    if date is not None and (is_year or (date == others[0] and not is_clock)):
+        x, others = date, [index for index in remaining if index != date]
+    if x in clocks or _CLOCK_NAME.search(columns[x].name):
         return x, next((y for y in others if y not in clocks and not _keeps_time(columns[y], columns[x])), others[0])
     return x, next((y for y in others if not columns[y].is_date), others[0])
+
+
+def unreadable_default(
+    drafts: Sequence[Draft], layout: Layout, groups: list[int], xy: tuple[int, int], labels: Sequence[str]
+) -> tuple[int, str, tuple[int, int]] | None:
+    """A column of text that would be x or y were it readable: its place, its first cell, and x and y with it."""
+    x, y = xy
+    is_lone = x >= len(layout.kinds) and drafts[x].kind == NUMBER
+    # With x made of date parts, no column has a better claim to it.
+    first = y if is_lone else x if x < len(layout.kinds) else 0
+    for index, draft in enumerate(drafts[: len(layout.kinds) if is_lone else y]):
+        if draft.kind or draft.name in labels:
+            continue
+        cells = [cell for row in layout.sample if (cell := cell_at(row, index))]
+        if len(cells) * 2 <= len(layout.sample):
+            continue
+        has_values = sum(_VALUE_LIKE.match(cell) is not None for cell in cells) * 2 > len(cells)
+        is_label = _ID_NAME.fullmatch(draft.name) or len(set(cells)) == 1 or (index in groups and not is_lone)
+        is_clock = (
+            index < first and _CLOCK_NAME.match(draft.name) and (index not in groups or re.search(r"\d", cells[0]))
+        )
+        if is_clock or (has_values and not is_label):
+            other = y if is_lone else x
+            return index, cells[0][:60], (index, other) if index < first else (other, index)
+    return None
 
 
 def _sample(column: Column) -> Floats:
@@ -103,6 +136,12 @@ def _holds_ids(column: Column) -> bool:
     values = _sample(column)
     ids = np.unique(values)
     return not column.is_date and 2 <= len(ids) <= min(len(values) / 2, _MAX_IDS) and not (ids % 1).any()
+
+
+def _is_flag(column: Column) -> bool:
+    """Whether it holds only a few small whole numbers over many rows, as an instrument's mode does."""
+    values = _sample(column)
+    return len(values) >= 30 and not column.is_date and bool(np.isin(values, range(4)).all())
 
 
 def _is_constant(column: Column) -> bool:
@@ -130,13 +169,14 @@ def _is_index(columns: Sequence[Column], index: int, *, is_first: bool) -> bool:
 
 def _keeps_time(column: Column, clock: Column) -> bool:
     """Whether a column of numbers is a second clock, by its name or because it keeps step with the first."""
-    if re.fullmatch(rf"(?i)(?:{_CLOCK_WORDS})\W*(?:\(.*\))?", column.name):
+    if re.fullmatch(rf"(?i)(?:{_CLOCK_WORDS}|(?-i:ms))\W*(?:\(.*\))?", column.name):
         return True
     values, times = column.values[:_SAMPLE_ROWS], clock.values[:_SAMPLE_ROWS]
-    if CLOCK_NAME.search(column.name):
+    if _CLOCK_NAME.search(column.name):
         return is_ordered(values)
-    # Unix times count the seconds or milliseconds of a date.
-    elapsed = (times - times[0]) * 86_400
-    return (
-        clock.is_date and values[0] > 1e8 and any(np.allclose(values - values[0], elapsed * each) for each in (1, 1e3))
-    )
+    if not clock.is_date:
+        return False
+    # Unix times count the seconds or milliseconds from 1970, and decimal years run with the calendar.
+    seconds = (clock.origin or 0) / 1e6 + times * 86_400
+    is_unix = any(np.allclose(values / each, seconds, rtol=0, atol=86_400) for each in (1, 1e3))
+    return is_unix or np.allclose(values, 1970 + seconds / (365.25 * 86_400), rtol=0, atol=1)

@@ -11,10 +11,12 @@ from regapp.data.column import MICROSECONDS_PER_DAY, Column
 from regapp.files.reading.cells.dates import parse_compact_dates
 from regapp.files.reading.cells.sequences import DAY, count_on, join_centuries, settle_short_times, swap_back_days
 from regapp.files.reading.cells.tally import CellFormat, Tally
-from regapp.files.reading.table import MAX_LISTED
+from regapp.files.reading.table import MAX_LISTED, Doubt
 from regapp.files.reading.vocabulary import CLOCK, DATE, NUMBER, is_missing
 
-_DATE_NAME = re.compile(r"(?i)(?<!candi)date|datum|fecha|yyyymm|timestamp|^(?:time|day|month|monat|mois|period|year)$")
+_DATE_NAME = re.compile(
+    r"(?i)(?<!candi)date|datum|fecha|yyyymm|yearmo|timestamp|^(?:time|day|month|monat|mois|period|year)$"
+)
 _DURATION_NAME = re.compile(r"(?i)dur|dauer|elapsed|length|pace|lap|sun|sleep|result|finish")
 _NOUNS = {NUMBER: "a number", DATE: "a date", CLOCK: "a time"}
 
@@ -32,6 +34,7 @@ class Draft:
     values: Floats | None = None
     categories: tuple[str, ...] | None = None
     utc: bool = False
+    doubt: Doubt | None = None
     faults: dict[int, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 

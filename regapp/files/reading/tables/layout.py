@@ -1,14 +1,17 @@
 """Works out a section's columns, header, title and data rows."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from regapp.data.read_options import BLANKS
 from regapp.files.reading.lines import LineSet
 from regapp.files.reading.refusals import check_size
+from regapp.files.reading.table import TableSummary
 from regapp.files.reading.tables.header import HeaderFinder
 from regapp.files.reading.tables.sections import HEADING_LINES, Section, is_row
 from regapp.files.reading.tables.shapes import COMMENT, MISSING, TEXT, WORDS, count, shape_of
@@ -17,7 +20,7 @@ from regapp.files.reading.text.decoding import Text
 from regapp.files.reading.text.fields import Span, cell_at, column_spans, place, split_line
 from regapp.files.reading.vocabulary import VALUES
 
-_SAMPLE_ROWS = 100
+_SAMPLE_ROWS, _SUMMARY_ROWS = 100, 20
 _MAX_TITLED_LINES = 10
 # The most rows above a total that are searched for subtotals, and added up to check it.
 _SUMMED_ROWS = 20_000
@@ -42,6 +45,33 @@ class Layout:
     usual_width: int
     spans: tuple[Span, ...]
     sample: list[list[str]]
+
+    @cached_property
+    def distinct_names(self) -> list[str]:
+        """One for every column, with col1, col2, … for those that have none."""
+        names: dict[str, None] = {}
+        for index in range(len(self.kinds)):
+            written = unicodedata.normalize("NFC", " ".join(cell_at(self.names, index).split()))
+            name = base = written or f"col{index + 1}"
+            repeat = 1
+            while name in names:
+                repeat += 1
+                name = f"{base}_{repeat}"
+            names[name] = None
+        return list(names)
+
+    def places_of(self, other: "Layout") -> list[int | None]:
+        """Where each of the other table's columns is in this one: by name, or else by place if the two are alike."""
+        own, names = {name: index for index, name in enumerate(self.distinct_names)}, other.distinct_names
+        are_alike = len(own) == len(names) or not (self.names and other.names)
+        free = {own[name] for name in own.keys() - names} if are_alike else set()
+        return [own.get(name, index if index in free else None) for index, name in enumerate(names)]
+
+    def summary(self, first_number: int) -> TableSummary:
+        units = (cell_at(self.units, index) for index in range(len(self.kinds)))
+        names = [f"{name} ({unit})" if unit else name for name, unit in zip(self.distinct_names, units, strict=True)]
+        sample = tuple(map(tuple, self.sample[:_SUMMARY_ROWS]))
+        return TableSummary(self.title, self.rows.first + first_number, len(self.rows), tuple(names), sample)
 
 
 def find_layout(text: Text, separator: str, section: Section, top: int, header_row: int | None) -> Layout:

@@ -142,6 +142,11 @@ class _Pieces:
                 return False
             self.rowlike[first:stop] = False
             return self._continues(gap) or not (has_blank or self._restarts(gap))
+        if len(self.shape) == 1 and has_words:
+            # In a lone column, only its punctuation tells a title such as $DATA: from a bad cell.
+            lines = self.text.lines(runs.starts[first:stop][:HEADING_LINES])
+            if any(re.match(r"[$\[<*][^\W\d]|.*:\s*$", line) for line in lines):
+                return False
         if self.rowlike[first:stop].all() and not has_words:
             return first < stop or not self._restarts(gap)
         if gap == first_piece + 1 and self.lengths[first_piece] == 1 and (has_words or COMMENT in shapes):

@@ -41,6 +41,9 @@ class Text:
     first_number: int = 1
     # Whether the file stops without a line ending, as one does that is still being written.
     is_unfinished: bool = False
+    encoding: str | None = None
+    # The column that names each row's series, if this package stacked them.
+    series_column: int | None = None
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     _line_starts: dict[int, Ints] = field(default_factory=dict, init=False)

@@ -1,12 +1,12 @@
 """Turns a file whose rows are series into one whose columns are."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from regapp.files.reading.refusals import UnreadableError, check_size
 from regapp.files.reading.text.decoding import Text
 from regapp.files.reading.text.fields import as_blocks, lines_in, split_lines, tidy
-
-SERIES = "Series"
 
 
 def transposed(text: Text, separator: str, *, stacked: bool) -> Text:
@@ -22,13 +22,15 @@ def transposed(text: Text, separator: str, *, stacked: bool) -> Text:
     series = [each.extend_constant(None, length).head(length) for each in series if len(each) * 2 > length]
     if not series:
         raise UnreadableError("none of its rows is a series of values")
-    if stacked and len(series) > 1:
+    if stacked := stacked and len(series) > 1:
         x, *ys = series
         first = max(x.str.contains(r"^\W?\d").arg_max() or 0, 1)
         names = [pl.repeat(y[0] or "", length - first, eager=True) for y in ys]
         series = [
             pl.concat([x.head(1) if first == 1 else pl.Series(["x"]), *[x[first:]] * len(ys)]),
             pl.concat([pl.Series(["Value"]), *(y[first:] for y in ys)]),
-            pl.concat([pl.Series([SERIES]), *names]),
+            pl.concat([pl.Series(["Series"]), *names]),
         ]
-    return Text(list(as_blocks(series)), "\t", notes=text.notes, sheets=text.sheets)
+    return replace(
+        text, blocks=list(as_blocks(series)), separator="\t", is_unfinished=False, series_column=2 if stacked else None
+    )
