@@ -1,7 +1,7 @@
 """Fits each candidate in turn, the quickest first, and spends little on those that cannot win."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -9,12 +9,13 @@ import numpy as np
 
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
+from regapp.fitting.fit import Fit
 from regapp.fitting.linear.polynomial import Polynomial
 from regapp.fitting.local import LocalRegression
 from regapp.fitting.model import Model
 from regapp.fitting.nonlinear import LIBRARY, PEAK_SHAPES, Equation, EquationFit, Peaks, doubts
 from regapp.fitting.suggest.score import Scorer
-from regapp.fitting.suggest.suggestion import Suggestion
+from regapp.fitting.suggest.suggestion import Suggestion, ranked
 from regapp.progress import checkpoint
 
 # A polynomial's degree stops rising after so many that bring nothing. An even or odd curve skips every other one.
@@ -23,6 +24,8 @@ PATIENCE = 4
 MOST_PEAKS = 10
 # A fit within this factor of the best score is a contender. Only those are worth profile intervals, or Voigt peaks.
 CONTENDING = 1.25
+# On points with no wave in them, its search takes as long as most of the library's.
+SLOWEST = "damped-sine"
 
 
 class Contest:
@@ -30,28 +33,43 @@ class Contest:
         self._data, self._is_sampled = data, is_sampled
         self._general: dict[str, Any] = {"robust": robust, "noise": noise}
         self._scorer = Scorer(data.points, robust)
-        self._best_score = self._least_error = math.inf
+        self._leader: Suggestion | None = None
+        self._least_error = math.inf
 
     def run(self) -> Iterator[Suggestion]:
         for found in filter(None, self._entries()):
             found = replace(found, doubt=self._doubt(found))
             self._least_error = min(self._least_error, found.scoring.error)
-            if not found.doubt:
-                self._best_score = min(self._best_score, found.score)
+            self._leader = ranked([self._leader or found, found])[0]
             yield found
 
     def _entries(self) -> Iterator[Suggestion | None]:
-        is_one_input = len(self._data.names) == 1
         yield self._polynomial()
-        for entry in sorted(LIBRARY.values(), key=lambda entry: len(entry.typical)) if is_one_input else ():
-            yield self._tried(entry.name, Equation(entry.name))
+        entries = sorted(LIBRARY.values(), key=lambda entry: len(entry.typical)) if len(self._data.names) == 1 else []
+        for entry in entries:
+            if entry.name != SLOWEST:
+                yield self._tried(entry.name, Equation(entry.name))
         yield self._tried(LocalRegression.kind, LocalRegression())
-        if is_one_input:
-            yield (gaussian := self._peaks("gaussian", range(1, MOST_PEAKS + 1)))
-            yield (lorentzian := self._peaks("lorentzian", range(1, MOST_PEAKS + 1)))
-            # A Voigt peak lies between those two.
+        if not entries:
+            return
+        if not self._leading_equation or self._leading_equation.curve.is_periodic:
+            yield self._tried(SLOWEST, Equation(SLOWEST))
+        yield (gaussian := self._peaks("gaussian", MOST_PEAKS))
+        if gaussian and (self._is_contender(gaussian) or not self._leading_equation):
+            # It takes more Gaussians to imitate Lorentzian peaks, never fewer. A Voigt peak lies between the two.
+            yield (lorentzian := self._peaks("lorentzian", min(gaussian.fit.model.tuning + 1, MOST_PEAKS)))
             counts = [each.fit.model.tuning for each in (gaussian, lorentzian) if each and self._is_contender(each)]
-            yield self._peaks("voigt", range(1, min(counts, default=0) + 1))
+            yield self._peaks("voigt", min(counts, default=0))
+
+    @property
+    def _best_score(self) -> float:
+        return self._leader.score if self._leader else math.inf
+
+    @property
+    def _leading_equation(self) -> EquationFit | None:
+        """The leader's fit, if it is of an equation other than a sum of peaks."""
+        fit = self._leader.fit if self._leader and self._leader.name in LIBRARY else None
+        return fit if isinstance(fit, EquationFit) else None
 
     def _polynomial(self) -> Suggestion | None:
         """At the degree with the best score."""
@@ -64,16 +82,20 @@ class Contest:
                 break
         return best
 
-    def _peaks(self, shape: str, counts: Iterable[int]) -> Suggestion | None:
+    def _peaks(self, shape: str, most: int) -> Suggestion | None:
         """Adds peaks while the score improves, and while a perfect fit with that many could still come first."""
         best = None
-        for count in counts:
+        for count in range(1, most + 1):
             found = self._tried(PEAK_SHAPES[shape].name, Peaks(shape, count))
             if found is None or (best and found.score >= best.score):
                 break
+            # A slight gain from a peak on its bounds is a spike that has found one noisy point.
+            if best and CONTENDING * found.score > best.score and _quick_doubts(found.fit):
+                break
             best = found if count < MOST_PEAKS else replace(found, model=found.model.with_tuning("auto"))
             hope = self._least_error * self._scorer.charge(found.scoring.parameters, self._data.n)
-            if min(found.score, hope) > self._best_score:
+            # An equation that has beaten both flexible curves leaves nothing for more peaks to find.
+            if found.score > self._best_score and (hope > self._best_score or self._leading_equation):
                 break
         return best
 
@@ -96,7 +118,12 @@ class Contest:
 
     def _doubt(self, found: Suggestion) -> str:
         fit = found.fit
-        if not isinstance(fit, EquationFit):
-            return ""
-        quick = *doubts.convergence_notes(fit.solution), *doubts.bound_notes(fit.problem, fit.theta)
-        return " ".join(quick or (fit.doubts if self._is_contender(found) else ()))
+        if not (quick := _quick_doubts(fit)) and isinstance(fit, EquationFit) and self._is_contender(found):
+            return " ".join(fit.doubts)
+        return " ".join(quick)
+
+
+def _quick_doubts(fit: Fit) -> list[str]:
+    if not isinstance(fit, EquationFit):
+        return []
+    return doubts.convergence_notes(fit.solution) + doubts.bound_notes(fit.problem, fit.theta)

@@ -16,8 +16,12 @@ WILD_SHARE, SCALE_CUTOFF = 0.2, 3.42
 SCALE_ROUNDS = 100
 # However smooth the residuals, they count as this many independent points.
 LEAST_INDEPENDENT = 10
+# A correlation of up to so many standard errors is put down to chance.
+CHANCE_ERRORS = 2.0
 # With more values of x than this, what a curve does between them cannot change its place.
 FEW_VALUES = 200
+# The noise's local size is that of so many neighbours. Chance alone gives an unevenness of up to 1 plus the margin.
+NEIGHBOURS, UNEVEN_MARGIN, MOST_UNEVEN = 25, 0.3, 5.0
 
 
 class Score(NamedTuple):
@@ -33,7 +37,7 @@ class Scorer:
     """Scores curves on the same points. Lower is better, and the unit is y's.
 
     With k parameters and n points the score is RMSE · exp(k·ln(n) / 2(n − k − 1)), which orders models as BIC does,
-    with a correction for small n. Where neighbouring residuals are alike, n is what they are worth as independent ones.
+    with a correction for small n. Where the residuals are correlated or uneven, n is what they are worth.
     """
 
     def __init__(self, points: Points, robust: bool) -> None:
@@ -51,7 +55,7 @@ class Scorer:
         error = max(_robust_scale(residuals) if self._robust else math.sqrt(np.mean(residuals**2)), self._floor)
         if self._robust:
             residuals = np.clip(residuals, -SCALE_CUTOFF * error, SCALE_CUTOFF * error)
-        inflation = _inflation(residuals) if error > self._floor else 1.0
+        inflation = _inflation(residuals) * _unevenness(residuals) if error > self._floor else 1.0
         independent = max(n / inflation, min(n, LEAST_INDEPENDENT))
         value = error * self.charge(parameters, independent) * self._looseness(fit)
         return Score(value, error, parameters, independent)
@@ -85,11 +89,26 @@ def _robust_scale(residuals: Floats) -> float:
 
 
 def _inflation(residuals: Floats) -> float:
-    """How many neighbouring residuals are worth one independent one: twice the sum of their first correlations, plus 1.
+    """How many neighbouring residuals are worth one independent one.
 
-    Each correlation counts only as far as it exceeds what chance gives.
+    The sum of their correlations sees slow drift under white noise. A flexible curve takes up the long lags, though,
+    so the first-order formula sets a floor. Each correlation counts only as far as it exceeds what chance gives.
     """
     n = len(residuals)
     covariances = np.fft.irfft(np.abs(np.fft.rfft(residuals / np.abs(residuals).max(), 2 * n)) ** 2)[:n]
-    excess = covariances[1:] / covariances[0] - 1.5 / math.sqrt(n)
-    return 1 + 2 * float(excess[: np.argmax(excess <= 0)].sum())
+    correlations, chance = covariances[1:] / covariances[0], CHANCE_ERRORS / math.sqrt(n)
+    if correlations[0] <= chance:
+        return 1.0
+    excess, first = correlations - chance, correlations[0] - chance**2 / correlations[0]
+    return float(max(1 + 2 * excess[: np.argmax(excess <= 0)].sum(), (1 + first) / (1 - first)))
+
+
+def _unevenness(residuals: Floats) -> float:
+    """How much more a spare parameter gains than under even noise, since it is spent where the noise is largest."""
+    runs = len(residuals) // NEIGHBOURS
+    if runs < 4:
+        return 1.0
+    steps = np.diff(residuals / np.abs(residuals).max())
+    variances = np.array([np.mean(run**2) for run in np.array_split(steps, runs)])
+    ratio = np.mean(variances**2) / (np.mean(variances) ** 2 or 1)
+    return float(np.clip(ratio - UNEVEN_MARGIN, 1, MOST_UNEVEN))
