@@ -36,7 +36,7 @@ class Node:
         if self.operation == "variable":
             return f"x{self.index + 1}"
         if self.operation == "number":
-            return f"({self.value!r})".replace("inf", "1e999").replace("nan", "0 / 0")
+            return f"({self.value!r})".replace(".0)", ")").replace("inf", "1e999").replace("nan", "0 / 0")
         if self.operation in FUNCTIONS:
             return f"{self.operation}({', '.join(map(str, self.arguments))})"
         if self.operation == "negative":

@@ -29,7 +29,7 @@ def convergence_notes(solution: Solution) -> list[str]:
     if ((sizes > EXTREME) | (sizes < 1 / EXTREME)).any():
         return [
             "The fit has not converged, because a parameter has reached the limit of what a number can hold. "
-            "If x is far from 0, measure it from nearby, as in (x - 2000)."
+            "If x is far from 0, count it from nearby, as in (x - 2000)."
         ]
     return ["The fit has not converged: the parameters were still moving. The equation may not suit these points."]
 

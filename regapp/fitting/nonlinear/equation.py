@@ -3,26 +3,27 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from regapp.arrays import Floats
 from regapp.data import notation
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.model import GENERAL_SETTINGS
 from regapp.fitting.nonlinear.curve import Curve, curve_of
 from regapp.fitting.nonlinear.library import LIBRARY, PEAK_SHAPES, Entry
-from regapp.fitting.nonlinear.model import NonlinearModel, named_pairs
+from regapp.fitting.nonlinear.model import NonlinearModel, checked_number, named_pairs
+from regapp.fitting.nonlinear.origin import counted_from, has_own_origin, is_origin_arbitrary, origin_of
 from regapp.fitting.nonlinear.problem import Problem
-from regapp.fitting.nonlinear.solving import Solution, solve
+from regapp.fitting.nonlinear.solving import TIED, Solution, refine, solve, variance_of
 from regapp.fitting.settings import Kind, LengthFormat, Setting
 
 MOST_PARAMETERS = 30
-# A library equation counts x from near the first point when 0 is more than so many ranges of x away.
-FAR_ORIGIN = 5
 
 EQUATION = Setting(
     "equation",
@@ -37,10 +38,14 @@ EQUATION = Setting(
 
 @dataclass(frozen=True)
 class Equation(NonlinearModel):
-    """A name from the library, or text such as "a*exp(-x/t) + c". `derived` names formulas in the parameters."""
+    """A name from the library, or text such as "a*exp(-x/t) + c". `derived` names formulas in the parameters.
+
+    x is counted from `origin`. By default that is 0, unless the points are far from there and the curve allows another.
+    """
 
     equation: str = "exponential"
     derived: Mapping[str, str] | tuple[tuple[str, str], ...] = ()
+    origin: float | None = None
 
     kind: ClassVar[str] = "equation"
     title: ClassVar[str] = "Equation"
@@ -49,6 +54,8 @@ class Equation(NonlinearModel):
     def __post_init__(self) -> None:
         super().__post_init__()
         object.__setattr__(self, "derived", tuple(named_pairs("derived", self.derived)))
+        if self.origin is not None:
+            object.__setattr__(self, "origin", checked_number("origin", self.origin))
         if not all(isinstance(formula, str) for formula in dict(self.derived).values()):
             raise FitError("Each derived value needs a formula as text, such as 't*log(2)'.")
 
@@ -61,47 +68,65 @@ class Equation(NonlinearModel):
         return self.entry.title
 
     def identity(self) -> dict[str, Any]:
-        return super().identity() | {"model": self.entry.name or self.kind, "equation": self.entry.equation}
+        keys = super().identity() | {"model": self.entry.name or self.kind, "equation": self.entry.equation}
+        return keys | {"x_counted_from": self.origin} if self.origin else keys
 
     def curve(self, data: Dataset) -> Curve:
-        entry, text, names = self.entry, self.entry.equation, data.names
-        if entry.name:
-            if len(names) > 1:
-                raise FitError(f"{entry.title} takes one input. For several, type an equation in x1, x2, …")
-            if entry.has_origin and (origin := origin_of(data)):
-                text = re.sub(r"\bx\b", f"(x - {origin!r})".replace("- -", "+ "), text)
-        elif re.fullmatch(r"\s*[A-Za-z][A-Za-z0-9-]{3,}\s*", text) and (meant := _library_name_like(text, names)):
-            raise FitError(meant)
-        curve = curve_of(text, names, (*entry.derived, *dict(self.derived).items()), entry.ascending)
+        entry, names = self.entry, data.names
+        if entry.name and len(names) > 1:
+            raise FitError(f"{entry.title} takes one input. For several, type an equation in x1, x2, …")
+        if not entry.name and (refusal := _why_not_a_name(entry.equation, names)):
+            raise FitError(refusal)
+        curve = curve_of(entry.equation, names, (*entry.derived, *dict(self.derived).items()), entry.ascending)
         if len(curve.parameters) > MOST_PARAMETERS:
             raise FitError(f"The equation has {len(curve.parameters)} parameters; the limit is {MOST_PARAMETERS}.")
-        return curve
+        return counted_from(curve, self._with_origin(data).origin or 0.0)
+
+    def _with_origin(self, data: Dataset) -> Self:
+        is_chosen = self.origin is None and self.entry.has_origin and origin_of(data)
+        return replace(self, origin=origin_of(data)) if is_chosen else self
 
     def _usual_bounds(self, data: Dataset) -> Mapping[str, tuple[float, float]]:
         return dict.fromkeys(self.entry.positive, (0.0, math.inf))
 
     def _resolved_as(self, previous: Self) -> Self | None:
-        return self if previous.equation == self.equation else None
+        if previous.equation != self.equation:
+            return None
+        return replace(self, origin=previous.origin) if self.origin is None else self
 
     def _searched(self, data: Dataset) -> tuple[Self, Problem, Solution]:
         problem, given = self.problem(data), dict(self.start)
         start = np.array([given.get(name, math.nan) for name in problem.curve.parameters])
-        return self, problem, solve(problem, start)
+        if self.origin is None and not self.entry.name and origin_of(data) and not has_own_origin(problem.curve):
+            with suppress(FitError):
+                if recounted := self._recounted(data, problem, start):
+                    return recounted
+        return self._with_origin(data), problem, solve(problem, start)
+
+    def _recounted(self, data: Dataset, problem: Problem, start: Floats) -> tuple[Self, Problem, Solution] | None:
+        """The fit with x counted from near the points, if that is the same equation and reaches a better curve."""
+        model = replace(self, origin=origin_of(data))
+        near = model.problem(data)
+        solution = solve(near.sample, np.full(len(start), math.nan))
+        if not is_origin_arbitrary(near, solution.theta):
+            return None
+        with suppress(FitError):
+            if solve(problem.sample, start).rss <= solution.rss + TIED * variance_of(near.sample, solution.rss):
+                return None
+        return model, near, replace(refine(near, solution.theta), others=solution.others)
+
+    def notes(self) -> tuple[str, ...]:
+        if self.entry.name or not self.origin:
+            return ()
+        origin = notation.number(self.origin, 15)
+        return (f"x is counted from {origin}, since the points lie too far from 0 for this equation.",)
 
 
-def origin_of(data: Dataset) -> float:
-    """A round number at or before the first x if 0 is far away, and otherwise 0."""
-    (low, high), span = data.x_range, data.x_span
-    if not 0 < FAR_ORIGIN * span < max(low, -high):
-        return 0.0
-    step = 10.0 ** math.floor(math.log10(span / 2))
-    return float(f"{math.floor(low / step) * step:.15g}")
-
-
-def _library_name_like(text: str, inputs: tuple[str, ...]) -> str:
-    """Why one bare word, which would otherwise fit as a constant, is refused. Empty if it holds an input."""
+def _why_not_a_name(text: str, inputs: tuple[str, ...]) -> str:
+    """Why one bare word, which would otherwise fit as a constant, is refused. Empty for any other text."""
     word = text.strip().lower()
-    if {"x", *(name.lower() for name in inputs)} & set(word.split("-")):
+    is_one_word = re.fullmatch(r"[a-z][a-z0-9-]{3,}", word)
+    if not is_one_word or {"x", "x1", "x2", *(name.lower() for name in inputs)} & set(word.split("-")):
         return ""
     if word.removesuffix("-peaks") in PEAK_SHAPES and word.endswith("-peaks"):
         return f"{word} is a sum of peaks: use Peaks({word.removesuffix('-peaks')!r})."

@@ -58,7 +58,9 @@ class NonlinearModel(Model[EquationFit]):
     def __post_init__(self) -> None:
         super().__post_init__()
         for field in ("start", "fix"):
-            values = tuple((name, _number(name, value)) for name, value in named_pairs(field, getattr(self, field)))
+            values = tuple(
+                (name, checked_number(name, value)) for name, value in named_pairs(field, getattr(self, field))
+            )
             object.__setattr__(self, field, tuple(sorted(values)))
         bounds = ((name, _ends(name, ends)) for name, ends in named_pairs("bounds", self.bounds))
         object.__setattr__(self, "bounds", tuple(sorted(bounds)))
@@ -182,7 +184,11 @@ class NonlinearModel(Model[EquationFit]):
     def _fit_of(
         self, data: Dataset, robustness: Robustness[Fit] | None, problem: Problem, solution: Solution
     ) -> EquationFit:
-        return EquationFit(self, data, robustness, problem, solution)
+        return EquationFit(self, data, robustness, problem, replace(solution, notes=solution.notes + self.notes()))
+
+    def notes(self) -> tuple[str, ...]:
+        """Sentences on the automatic choices."""
+        return ()
 
     def qualifiers(self) -> list[str]:
         return [f"{name} = {notation.number(value)}" for name, value in dict(self.fix).items()] + super().qualifiers()
@@ -199,7 +205,7 @@ def named_pairs(field: str, given: Any) -> list[tuple[str, Any]]:
     return list(dict(pairs).items())
 
 
-def _number(name: str, value: Any, may_be_infinite: bool = False) -> float:
+def checked_number(name: str, value: Any, may_be_infinite: bool = False) -> float:
     is_number = isinstance(value, Real) and not isinstance(value, bool)
     if not is_number or not (abs(value) <= 1.7e308 or (may_be_infinite and abs(value) == math.inf)):
         raise FitError(f"The value for {name} must be a finite number, not {value!r}.")
@@ -211,7 +217,7 @@ def _ends(name: str, ends: Any) -> tuple[float, float]:
     if not isinstance(ends, tuple | list | np.ndarray) or len(ends) != 2:
         raise FitError(f"The bounds of {name} must be two numbers, such as (0, inf).")
     low, high = (
-        missing if end is None else _number(name, end, may_be_infinite=True)
+        missing if end is None else checked_number(name, end, may_be_infinite=True)
         for end, missing in zip(ends, (-math.inf, math.inf), strict=True)
     )
     if not low < high:

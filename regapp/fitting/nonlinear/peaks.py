@@ -17,10 +17,11 @@ from regapp.expression.form import Symbolic
 from regapp.fitting.fit import Fit, Inputs
 from regapp.fitting.model import GENERAL_SETTINGS
 from regapp.fitting.nonlinear.curve import Curve
-from regapp.fitting.nonlinear.equation import Equation, origin_of
+from regapp.fitting.nonlinear.equation import Equation
 from regapp.fitting.nonlinear.fit import EquationFit
 from regapp.fitting.nonlinear.library import PEAK_SHAPES
 from regapp.fitting.nonlinear.model import NonlinearModel
+from regapp.fitting.nonlinear.origin import origin_of
 from regapp.fitting.nonlinear.peak_curve import BASELINES, baseline_terms, one_peak, peak_bounds, peak_curve
 from regapp.fitting.nonlinear.peak_search import MOST_PEAKS, PeakSearch
 from regapp.fitting.nonlinear.problem import Problem
