@@ -6,9 +6,11 @@ import subprocess
 import numpy as np
 import openpyxl
 import pytest
+from scipy import special
 
 from regapp import Dataset, FitError, Fourier, Gaussians, LocalRegression, Polynomial, Sigmoids, Spline, Terms
 from regapp.data.column import Column
+from regapp.fitting.nonlinear import Equation, Peaks
 from regapp.formulas import equation_of, formula_of
 from tests.reference import noisy_wave
 
@@ -42,6 +44,11 @@ CASES = {
     "sigmoids": case(Sigmoids(6)),
     "fourier": case(Fourier(3), shift=-4),
     "terms": case(Terms("-x^2, 1/(x+1)/2, log2(x+1), abs(x-5)^(1/2), 2^-x, atan(x-3), (-x)^3"), shift=0.1),
+    "reciprocal": case(Terms("1/(x+1), 1/(x+2)/3*x")),
+    "equation": case(Equation("a*exp(-k*x)*sin(w*x + p) - c", start={"k": -0.01})),
+    "equation-years": case(Equation("sine"), shift=1990),
+    "equation-functions": case(Equation("a*erf(x - 5) - b*max(x, 3) + c*sign(x - 4.01)/min(x + 1, 2) + d*erfc(x)")),
+    "peaks": case(Peaks("lorentzian", 2, "linear")),
     "spline": case(Spline(7)),
     "lwr": case(LocalRegression(0.5)),
     "lwr-dates": case(LocalRegression(0.8), origin=NOON),
@@ -148,7 +155,8 @@ def test_latex_compiles_whatever_the_names(tmp_path):
 def typed_in(equation, x):
     """Evaluates the text on screen, as a reader with a calculator would."""
     names = {"x": x, "t": x, "π": np.pi, "ln": np.log, "atan": np.arctan}
-    names |= {name: getattr(np, name) for name in ("exp", "tanh", "sin", "cos", "log2", "abs")}
+    names |= {name: getattr(np, name) for name in ("exp", "tanh", "sin", "cos", "log2", "abs", "sign")}
+    names |= {"erf": special.erf, "erfc": special.erfc, "min": np.minimum, "max": np.maximum}
 
     def value(line):
         line = re.sub("[⁰¹²³⁴-⁹⁻]+", lambda match: "**" + match[0], line.split(" = ")[1])
@@ -162,7 +170,7 @@ def typed_in(equation, x):
 @pytest.mark.parametrize("name", [name for name in CASES if not name.startswith(("lwr", "spline", "two"))])
 def test_the_equation_on_screen_gives_the_curve(name):
     x = places(name, 400)
-    assert_matches(name, x, typed_in(equation_of(*CASES[name]), x), 1e-3)
+    assert_matches(name, x, typed_in(equation_of(*CASES[name], with_numbers=True), x), 1e-3)
 
 
 def test_plain_powers_where_they_are_accurate_and_centred_where_not():
@@ -170,6 +178,37 @@ def test_plain_powers_where_they_are_accurate_and_centred_where_not():
     assert str(equation_of(fit, [Column("month", fit.data.x)], Column("kg", fit.data.y))) == "kg = 1 + 0.5·month²"
     assert equation_of(*CASES["unix"]).notes[0] == "u = (x − 1700002000) / 2000"
     assert equation_of(*CASES["dates"]).notes[0].endswith("in days since 2020-01-01 12:00:00")
+
+
+def test_the_equation_has_the_coefficients_of_the_table_even_for_years():
+    year = np.arange(1980.0, 2021)
+    fit = Polynomial(3).fit(Dataset(year, np.sin(year / 15)))
+    text = equation_of(fit, [Column("year", year)], Column("y", fit.data.y))
+    assert not text.notes
+    assert float(re.search(r"[\d.]+", text.terms[1])[0]) == pytest.approx(abs(fit.coefficients[1]), rel=1e-6)
+
+
+def test_a_reciprocal_term_is_a_quotient():
+    fit = Terms("1/x").fit(Dataset([1, 2, 4], [6086, 3044, 1523]))
+    assert str(equation_of(fit, [Column("T", fit.data.x)], Column("k", fit.data.y))) == "k = 2 + 6084 / T"
+
+
+def test_an_equation_is_shown_in_its_symbols():
+    x = np.arange(1.0, 9)
+    data, rate = Dataset(x, x / (2 + x)), Column("rate", x)
+    assert str(equation_of(Equation("michaelis-menten").fit(data), [Column("conc", x)], rate)) == (
+        "rate = Vmax·conc/(Km + conc)"
+    )
+    assert str(equation_of(Equation("a*exp(-x/t)").fit(data), [Column("t", x)], rate)) == "rate = a·exp(−x/t)\nx = t"
+
+
+def test_voigt_peaks_are_written_as_pieces():
+    x = np.linspace(0, 10, 80)
+    fit = Peaks("voigt", 1).fit(Dataset(x, special.voigt_profile(x - 4, 0.5, 0.4)))
+    formula, module = formula_of(fit, [Column("x", x)], Column("y", x), "python"), {}
+    exec(formula.text, module)
+    assert formula.is_table
+    assert np.abs(module["f"](x) - fit.data.y).max() < 1e-6
 
 
 def test_lwr_pieces_are_compact_and_limited():
