@@ -36,18 +36,26 @@ class Ticks(NamedTuple):
     minor: tuple[float, ...] = ()
 
 
-def ticks_for(scale: Scale, column: Column | None = None, whole: bool = False) -> Ticks:
-    """`column` says whether the values are dates; `whole` keeps to whole numbers."""
+def ticks_for(scale: Scale, column: Column | None = None, whole: bool = False, any_width: bool = False) -> Ticks:
+    """`column` says whether the values are dates; `whole` keeps to whole numbers.
+
+    The labels of a y axis are kept short, unless its margin can have `any_width`.
+    """
     spacing = 46 if scale.flipped else 84
     if column and column.is_date and max(-scale.low, scale.high) < 2e6:
-        return _dates(scale, column, spacing if scale.flipped else 96)
+        dates = _dates(scale, column, spacing if scale.flipped else 96)
+        if any_width or not scale.flipped:
+            return dates
+        return dates._replace(
+            marks=[(at, day[-LONGEST_Y_LABEL:] if len(day) == 10 else day) for at, day in dates.marks]
+        )
     if scale.log and scale.high / scale.low > 5:
         return _decades(scale, spacing * 0.6)
     ticks = _even(scale, 34 if whole else spacing, whole)
     longest = max((len(label) for _, label in ticks.marks), default=0)
     if not scale.flipped:
         return _even(scale, 2 * longest * CHARACTER_PIXELS + 20, whole) if longest > 4 and not whole else ticks
-    if longest <= LONGEST_Y_LABEL:
+    if longest <= LONGEST_Y_LABEL or any_width:
         return ticks
     # The axis keeps its width, so that the plot never shifts under the mouse.
     base, label = ticks.marks[0]
@@ -113,6 +121,4 @@ def _dates(scale: Scale, column: Column, spacing: float) -> Ticks:
         if not any("T00:00" in label and not label[11:].strip("0:.") for label in labels):
             note = f"on {labels[0][:10]}"
         labels = [label[11:] if label[11:].strip("0:.") else label[:10] for label in labels]
-    if scale.flipped:
-        labels = [label[-LONGEST_Y_LABEL:] if len(label) == 10 else label for label in labels]
     return Ticks(list(zip(days[shown].tolist(), labels, strict=True)), note)

@@ -129,6 +129,11 @@ def test_a_table_with_no_header_is_labelled_x_and_y(draw, tmp_path):
     assert "col" not in "".join(shown)
 
 
+def test_a_figure_gives_large_values_in_full(draw, tmp_path):
+    np.savetxt(tmp_path / "hum.csv", [[k, 1e6 + k / 100] for k in range(5)], "%.2f", ",")
+    assert "1000000.02" in texts(draw(".svg", "--y-label", "long " * 60, table=tmp_path / "hum.csv"))
+
+
 def test_the_equation_of_a_named_model_comes_with_its_values(draw, tmp_path):
     x = np.arange(1.0, 9)
     y = 3 * x + [0.2, -0.2, 0.1, 0, -0.3, 0.3, 0.1, -0.1]

@@ -93,7 +93,7 @@ class StyleDialog(Dialog):
         self._grid.setChecked(project.style.grid)
         for field, choice in self._positions.items():
             position = getattr(project.style, field)
-            choice.set_options((POSITIONS | {position: POSITIONS.get(position, "Where it was dragged")}).items())
+            choice.set_options((POSITIONS | {position: POSITIONS.get(position, "As dragged")}).items())
             choice.show_value(position)
         self._series.set_options((each.id, presentable(project, each.name)) for each in project.visible)
         self._series.show_value(active.id)

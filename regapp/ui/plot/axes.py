@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from regapp.data.column import Column
 from regapp.scene.frame import Frame, Range, Scale
-from regapp.scene.markup import Label, Run, Runs, runs_of
+from regapp.scene.markup import Label, Run, Runs
 from regapp.scene.ticks import Ticks, ticks_for
 from regapp.ui.plot.primitives import draw_segments, pen_of
 from regapp.ui.plot.text import FONT_PIXELS, Face
@@ -35,15 +35,17 @@ class _Side:
     """One axis, laid out along its scale."""
 
     def __init__(self, axis: Axis, scale: Scale, title_face: Face, length: float) -> None:
-        self.ticks = ticks_for(scale, axis.column, axis.whole) if axis.has_ticks else Ticks([])
+        for_print = title_face.for_print
+        self.ticks = ticks_for(scale, axis.column, axis.whole, for_print) if axis.has_ticks else Ticks([])
         self.values = [value for value, _ in self.ticks.marks]
         self.places = scale.to_pixels(np.array(self.values))
         self.minor_places = scale.to_pixels(np.array(self.ticks.minor))
         self.numbers = [_with_power(label, scale.log) for _, label in self.ticks.marks] if axis.has_numbers else []
-        title = runs_of(axis.title)
-        if self.ticks.note and axis.has_numbers:
-            title = (*title, Run(f", {self.ticks.note}" if title else self.ticks.note))
-        self.title = title_face.wrapped(title, length, 3 if title_face.for_print else 1)
+        # The numbers would mislead without their note, so it is the title that is cut short.
+        note = f", {self.ticks.note}" if self.ticks.note and axis.has_numbers else ""
+        self.title = title_face.wrapped(axis.title, length - title_face.width(note), 3 if for_print else 1)
+        if note:
+            self.title[-1:] = [(*self.title[-1], Run(note))] if self.title else [(Run(self.ticks.note),)]
 
 
 class Axes:

@@ -52,7 +52,7 @@ class Canvas(Plot):
     ) -> None:
         super().__init__("Canvas", self._draw_all)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumHeight(160)
+        self.setMinimumHeight(190)
         self._document, self._tasks, self._curve, self._others = document, tasks, curve, others
         self._measurer = tasks.lane(Policy.VIEW)
         self._wait = QTimer(self, singleShot=True, interval=CURVE_WAIT_MS, timerType=Qt.TimerType.PreciseTimer)

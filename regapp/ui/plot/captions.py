@@ -25,10 +25,12 @@ from regapp.ui.widgets import named, on_theme_change
 
 FACE, TITLE_FACE = Face(), Face(FONT_PIXELS + 3, bold=True)
 # In pixels: the heights of the title and of the legend's row, which is there even if empty so that nothing shifts.
-TITLE_HEIGHT, ROW_HEIGHT = 26, 22
+TITLE_HEIGHT, ROW_HEIGHT = 26, 24
 # The size of the place to click for an axis's title, and for its limits.
 TITLE_LENGTH, LIMIT_LENGTH, THICKNESS = 240, 48, 20
 WIDEST_INSIDE = 440
+# Of the canvas's height, for a legend in either place.
+TALLEST_SHARE = 0.4
 # They follow a drag only this often, to leave its frames free.
 REFRESH_MS = 50
 
@@ -88,9 +90,12 @@ class Captions(QObject):
             elif not above:
                 inside[field] = position
             elif not box.is_dragged:
-                box.show_legend(above, QPoint(LEFT - PADDING, height + 3), on_plate=False)
-            if above or field == "legend":
-                height += max(round(above.size.height()) if above else 0, ROW_HEIGHT)
+                is_one_row = above.size.height() < ROW_HEIGHT
+                box.show_legend(above, QPoint(LEFT - PADDING, height + (4 if is_one_row else -1)), on_plate=False)
+            if field == "legend" and (not above or self._fits_row(above)):
+                height += ROW_HEIGHT
+            elif above:
+                height += max(round(above.size.height()), ROW_HEIGHT)
         if height != self._plot.viewportMargins().top():
             self._plot.setViewportMargins(0, height, 0, 0)
         taken: list[QRectF] = []
@@ -139,9 +144,16 @@ class Captions(QObject):
         if not keys or position.where in (Where.INSIDE, Where.HIDDEN):
             return None
         legend = Legend(keys, FACE, max(self._area.width() - self.button.sizeHint().width(), 100), in_rows=True)
-        fits_row = is_legend and legend.size.height() <= ROW_HEIGHT
-        is_wanted = position.where is Where.ABOVE and legend.size.height() < self._plot.height() / 3
-        return legend if fits_row or is_wanted else None
+        if is_legend and self._fits_row(legend):
+            return legend
+        is_too_tall = self._inside(keys).size.height() > TALLEST_SHARE * self._plot.height()
+        has_room = legend.size.height() < TALLEST_SHARE * self._plot.height()
+        return legend if has_room and (position.where is Where.ABOVE or is_too_tall) else None
+
+    def _fits_row(self, legend: Legend) -> bool:
+        """A second row fits in the plot's own top margin, unless the equation is there."""
+        spare = 0 if self._document.project.style.equation.where is Where.ABOVE else TOP + PADDING
+        return legend.size.height() <= ROW_HEIGHT + spare
 
     def _inside(self, keys: list[Key]) -> Legend:
         return Legend(keys, FACE, min(self._area.width() - 2 * INSET, WIDEST_INSIDE))

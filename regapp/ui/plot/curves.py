@@ -44,7 +44,7 @@ def draw_band(painter: PlotPainter, trace: Trace, low: Floats, high: Floats, col
 
 def draw_components(painter: PlotPainter, trace: Trace) -> None:
     for index, curve in enumerate(trace.components.values()):
-        painter.line(trace.x, curve, faded(_component_colour(painter, index), 0.85), 1.2)
+        painter.line(trace.x, curve, faded(_component_colour(painter, index), 0.85), 1.2, where=trace.solid)
 
 
 def label_components(painter: PlotPainter, trace: Trace, names: Sequence[str]) -> None:

@@ -38,6 +38,8 @@ JAGGED_PIXELS = 9000
 SHORT_DASH, SHORT_GAP = 5.0, 4.0
 # A marker for print need not be large enough to grab.
 PRINTED_SIZE = 0.85
+# Markers are sized for a plot of this many square pixels.
+USUAL_AREA = 200_000
 FADE_STEPS = 10
 
 
@@ -57,6 +59,10 @@ class PlotPainter:
             np.minimum(np.maximum(across, -FARTHEST_PIXEL), self.width + FARTHEST_PIXEL),
             np.minimum(np.maximum(down, -FARTHEST_PIXEL), self.height + FARTHEST_PIXEL),
         )
+
+    def crowd(self, count: int) -> int:
+        """How many points so many look like: more, in a small figure."""
+        return int(count * max(USUAL_AREA / (self.width * self.height), 1)) if self.exact else count
 
     def line(
         self, x: Any, y: Any, colour: Colour, width: float = 2, dashed: bool = False, where: Mask | None = None,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -31,7 +31,7 @@ from regapp.ui.plot.looks import (
     symbol_for,
 )
 from regapp.ui.plot.painter import PlotPainter
-from regapp.ui.plot.surface import draw_shaded_points, draw_surface
+from regapp.ui.plot.surface import draw_shaded_points, draw_surface, label_contours
 from regapp.ui.theme import faded
 
 # More series than this have thin curves, and no entries of their own in the legend.
@@ -40,8 +40,6 @@ CONFIDENCE_OPACITY, PREDICTION_OPACITY = 0.2, 0.09
 FULL_BANDS = 2.5
 # The caps of more error bars than this would run together.
 MOST_CAPS = 150
-# Markers are sized for a plot of this many square pixels, so a smaller figure counts as more crowded.
-USUAL_AREA = 200_000
 # How near a point's centre may come to a legend, in pixels.
 CLEARANCE = 4
 # Faint on both light and dark paper.
@@ -77,9 +75,7 @@ def axes_of(project: Project) -> tuple[Axis, Axis]:
 def draw_layers(painter: PlotPainter, layers: Sequence[Layer], is_alone: bool, crowding: int = 0) -> None:
     """Markers are sized as if there were `crowding` more of them."""
     fitted = [each.points for each in layers if each.style is PointStyle.POINT]
-    count = sum(len(each.x) for each in fitted if isinstance(each, Markers))
-    if painter.exact:
-        count = int(count * max(USUAL_AREA / (painter.width * painter.height), 1))
+    count = painter.crowd(sum(len(each.x) for each in fitted if isinstance(each, Markers)))
     for style, series, points in layers:
         if isinstance(points, Density):
             symbol = symbol_for(style, 0, painter.colours, series, is_alone)
@@ -271,13 +267,14 @@ class Picture:
             painter.segments((np.maximum(x - sd, left), y), (x + sd, y), colour, width, cap)
 
     def _draw_surface(self, painter: PlotPainter, surface: Surface) -> None:
-        draw_surface(painter, surface, lambda box: self.hidden_by(painter.frame, box))
+        draw_surface(painter, surface)
         for layer in self.layers:
             if layer.style is PointStyle.POINT and isinstance(layer.points, Markers):
                 y = self.project.sheet.values_at(self.project.roles.y, layer.points.rows)
                 draw_shaded_points(painter, layer.points, surface.share_of(y))
             else:
                 draw_layers(painter, [layer], self.is_alone)
+        label_contours(painter, surface, partial(self.hidden_by, painter.frame))
 
 
 def _in_view(drawn: DrawnCurve, columns: Floats) -> tuple[Floats, Floats]:
