@@ -64,7 +64,7 @@ def test_a_legend_entry_is_reworded_until_it_would_name_another_model(ui, opened
 
 
 def test_the_legend_is_dragged_into_the_plot_in_one_step(ui, opened):
-    box, frame = legend(ui, "Data"), ui.canvas.frame
+    box, frame = legend(ui, "confidence band"), ui.canvas.frame
     start = box.pos()
     ui.mouse("press", QPointF(10, 8), widget=box)
     ui.mouse("move", QPointF(310, 158), widget=box)
