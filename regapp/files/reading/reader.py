@@ -7,6 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, cast
 
+import numpy as np
+
 from regapp.data.read_options import ALL_TABLES, ReadOptions
 from regapp.files.reading.columns.assembly import assemble
 from regapp.files.reading.refusals import UnreadableError, check_options, check_size, refusing
@@ -74,6 +76,8 @@ def _read_text(stream: IO[bytes], size: int, options: ReadOptions, *, preview: b
     return text, options
 
 
+# Values near the limits of a double overflow in the checks on them, which then simply fail.
+@np.errstate(all="ignore")
 def _read_table(text: Text, source: str, options: ReadOptions, *, preview: bool) -> Table:
     if not len(text):
         raise UnreadableError("it holds no table")

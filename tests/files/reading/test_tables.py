@@ -144,6 +144,14 @@ def test_each_label_is_a_column(text, columns):
         np.testing.assert_array_equal(table.columns[table.find(name)].values, values)
 
 
+@pytest.mark.parametrize(
+    "row", ["2024-03-0{n}T06:30,{n}.5", "Mon 10:3{n},{n}.5", "north 2024-03-0{n}T06:30,{n}.5", "0.{n},{n}.5,gain=2"]
+)
+def test_a_time_or_a_remark_is_no_label(row):
+    table = read_text("when,level\n" + "".join(row.format(n=n) + "\n" for n in range(1, 5)))
+    assert table.columns[table.find("level")].values.tolist() == [1.5, 2.5, 3.5, 4.5]
+
+
 def test_labels_that_take_turns_are_series():
     assert read_text("".join(f"{n},temp,2{n}\n{n},hum,6{n}\n" for n in range(4))).series_column == 1
 

@@ -8,8 +8,12 @@ from regapp.files.reading.text.decoding import Text
 from regapp.files.reading.vocabulary import is_comment, is_unit
 from regapp.progress import checkpoint
 
-_STAMP = re.compile(r"\s*(?:\[?(\d[\d:./T -]*\d|\d)\]?\s*(?:->|[-:>|,;])?\s*(?=[^\W\d]))?")
-_VALUE = re.compile(r"\s*[:=]\s*([-+]?(?:\.?\d(?:[\d.:/-]|,\d|[eE][-+]?\d| \d\d?:)*|(?i:nan|inf)\b))")
+_STAMP = re.compile(r"\s*(?:\[?(\d[\d:./T -]*\d|\d)(?:\]?\s*(?:->|[>|,;]|[-:] )\s*|\]\s*|\s+)(?=[^\W\d]))?")
+# The colon of a time, as in Mon 10:30 or T06:30, follows no label.
+_VALUE = re.compile(
+    r"(?!(?:(?<=\b\d)|(?<=\b\d\d)|(?<=\dT\d\d)):\d\d)\s*[:=]\s*"
+    r"([-+]?(?:\.?\d(?:[\d.:/T-]|,\d|[eE][-+]?\d| \d\d?:)*|(?i:nan|inf)\b))"
+)
 _GAP = re.compile(r"\s*[,;|\t]\s*|\s{2,}")
 # The share of the lines with digits that must be labelled. A list of settings above a table falls short of it.
 _LABELLED_SHARE = 0.85
@@ -62,9 +66,13 @@ def _record(line: str) -> tuple[str, dict[str, str]]:
 @lru_cache(maxsize=1024)
 def _titles(texts: tuple[str, ...]) -> list[str]:
     """The text between two values holds the unit of one and the label of the next."""
-    titles, label = [], _GAP.split(texts[0])[-1].strip('{"')
+    *leading, label = _GAP.split(texts[0].strip('{>"'))
+    # Values with no label, before the first or after one, would be lost.
+    if re.search(r"\d", "".join(leading)) or any(re.match(r"[\s,;]*[-+]?\d", text) for text in texts[1:]):
+        return []
+    titles: list[str] = []
     for text in texts[1:]:
-        if not re.search(r"[^\W\d]", label) or re.match(r"[\s,;]*[-+]?\d", text):
+        if not re.match(r"[^\W\d]", label):
             return []
         unit = re.split(r"[\s,;|]", text.lstrip(" "))[0]
         if not is_unit(unit.lstrip("*")):
