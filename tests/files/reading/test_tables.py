@@ -134,6 +134,7 @@ def test_a_likely_code_far_from_the_rest_is_a_question(values, code):
     ("text", "columns"),
     [
         ("temp:21.5,hum:40\ntemp:22,hum:41\n", {"temp": [21.5, 22], "hum": [40, 41]}),
+        ("t:21 h:40 A1:7\nt:22 h:41 A1:9\n", {"t": [21, 22], "h": [40, 41], "A1": [7, 9]}),
         ("Ready\nT = 2 K\np = 7 Pa\n\nT = 3 K\np = 8 Pa\n", {"T (K)": [2, 3], "p (Pa)": [7, 8]}),
         ("0:00:01 -> a: 5\n0:00:02 -> b: 6\n0:00:03 -> a: 7\n0:00:04 -> b: 8\n", {"b": [np.nan, 6, np.nan, 8]}),
     ],

@@ -71,11 +71,12 @@ def _titles(texts: tuple[str, ...]) -> list[str]:
     if re.search(r"\d", "".join(leading)) or any(re.match(r"[\s,;]*[-+]?\d", text) for text in texts[1:]):
         return []
     titles: list[str] = []
-    for text in texts[1:]:
+    for position, text in enumerate(texts[1:], 2):
         if not re.match(r"[^\W\d]", label):
             return []
         unit = re.split(r"[\s,;|]", text.lstrip(" "))[0]
-        if not is_unit(unit.lstrip("*")):
+        # In "t:21 h:40", the only word between the values is the label.
+        if not is_unit(unit.lstrip("*")) or (position < len(texts) and text.strip() == unit):
             unit = ""
         title = f"{label} ({unit})" if unit else label
         titles.append(f"{title} 2" if title in titles else title)
