@@ -26,6 +26,7 @@ _SURE_DURATION_DAYS, _MAX_DURATION_DAYS = 60, 10_000
 def read_sheet(content: bytes, wanted: str | None, decimal: str | None) -> tuple[dict[str, Any], list[pl.Series]]:
     """The wanted sheet, or the first visible one with rows of values; and the sheet's name, all names and notes."""
     try:
+        is_ods = b"opendocument" in content[:100]
         content, notes = _without_stray_cells(content)
         # From bytes, the library goes by content rather than by the file's extension.
         reader = fastexcel.read_excel(content)
@@ -37,7 +38,7 @@ def read_sheet(content: bytes, wanted: str | None, decimal: str | None) -> tuple
         numbers = _load(reader, name, "float").to_polars()
         columns = [
             _with_numbers(text, number, decimal)
-            for text, number in zip(_with_durations(texts, reader, name), numbers, strict=True)
+            for text, number in zip(_with_durations(texts, reader, name, is_ods=is_ods), numbers, strict=True)
         ]
     except _DAMAGE_ERRORS as error:
         raise UnreadableError(
@@ -119,10 +120,10 @@ def _column_number(letters: bytes) -> int:
     return _column_number(letters[:-1]) * 26 + letters[-1] - ord("A") + 1 if letters else 0
 
 
-def _with_durations(texts: pl.DataFrame, reader: fastexcel.ExcelReader, name: str) -> list[pl.Series]:
-    """As text, the library gives a time or a duration as a moment from the calendar's first day."""
+def _with_durations(texts: pl.DataFrame, reader: fastexcel.ExcelReader, name: str, *, is_ods: bool) -> list[pl.Series]:
+    """As text, the library gives a time or a duration as a moment from the calendar's first day, or not at all."""
     columns = texts.get_columns()
-    if not any(column.str.contains(r"^(?:1899|19[0-3]\d)-\d\d-\d\d ").any() for column in columns):
+    if not is_ods and not any(column.str.contains(r"^(?:1899|19[0-3]\d)-\d\d-\d\d ").any() for column in columns):
         return columns
     for index, durations in enumerate(_load(reader, name, "duration").to_polars()):
         days = durations.dt.total_days()
@@ -132,8 +133,10 @@ def _with_durations(texts: pl.DataFrame, reader: fastexcel.ExcelReader, name: st
             # Only a row loaded alone shows each cell's own type.
             row = reader.load_sheet(name, header_row=None, skip_rows=longest, n_rows=1).to_polars()
             is_duration = days.is_not_null() & (row.dtypes[index] == pl.Duration)
-        spelled = days.cast(pl.String) + " days" + columns[index].str.slice(10)
-        columns[index] = spelled.zip_with(is_duration.fill_null(False), columns[index])
+        if is_ods:
+            is_duration &= columns[index].is_null()
+        clock = durations.dt.total_microseconds().cast(pl.Datetime("us")).dt.to_string(" days %H:%M:%S%.f")
+        columns[index] = (days.cast(pl.String) + clock).zip_with(is_duration.fill_null(False), columns[index])
     return columns
 
 
