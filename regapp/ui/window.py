@@ -85,6 +85,8 @@ class Window(QMainWindow):
         Offers(document, self.changes, self.canvas.banner)
         ModelOffer(document, tasks, live.outcome, self.canvas.banner)
         self._plots = _splitter(Qt.Orientation.Vertical, self.canvas, self.tabs, [455, 225])
+        # The tabs shrink with the window too, or a small one would leave the canvas less room than them.
+        self._plots.setStretchFactor(1, 1)
         self._stage = QStackedWidget()
         self._stage.addWidget(self._plots)
         self._columns = _splitter(Qt.Orientation.Horizontal, self._stage, self.sidebar, [880, 360])

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 from regapp.fitting.nonlinear import Equation
 from regapp.ui.plot.plot import LEFT, TOP
@@ -208,3 +208,13 @@ def test_a_far_better_model_is_offered_when_a_file_opens(ui, tmp_path):
     wait_until(lambda: "far better" in ui.canvas.banner.text(), 60)
     ui.push("Use It")
     assert ui.fit.parameters["period"].value == pytest.approx(2 * np.pi / 9, rel=0.01)
+
+
+def test_intervals_are_shown_whole_for_all_rows_or_for_none(ui, tmp_path):
+    open_points(ui, tmp_path, 1e-7 * (np.sin(X) + NOISE))
+    for degree in (1, 3, 11):
+        ui.type("Degree", str(degree))
+        pump(30)
+        shown = [each for each in ui.controls(QLabel) if each.accessibleName().startswith("Interval of")]
+        assert len(shown) == degree + 1 or (degree == 11 and not shown)
+        assert all(each.width() >= each.sizeHint().width() for each in shown)

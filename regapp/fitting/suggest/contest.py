@@ -52,7 +52,7 @@ class Contest:
         yield self._tried(LocalRegression.kind, LocalRegression())
         if not entries:
             return
-        if not self._leading_equation or self._leading_equation.curve.is_periodic:
+        if self._may_be_a_wave():
             yield self._tried(SLOWEST, Equation(SLOWEST))
         yield (gaussian := self._peaks("gaussian", MOST_PEAKS))
         if gaussian and (self._is_contender(gaussian) or not self._leading_equation):
@@ -70,6 +70,12 @@ class Contest:
         """The leader's fit, if it is of an equation other than a sum of peaks."""
         fit = self._leader.fit if self._leader and self._leader.name in LIBRARY else None
         return fit if isinstance(fit, EquationFit) else None
+
+    def _may_be_a_wave(self) -> bool:
+        """Not if a sloping line leads, or any other equation but a wave."""
+        if self._leading_equation:
+            return self._leading_equation.curve.is_periodic
+        return not (self._leader and self._leader.model == Polynomial(1, **self._general))
 
     def _polynomial(self) -> Suggestion | None:
         """At the degree with the best score."""

@@ -18,6 +18,7 @@ from regapp.ui.widgets import Staleness, check, label, literal_tip, named
 
 # More than this are a table rather than an answer, and are listed under Compare.
 MOST_SHOWN = 24
+MOST_WITH_TWO_LINES = 8
 UNKNOWN = Parameter(math.nan, math.nan, math.nan, math.nan)
 SPACING, MORE_WIDTH = 6, 20
 SMALL_PRINT = 0.9
@@ -46,6 +47,7 @@ class ParametersPanel(QWidget):
         self.setAccessibleName("Parameters")
         self._document, self._summary = document, summary
         self._rows: list[_Row] = []
+        self._are_below = False
         self._listed: list[tuple[str, Parameter]] = []
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -64,14 +66,14 @@ class ParametersPanel(QWidget):
             self._grid.addWidget(title, 0, place)
         self._titles[0].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._more = label(muted=True)
-        self._grid.addWidget(self._more, MOST_SHOWN + 1, 0, 1, 6)
+        self._grid.addWidget(self._more, 2 * MOST_SHOWN + 1, 0, 1, 6)
         self._age = Staleness(self, lambda: summary.is_current, self._show_age, summary.aged)
         for signal in (summary.changed, document.series_changed, document.model_changed):
             signal.connect(self._refresh)
         self._refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._show_intervals_that_fit()
+        self._place_intervals()
 
     def _refresh(self) -> None:
         summary, project = self._summary.value, self._document.project
@@ -93,7 +95,7 @@ class ParametersPanel(QWidget):
                 each.hide()
         self._titles[1].setVisible(can_share)
         self._titles[2].setVisible(can_fix)
-        self._show_intervals_that_fit()
+        self._place_intervals()
         self._more.setText(f"and {len(listed) - MOST_SHOWN:,} more, under Compare")
         self._more.setVisible(len(listed) > MOST_SHOWN)
         self._age.renewed()
@@ -113,7 +115,7 @@ class ParametersPanel(QWidget):
         for signal in (row.more.clicked, row.value.clicked):
             signal.connect(lambda *_: self._open_constraints(index))
         for place, each in enumerate(row.widgets):
-            self._grid.addWidget(each, index + 1, place)
+            self._grid.addWidget(each, 2 * index + 1, place)
         return row
 
     def _fill(self, row: _Row, name: str, parameter: Parameter, can_share: bool, can_fix: bool) -> None:
@@ -140,18 +142,28 @@ class ParametersPanel(QWidget):
     def _percent(self) -> str:
         return f"{100 * self._document.project.view.level:g} %"
 
-    def _show_intervals_that_fit(self) -> None:
-        """Where there is no room for an interval, the tooltip has it."""
+    def _place_intervals(self) -> None:
+        """All beside their values if they fit whole, or else below them. In a long table, the tooltips must do."""
         rows = self._rows[: len(self._listed)]
-        columns = list(zip(*(row.widgets for row in rows), strict=True))
-        widths = [max(_width(each) for each in column) for column in columns]
-        room = self.width() - SPACING * (len(columns) - 1) - sum(widths[:2]) - sum(widths[5:])
-        room -= sum(max(width, _width(title)) for width, title in zip(widths[3:], self._titles[1:], strict=False))
-        for row in rows:
-            row.interval.setVisible(row.interval.sizeHint().width() <= room)
-        has_intervals = any(row.interval.text() and not row.interval.isHidden() for row in rows)
-        self._titles[0].setText(f"{self._percent} interval" if has_intervals else "")
+        intervals = [row.interval for row in rows if row.interval.text()]
+        fits = not intervals or max(each.sizeHint().width() for each in intervals) <= self._room_beside(rows)
+        # A row must not move while its value is dragged.
+        if not self._document.is_dragging:
+            self._are_below = not fits and len(rows) <= MOST_WITH_TWO_LINES
+        for index, row in enumerate(rows):
+            place = (2 * index + 2, 1, 1, 5) if self._are_below else (2 * index + 1, 2, 1, 1)
+            if self._grid.getItemPosition(self._grid.indexOf(row.interval)) != place:
+                self._grid.removeWidget(row.interval)
+                self._grid.addWidget(row.interval, *place)
+            row.interval.setVisible(self._are_below or fits)
+        self._titles[0].setText(f"{self._percent} interval" if intervals and fits and not self._are_below else "")
         self._titles[0].setVisible(bool(rows))
+
+    def _room_beside(self, rows: list[_Row]) -> int:
+        widths = [max(map(_width, column)) for column in zip(*(row.widgets for row in rows), strict=True)]
+        name, value, _, share, fix, more = widths
+        boxes = max(share, _width(self._titles[1])) + max(fix, _width(self._titles[2]))
+        return self.width() - name - value - boxes - more - SPACING * (len(widths) - 1)
 
     def _share(self, index: int, on: bool) -> None:
         name = self._listed[index][0]
