@@ -5,6 +5,7 @@ from contextlib import suppress
 from decimal import Decimal
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -148,9 +149,21 @@ def test_any_text_gives_a_table_or_a_refusal(text, options):
         check_whole(read_text(text, options))
 
 
-@given(st.sampled_from([b"", b"1,2\n", b"\xff\xfe", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"x^"]), st.binary())
+@pytest.mark.parametrize("start", [b"", b"1,2\n", b"\xff\xfe", b"x^", b"\x1f\x8b"])
+@given(rest=st.binary())
 def test_any_bytes_give_a_table_or_a_refusal(tmp_path_factory, start, rest):
     path = tmp_path_factory.getbasetemp() / "random.bin"
     path.write_bytes(start + rest)
     with suppress(FileError):
         check_whole(read_table(path))
+
+
+# Each example starts a process, so there are few.
+@pytest.mark.parametrize("start", [b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15"])
+@settings(max_examples=4)
+@given(rest=st.binary())
+def test_a_damaged_binary_file_is_refused(tmp_path_factory, start, rest):
+    path = tmp_path_factory.getbasetemp() / "random.bin"
+    path.write_bytes(start + rest)
+    with pytest.raises(FileError, match="damaged"):
+        read_table(path)
