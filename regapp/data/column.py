@@ -1,5 +1,6 @@
 """A named column of numbers, dates or categories."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -58,6 +59,11 @@ class Column:
     def title(self) -> str:
         unit = "UTC" if self.utc else self.unit
         return f"{self.name} ({unit})" if unit else self.name
+
+    @property
+    def short_name(self) -> str:
+        """The name less any unit in brackets after it."""
+        return self.name if self.formula else re.sub(r"(?<=\S)\s*(\([^()]*\)|\[[^\[\]]*\])$", "", self.name)
 
     @cached_property
     def codes(self) -> dict[str, float]:

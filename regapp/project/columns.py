@@ -90,7 +90,10 @@ def with_name(project: Project, column: int, name: str) -> Project:
     old = project.sheet.columns[column]
     if not name or any(each.name == name for key, each in project.shown_columns.items() if key != column):
         raise UserError(f"Another column is called “{name}”." if name else "A column needs a name.")
-    mention = re.compile(rf"""("[^"]*"|'[^']*')|`{re.escape(old.name)}`|\b{re.escape(identifier(old.name))}\b""", re.I)
+    spellings = "|".join(re.escape(each) for each in (identifier(old.name), identifier(old.short_name)) if each)
+    quoted = "|".join(f"`{re.escape(each)}`" for each in (old.name, old.short_name))
+    # Text in quotes, and other columns' names in backquotes, are matched only to be left as they are.
+    mention = re.compile(rf"""{quoted}|("[^"]*"|'[^']*'|`[^`]*`)|\b(?:{spellings or "(?!)"})\b""")
     where = mention.sub(lambda match: match[1] or _typed(name), project.rules.where)
     sheet = project.sheet.with_column(replace(old, name=name, file_name=old.file_name or old.name), column)[0]
     return with_choice(replace(project, sheet=sheet, rules=replace(project.rules, where=where)), project.choice)

@@ -1,6 +1,7 @@
 """Everything that a project file keeps."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -186,9 +187,11 @@ class Project:
 
 
 def ids_by_name(columns: Mapping[int, Column], choice: ColumnChoice | None = None) -> dict[str, int]:
-    """The names that an expression may use: each column's own and, unless those take them, x and y."""
+    """The names that an expression may use: each column's own and, where they are free, that less its unit, and x and y."""
     ids = {column.name: key for key, column in reversed(list(columns.items()))}
     ids = dict(reversed(ids.items()))
+    short = Counter(each.short_name for each in columns.values())
+    ids |= {each.short_name: key for key, each in columns.items() if short[each.short_name] == 1}
     if choice:
         taken = {name.lower() for name in ids}
         ids |= {name: key for name, key in (("x", choice.inputs[0]), ("y", choice.outputs[0])) if name not in taken}
