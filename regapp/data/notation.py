@@ -80,7 +80,7 @@ def to_place(value: float, place: int) -> str:
     """Rounded to a multiple of 10 to the power `place`, keeping the zeros that are significant."""
     value = round(value, -place) + 0.0
     if not value:
-        return "0"
+        return f"{0:.{-place}f}" if -7 < place < 0 else "0"
     magnitude = math.floor(math.log10(abs(value)))
     if -5 < magnitude < 7:
         return f"{value:.{max(-place, 0)}f}".replace("-", "−")

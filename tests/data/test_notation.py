@@ -30,3 +30,18 @@ def test_typed_numbers():
     for text in ("1,234", "nan", "", "1e999", "1,2,3"):
         with pytest.raises(UserError):
             notation.parse_number(text)
+
+
+@pytest.mark.parametrize(
+    ("value", "error", "text"),
+    [
+        (8.016649, 0.7512, "8.02 ± 0.75"),
+        (212.68, 6.95, "212.7 ± 7.0"),
+        (-0.04, 0.996, "0.0 ± 1.0"),
+        (-9997.6, 343, "−10000 ± 340"),
+        (1.23456e-19, 2.1e-22, "1.2346e−19 ± 2.1e−22"),
+        (3.14159265, float("nan"), "3.14159"),
+    ],
+)
+def test_the_error_leads_the_rounding(value, error, text):
+    assert notation.plus_minus(value, error) == text
