@@ -180,13 +180,14 @@ def test_a_lone_outlier_in_a_large_cloud_shows_and_can_be_grabbed(ui, tmp_path):
     ui.open(tmp_path / "cloud.csv")
     ui.keys("P")
     assert isinstance(ui.canvas.layers.shown[0].points, Density)
-    assert colour_at(ui, 5, 30) != colour_at(ui, 5, 28.5)
+    blank = {colours().paper, colours().grid}
+    assert colour_at(ui, 5, 30) not in blank
     ui.drag((5, 30), (7, 20))
     sheet = ui.document.project.sheet
     x[777], y[777] = sheet.values(0)[777], sheet.values(1)[777]
     assert_allclose((x[777], y[777]), (7, 20), atol=0.1)
     assert_allclose(ui.fit.predict([3.0]), np.polyval(np.polyfit(x, y, ui.fit.model.degree), 3))
-    assert colour_at(ui, 5, 30) == colour_at(ui, 5, 28.5)
+    assert colour_at(ui, 5, 30) in blank
 
 
 def test_a_slow_fit_leaves_the_window_live_greys_old_figures_and_does_not_hold_up_closing(ui, opened, monkeypatch):
