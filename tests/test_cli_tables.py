@@ -164,6 +164,21 @@ def test_suggest_ranks_the_model_that_made_the_data_high(fit):
     assert names == [each.name for each in regapp.suggest(regapp.read("enzyme.csv"))]
 
 
+def test_an_expression_may_leave_out_a_columns_unit(fit):
+    Path("rates.csv").write_text("T (K),k [1/s]\n300,1\n320,3\n340,8\n360,20\n")
+    result = fit("rates.csv --x 1/T --y 'log(k)' --where 'T < 350' --degree 1 --json")
+    assert_allclose(result["coefficients"], line(1 / np.array([300, 320, 340]), np.log([1, 3, 8])))
+
+
+def test_files_that_name_their_own_y_are_matched_and_others_say_what_they_lack(fit):
+    Path("a.csv").write_text("nm,sample A\n1,2\n2,4\n4,8\n")
+    Path("b.csv").write_text("nm,sample B\n1,3\n2,6\n4,12\n")
+    Path("c.csv").write_text("p,q\n1,3\n2,6\n4,12\n")
+    result = fit("a.csv b.csv c.csv --degree 1 --json")
+    assert result["series"][1]["coefficients"][1] == pytest.approx(3)
+    assert "“sample B”" in result["notes"][0] and "no column “nm”" in result["series"][2]["error"]
+
+
 def test_too_many_groups_are_refused(capsys):
     np.savetxt("many.csv", RANDOM.normal(size=(3000, 3)), delimiter=",")
     assert main(["fit", "many.csv", "--by", "col3"]) == 2

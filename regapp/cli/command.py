@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from regapp.analysis.comparison import SeriesFit, fit_project
 from regapp.analysis.notes import column_notes
@@ -60,6 +60,11 @@ def _run(options: argparse.Namespace) -> str:
     protect(options.out, *project.source.paths)
     questions = Questions.of(options, project)
     fits = fit_project(project, Fitter())
+    if lacking := tables and tables.lacking(project):
+        fits = [
+            replace(each, outcome=replace(each.outcome, problem=lacking.get(each.series.group, each.outcome.problem)))
+            for each in fits
+        ]
     results = _Results(project, tables, _worth_listing(project, fits), questions, options.suggest)
     if not any(each.outcome.fit for each in results.fits):
         raise FitError(results.fits[0].problem)

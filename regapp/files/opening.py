@@ -22,6 +22,8 @@ from regapp.project.tables import (
     with_test_rows,
 )
 
+MOST_RENAMINGS_LISTED = 3
+
 
 @dataclass(frozen=True)
 class ColumnNames:
@@ -60,6 +62,8 @@ class TableSet:
     tables: Mapping[str, Table]
     source: Source
     failures: Mapping[str, str] = field(default_factory=dict)
+    renamings: tuple[str, ...] = ()
+    """A sentence for each column that was matched by its place."""
 
     @classmethod
     def of(cls, origins: Sequence[Origin], options: ReadOptions) -> "TableSet":
@@ -74,7 +78,16 @@ class TableSet:
             raise FileError(next(iter(failures.values())))
         paths = tuple(str(each.path.absolute()) for each in origins if each.path)
         name = origins[0].name if len(origins) == 1 else f"{len(origins)} files"
-        return cls(tables, Source(name, paths, options), failures)
+        first, renamings = next(iter(tables.values())), []
+        for file, table in tables.items():
+            if (place := _sole_difference(first, table)) is not None:
+                ours, theirs = first.columns[place].name, table.columns[place]
+                renamings.append(f"“{theirs.name}” in {file} is taken for “{ours}”, which stands in its place.")
+                columns = (*table.columns[:place], replace(theirs, name=ours), *table.columns[place + 1 :])
+                tables[file] = replace(table, columns=columns)
+        if len(renamings) > MOST_RENAMINGS_LISTED:
+            renamings[1:] = [f"So is the column in that place in {len(renamings) - 1} more files."]
+        return cls(tables, Source(name, paths, options), failures, tuple(renamings))
 
     @property
     def first(self) -> Table:
@@ -131,7 +144,17 @@ class TableSet:
             table.notes_for(positions_in(project, table.columns, project.columns_in_use))
             for table in self.tables.values()
         )
-        return list(dict.fromkeys(note for each in notes for note in each))
+        return [*self.renamings, *dict.fromkeys(note for each in notes for note in each)]
+
+    def lacking(self, project: Project) -> dict[str, str]:
+        """Among several files, the reason for each that has no column like one of those being fitted."""
+        columns, reasons = project.sheet.columns, {}
+        fitted = (source for key in project.roles.used for source in sorted(project.sheet.sources(key)))
+        wanted = {key: columns[key] for key in fitted if not columns[key].formula}
+        for name, table in self.tables.items() if self.has_several_files else ():
+            if missing := [key for key in wanted if key not in namesakes(wanted, table.columns)]:
+                reasons[name] = f"{name} has no column “{wanted[missing[0]].title}” like that of the first file."
+        return reasons
 
     def group_columns(self, project: Project) -> list[int]:
         """The ids of the columns that label groups."""
@@ -250,6 +273,19 @@ def _with_defaults(
         raise FileError(f"{table.source} has too few columns of numbers for this fit.")
 
     return inputs or first_free(x, y), outputs or first_free(y, x)
+
+
+def _sole_difference(first: Table, other: Table) -> int | None:
+    """The place of the one column that two tables name differently, as when each file's y bears its sample's name."""
+    matched = namesakes(dict(enumerate(first.columns)), other.columns)
+    unmatched = [place for place in range(len(first.columns)) if place not in matched]
+    if len(first.columns) != len(other.columns) or len(unmatched) != 1 or any(a != b for a, b in matched.items()):
+        return None
+
+    def kind(column: Column) -> object:
+        return column.unit, column.name.removeprefix(column.short_name), column.is_date, column.is_text
+
+    return unmatched[0] if kind(first.columns[unmatched[0]]) == kind(other.columns[unmatched[0]]) else None
 
 
 def _distinct_names(origins: Sequence[Origin]) -> list[str]:

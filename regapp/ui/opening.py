@@ -180,8 +180,8 @@ class Opener(QObject):
             if len(origins) == 1 and origins[0].path:
                 remember(origins[0].path)
             self._show("Open" if origins[0].path else "Paste", state)
-            if tables.failures:
-                tell(self._window, "\n\n".join(["These files were left out.", *list(tables.failures.values())[:10]]))
+            if problems := [*tables.failures.values(), *tables.lacking(project).values()]:
+                tell(self._window, "\n\n".join(["These files were left out.", *problems[:10]]))
             elif len(tables.first.sheets) > 1:
                 self.hinted.emit(
                     f"This is the sheet “{tables.first.options.sheet}”. File ▸ Reading Options chooses another."
