@@ -41,6 +41,11 @@ def as_cells(results: Results, decimal_comma: bool) -> str:
     return "".join(_lines(results, "\t", decimal_comma))
 
 
+def as_plain_text(text: str) -> str:
+    """XlsxWriter would pass a text that looks like its own rich text into the file unescaped."""
+    return f"{text} " if text.startswith("<r>") and text.endswith("</r>") else text
+
+
 def _lines(results: Results, separator: str, decimal_comma: bool) -> Iterator[str]:
     quoted = (
         '"' + name.replace('"', '""') + '"' if re.search(r'[,;"]', name) else name
@@ -86,7 +91,7 @@ def _workbook(results: Results) -> bytes:
             sheet.set_column(0, frame.width - 1, 19)
             try:
                 for index, name in enumerate(column.name for column in results):
-                    sheet.write_string(0, index, name, book.add_format({"bold": True}))
+                    sheet.write_string(0, index, as_plain_text(name), book.add_format({"bold": True}))
                 for rows in chunks(len(frame), 1000):
                     for number, row in enumerate(frame[rows].rows(), rows.start + 1):
                         # Spreadsheets have no dates before 1900.
@@ -94,7 +99,7 @@ def _workbook(results: Results) -> bytes:
                         for index, cell in enumerate(cells):
                             # Any other way, a text such as {=A1} would become a formula.
                             write = sheet.write_string if isinstance(cell, str) else sheet.write
-                            write(number, index, cell)
+                            write(number, index, as_plain_text(cell) if isinstance(cell, str) else cell)
             finally:
                 book.close()
     except (OSError, xlsxwriter.exceptions.FileCreateError) as error:
