@@ -1,0 +1,124 @@
+"""What a report or a workbook is about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from regapp.analysis.comparison import SeriesFit
+from regapp.analysis.reading_off import Given, parse_given
+from regapp.analysis.summary import FitSummary, summarise
+from regapp.errors import FitError, UserError
+from regapp.files.opening import TableSet
+from regapp.files.report.blocks import joined
+from regapp.fitting.fit import Fit
+from regapp.progress import checkpoint
+from regapp.project.project import Project
+
+MOST_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Asked:
+    """What is to be read off each curve. Each of the `points` has a value for every input."""
+
+    points: Sequence[Sequence[Given]] = ()
+    given_y: Sequence[Given] = ()
+    area: tuple[float, float] | None = None
+    extrema: bool = False
+
+    @classmethod
+    def of(cls, project: Project) -> "Asked":
+        """What the Read off tab lists."""
+        try:
+            given_x = parse_given(project.read_off.given_x, project.x_column)
+            given_y = parse_given(project.read_off.given_y, project.y_column)
+        except UserError as error:
+            raise UserError(f"Among the values to read off: {error}") from None
+        held, along = [Given(each) for each in project.held], project.view.along
+        points = [[*held[:along], each, *held[along + 1 :]] for each in given_x]
+        if len(held) > 1:
+            return cls(points)
+        return cls(points, given_y, project.read_off.area)
+
+
+@dataclass(frozen=True)
+class ProjectFile:
+    """The file of a project, and what it holds: None if it has yet to be saved as the project is now."""
+
+    name: str
+    saved: Project | None = None
+    lacks: Path | None = None
+    """A file of test rows that the project has gained since."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """One series that has a fit. `project` has it active."""
+
+    result: SeriesFit
+    project: Project
+    summary: FitSummary
+
+    @property
+    def name(self) -> str:
+        return self.result.series.name
+
+    @property
+    def fit(self) -> Fit:
+        return self.summary.fit
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """A project with its `fits`, kept ones included. `test_file` has given it held-out rows."""
+
+    project: Project
+    fits: Sequence[SeriesFit]
+    project_file: ProjectFile
+    version: str
+    """Of the program."""
+    asked: Asked = field(default_factory=Asked)
+    tables: TableSet | None = None
+    test_file: Path | None = None
+
+    @property
+    def own(self) -> list[SeriesFit]:
+        return [each for each in self.fits if not each.kept]
+
+    @property
+    def has_series(self) -> bool:
+        return len(self.project.series) > 1
+
+    @cached_property
+    def fitted(self) -> list[Fitted]:
+        """Raises FitError if no series has a fit."""
+        if not (fitted := self._summarised(self.own)):
+            raise FitError(self.own[0].problem)
+        return fitted
+
+    @cached_property
+    def kept(self) -> list[Fitted]:
+        return self._summarised([each for each in self.fits if each.kept])
+
+    @property
+    def x_name(self) -> str:
+        return joined([each.name for each in self.project.input_columns])
+
+    @property
+    def y_name(self) -> str:
+        names = [self.project.sheet.columns[each].name for each in self.project.choice.outputs]
+        return joined(names) if len(names) <= MOST_NAMED else f"{len(names)} columns"
+
+    @property
+    def title(self) -> str:
+        return f"{self.y_name} against {self.x_name}"
+
+    def _summarised(self, fits: Sequence[SeriesFit]) -> list[Fitted]:
+        fitted = []
+        for index, each in enumerate(fits):
+            checkpoint(index / len(fits))
+            if each.outcome.fit:
+                summary = summarise(each.outcome, self.project.view.level)
+                fitted.append(Fitted(each, self.project.activating(each.series), summary))
+        return fitted
