@@ -84,20 +84,20 @@ def curve_at(project: Project, fit: Fit, inputs: Sequence[Floats]) -> Results:
 def curve_at_data(project: Project, fit: Fit) -> Results:
     """As curve_at for each row of the active series, with its y, its residual and its mark."""
     sheet, count = project.sheet, len(project.roles.inputs)
-    rows = project.rows_of(project.active).in_group(sheet, _living_rows(sheet))
+    rows = project.rows_of(project.active).in_group(sheet, living_rows(sheet))
     columns = curve_at(project, fit, [sheet.values_at(index, rows) for index in project.roles.inputs])
     y = sheet.values_at(project.roles.y, rows)
     return [
         *columns,
         _titled(project.y_column, y),
         Column("residual", y - columns[count].values),
-        _marks(project, rows),
+        marks_of(project, rows),
     ]
 
 
 def points(project: Project) -> Results:
-    rows = _living_rows(project.sheet)
-    columns, marks = cells(project.sheet, rows, list(dict.fromkeys(project.choice.used))), _marks(project, rows)
+    rows = living_rows(project.sheet)
+    columns, marks = cells(project.sheet, rows, list(dict.fromkeys(project.choice.used))), marks_of(project, rows)
     return columns if np.isnan(marks.values).all() else [*columns, marks]
 
 
@@ -121,11 +121,11 @@ def _titled(column: Column, values: Floats) -> Column:
     return Column(column.title, values, origin=column.origin, utc=column.utc, categories=column.categories)
 
 
-def _living_rows(sheet: Sheet) -> Ints:
+def living_rows(sheet: Sheet) -> Ints:
     return difference(np.arange(sheet.size), sheet.rows_with(DELETED))
 
 
-def _marks(project: Project, rows: Ints) -> Column:
+def marks_of(project: Project, rows: Ints) -> Column:
     sheet, used = project.sheet, project.roles.used
     marks = np.full(len(rows), np.nan)
 
