@@ -1,0 +1,124 @@
+"""A workbook's first sheet: the model, its parameters, a place to try the formula, and the statistics."""
+
+import numpy as np
+
+from regapp.analysis.summary import equation_for
+from regapp.files.report.content import notes_of, statistics_of
+from regapp.files.report.rows import source_name
+from regapp.files.workbook.cells import Value, rounded
+from regapp.files.workbook.layout import Layout, Placed
+from regapp.files.workbook.live_formula import DATE_SLACK, LiveFormula, closed_formula, lookup_formula, pieces_for
+from regapp.progress import checkpoint
+
+# The columns to the left of the charts.
+WIDTH = 7
+
+
+def write_front(layout: Layout) -> None:
+    subject, front = layout.subject, layout.front
+    front.sheet.hide_gridlines(2)
+    front.line(subject.title, "title")
+    front.line(f"{source_name(subject.project)} · regapp {subject.version}", "note")
+    _write_model(layout)
+    _write_parameters(layout)
+    for each in layout.series:
+        checkpoint()
+        formula = closed_formula(each.fitted.fit, each.fitted.summary.parameters, each.cells)
+        each.formula = formula or _write_pieces(layout, each)
+    _write_calculator(layout)
+    _write_statistics(layout)
+    if notes := notes_of(subject):
+        front.section("Notes")
+        front.paragraph("\n".join(notes))
+
+
+def _write_model(layout: Layout) -> None:
+    """The equations of several series are told by their parameters, unless they all read the same."""
+    front, fitted = layout.front, layout.subject.fitted
+    front.section("Model")
+    models = list(dict.fromkeys(each.result.describe() for each in fitted))
+    for line in models if len(models) == 1 else [f"{each.name}: {each.result.describe()}" for each in fitted]:
+        front.paragraph(line)
+    equations = {equation_for(each.project, each.fit) for each in fitted}
+    if len(equations) == 1 and next(fitted[0].fit.forms(), None):
+        front.paragraph(str(equations.pop()))
+
+
+def _write_parameters(layout: Layout) -> None:
+    """A shared parameter has one cell, to which those of the later series point."""
+    front, first = layout.front, layout.series[0]
+    if not any(each.fitted.summary.parameters for each in layout.series):
+        return
+    joint = first.fitted.result.outcome.joint
+    front.section("Parameters")
+    ends = [f"{layout.level} low", f"{layout.level} high"]
+    front.headings([*layout.leading, "Parameter"], ["Value", "Standard error", *ends], [""])
+    for each in layout.series:
+        summary = each.fitted.summary
+        for estimates, is_derived in ((summary.parameters, False), (summary.derived, True)):
+            for name, one in estimates.items():
+                value, *others = (rounded(number, one.se) for number in (one.value, one.se, one.low, one.high))
+                is_shared = bool(joint and name in joint.names)
+                if is_shared and name in first.cells:
+                    value = value._replace(formula=f"={first.cells[name]}")
+                if not is_derived:
+                    each.cells[name] = front.address(len(layout.leading) + 1)
+                remarks = {"derived": is_derived, "shared": is_shared, "fixed": one.is_fixed}
+                front.add([*layout.named(each), name, value, *others], ", ".join(filter(remarks.get, remarks)))
+    if joint:
+        front.paragraph(joint.comparison.sentence)
+
+
+def _write_pieces(layout: Layout, series: Placed) -> LiveFormula | None:
+    """Gives the formula that looks them up."""
+    if not (pieces := pieces_for(series.fitted.fit)):
+        return None
+    tab, left = layout.pieces, len(layout.leading)
+    first = tab.address(left)
+    for row in np.column_stack([pieces.breaks[:-1], np.diff(pieces.breaks), pieces.coefficients]).tolist():
+        tab.add([*layout.named(series), *row])
+    corner, last = tab.address(left + 5, tab.row - 1).partition("!")[2], tab.address(left)
+    tab.add([*layout.named(series), float(pieces.breaks[-1])])
+    return lookup_formula(pieces, f"{first}:{corner}", first, last, DATE_SLACK if layout.inputs[0].origin else 0)
+
+
+def _write_calculator(layout: Layout) -> None:
+    front, live = layout.front, [each for each in layout.series if each.formula]
+    formulas = [each.formula for each in live if each.formula]
+    front.section("The curve at any value")
+    notes = []
+    if live:
+        front.headings(layout.leading, [*layout.input_titles, "Fitted"])
+        notes.append("Type in a shaded cell.")
+    for each in live:
+        fit = each.fitted.fit
+        point = [float(np.sort(values)[len(values) // 2]) for values in fit.data.sample(1000).inputs]
+        y = float(fit.values([np.array([at]) for at in point])[0])
+        typed = [scale.value(at)._replace(is_input=True) for scale, at in zip(layout.inputs, point, strict=True)]
+        front.add([*layout.named(each), *typed, layout.fit_at(front, each, point, y)])
+    if live and all(each.follows_parameters for each in formulas):
+        notes.append("The curve follows the parameters' values above; errors, bands and derived values do not.")
+    elif any(each.pieces for each in formulas):
+        notes.append("The formula looks up cubic pieces on the sheet Pieces, within the fitted range.")
+    elif live:
+        notes.append("The formula holds its own numbers, and does not follow the parameters above.")
+    if len(live) < len(layout.series):
+        notes.append("A curve that no spreadsheet formula can give has plain values on the other sheets.")
+    front.paragraph(" ".join(notes), "note")
+
+
+def _write_statistics(layout: Layout) -> None:
+    def cell(figure: float | None) -> Value | int | None:
+        return figure if figure is None or isinstance(figure, int) else rounded(figure, abs(figure) / 100)
+
+    front, figures = layout.front, [statistics_of(each.fitted) for each in layout.series]
+    titles = list(dict.fromkeys(title for each in figures for title in each))
+    front.section("Goodness of fit")
+    across = WIDTH - len(layout.leading) - 2
+    for start in range(0, len(titles), across):
+        if start:
+            front.line()
+        some = titles[start : start + across]
+        front.headings(layout.leading, some)
+        for each, own in zip(layout.series, figures, strict=True):
+            front.add([*layout.named(each), *(cell(own.get(title)) for title in some)])

@@ -1,0 +1,69 @@
+"""Where things stand in a workbook."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from regapp.files.report.blocks import percent
+from regapp.files.report.subject import Fitted, Subject
+from regapp.files.workbook.cells import Content, Scale, Tab, Value
+from regapp.files.workbook.live_formula import LiveFormula
+
+
+@dataclass
+class Placed:
+    """One series, with its rows on the sheets of data and of curves once those are written."""
+
+    fitted: Fitted
+    formula: LiveFormula | None = None
+    cells: dict[str, str] = field(default_factory=dict)
+    """The address of each parameter."""
+    points: range = range(0)
+    left_out: range = range(0)
+    curve: range = range(0)
+
+
+class Layout:
+    """Every table has the series' name if there are several, then the inputs, then y at `y_place`."""
+
+    def __init__(self, book: Any, subject: Subject) -> None:
+        project, sheet = subject.project, subject.project.sheet
+        self.book, self.subject = book, subject
+        self.series = [Placed(each) for each in subject.fitted]
+        self.front, self.data, self.curve = (Tab(book, name) for name in ("Fit", "Data", "Curve"))
+        *self.inputs, self.y = (
+            Scale(sheet.columns[key], sheet.values(key)) for key in (*project.roles.inputs, project.roles.y)
+        )
+        if len(project.choice.outputs) > 1:
+            self.y.title = "y"
+        self.leading = ["Series"] if subject.has_series else []
+        self.y_place = len(self.leading) + len(self.inputs)
+        self.level = percent(project.view.level)
+
+    @cached_property
+    def pieces(self) -> Tab:
+        """A sheet that is made only if a curve needs it."""
+        tab = Tab(self.book, "Pieces")
+        tab.line("Within each piece, y = c0 + c1·t + c2·t² + c3·t³, where t = (x − start) / width.", "note")
+        tab.headings(self.leading, ["start", "width", "c0", "c1", "c2", "c3"])
+        return tab
+
+    @property
+    def input_titles(self) -> list[str]:
+        return [each.title for each in self.inputs]
+
+    def named(self, series: Placed) -> list[Content]:
+        return [series.fitted.name] if self.leading else []
+
+    def place(self, series: Placed, point: Sequence[float]) -> list[Content]:
+        """The cells of a row, up to y."""
+        return [*self.named(series), *map(Scale.value, self.inputs, point)]
+
+    def fit_at(self, tab: Tab, series: Placed, point: Sequence[float], y: float) -> Value:
+        """The curve's value for the next row, as a formula of that row's inputs wherever one holds."""
+        formula = series.formula
+        if formula is None or not formula.holds_at(point[0]):
+            return self.y.value(y)
+        cells = [each.variable(tab.nearby(place)) for place, each in enumerate(self.inputs, len(self.leading))]
+        return self.y.value(y, formula.of(cells))
