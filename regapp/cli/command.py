@@ -14,7 +14,7 @@ from regapp.cli import printing
 from regapp.cli.equation import models_listing
 from regapp.cli.inputs import project_from
 from regapp.cli.options import Parser
-from regapp.cli.outputs import check_output, protect, write_output
+from regapp.cli.outputs import check_output, check_output_for, write_outputs
 from regapp.cli.ranking import ranking_json, ranking_lines
 from regapp.cli.report import fit_lines
 from regapp.cli.summary import Json, Questions, summary_of, without_nan
@@ -57,7 +57,7 @@ def _print(produce: Callable[[], str]) -> int:
 def _run(options: argparse.Namespace) -> str:
     check_output(options)
     project, tables = project_from(options)
-    protect(options.out, *project.source.paths)
+    check_output_for(options, project)
     questions = Questions.of(options, project)
     fits = fit_project(project, Fitter())
     if lacking := tables and tables.lacking(project):
@@ -75,8 +75,7 @@ def _run(options: argparse.Namespace) -> str:
     else:
         output = "\n".join(results.as_lines()) + "\n"
     # Last, so that a failure above leaves every file untouched.
-    if options.out:
-        write_output(options, project, results.fits + [each for each in fits if each.kept], results.failures)
+    write_outputs(options, project, results.fits + [each for each in fits if each.kept], tables)
     return output
 
 

@@ -8,6 +8,7 @@ from typing import NoReturn
 from regapp.cli.descent import add_descent_options, number
 from regapp.cli.figure import add_figure_options
 from regapp.cli.model_options import add_model_options
+from regapp.cli.outputs import add_output_options
 from regapp.cli.reading import add_reading_options
 from regapp.errors import UserError
 from regapp.formulas import LANGUAGES
@@ -27,6 +28,7 @@ class Parser(argparse.ArgumentParser):
         add_reading_options(self)
         self._add_results()
         add_figure_options(self)
+        add_output_options(self)
 
     def _add_columns(self) -> None:
         group = self.add_argument_group("columns", "COL is a name, col1, col2, … or an expression such as 'log(conc)'")

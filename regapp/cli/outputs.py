@@ -1,46 +1,124 @@
-"""Writes the file that --out names."""
+"""Writes the files that --out, --report and --workbook name."""
 
 import argparse
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
+from regapp import __version__
 from regapp.analysis.comparison import SeriesFit, parameter_table
+from regapp.analysis.reading_off import Given
 from regapp.arrays import Floats
 from regapp.cli.figure import FIGURE_SUFFIXES, dressed, write_figure
+from regapp.cli.summary import Questions
 from regapp.data import notation
 from regapp.errors import UserError
 from regapp.files import results, tables
-from regapp.files.project_file import SUFFIX, save_project
+from regapp.files.opening import TableSet
+from regapp.files.project_file import SUFFIX, load_project, save_project
+from regapp.files.report.subject import Asked, ProjectFile, Subject
+from regapp.files.workbook import require_workbook_size, write_workbook
 from regapp.fitting.fit import Fit
 from regapp.project.project import Project
 
-SUFFIXES = (*tables.SUFFIXES, *FIGURE_SUFFIXES, SUFFIX)
+PAGE_SUFFIXES = (".html", ".htm")
+SUFFIXES = {
+    "out": (*tables.SUFFIXES, *FIGURE_SUFFIXES, *PAGE_SUFFIXES, SUFFIX),
+    "report": (".pdf", *PAGE_SUFFIXES),
+    "workbook": (".xlsx",),
+}
 GRID_POINTS = "1000"
+
+
+def add_output_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group(
+        "reports", "with --at, --at-y, --area and --extrema as the values read off"
+    ).add_argument
+    add("--report", type=Path, metavar="FILE.pdf|html", help="the figure, the results, the method and how to repeat it")
+    add("--workbook", type=Path, metavar="FILE.xlsx", help="the data, the parameters, a live formula and a chart")
 
 
 def check_output(options: argparse.Namespace) -> None:
     if options.grid and not (options.out and options.out.suffix.lower() in tables.SUFFIXES):
         raise UserError("--grid goes with --out FILE.csv or FILE.xlsx.")
-    if options.out and options.out.suffix.lower() not in SUFFIXES:
-        raise UserError(f"--out must end in one of {', '.join(SUFFIXES)}.")
-    protect(options.out, *options.files, *options.data, options.test, options.grid)
+    targets = _targets(options)
+    for option, path in targets.items():
+        if path.suffix.lower() not in SUFFIXES[option]:
+            *others, last = SUFFIXES[option]
+            choices = f"one of {', '.join(others)}, {last}" if others else last
+            raise UserError(f"--{option} must end in {choices}.")
+    if len({os.path.normcase(os.path.realpath(path)) for path in targets.values()}) < len(targets):
+        raise UserError("--out, --report and --workbook each need a file of their own.")
+    _protect(options, *options.files, *options.data, options.test, options.grid)
 
 
-def protect(out: Path | None, *sources: Path | str | None) -> None:
-    for source in sources:
-        if out and source and results.same_file(out, Path(source)):
-            raise UserError(f"--out would overwrite the input, {source}.")
+def check_output_for(options: argparse.Namespace, project: Project) -> None:
+    """What can be refused once the data is read, and before it is fitted."""
+    _protect(options, *project.source.paths)
+    if options.workbook:
+        require_workbook_size(project)
 
 
-def write_output(
+def write_outputs(options: argparse.Namespace, project: Project, fits: list[SeriesFit], read: TableSet | None) -> None:
+    """`read` has the tables as read, unless they came from a project file."""
+    project, report = dressed(options, project), [options.report] if options.report else []
+    if options.out and options.out.suffix.lower() in PAGE_SUFFIXES:
+        report.append(options.out)
+    elif options.out:
+        _write_out(options, project, fits, read.failures if read else {})
+    if not (report or options.workbook):
+        return
+    file = _project_file(options, project)
+    subject = Subject(project, fits, file, __version__, _asked(options, project), read, options.test)
+    if options.workbook:
+        write_workbook(options.workbook, subject)
+    for path in report:
+        from regapp.ui.page import start_qt
+        from regapp.ui.report import write_report
+
+        start_qt()
+        write_report(path, subject)
+
+
+def _targets(options: argparse.Namespace) -> dict[str, Path]:
+    return {option: path for option in SUFFIXES if (path := getattr(options, option))}
+
+
+def _protect(options: argparse.Namespace, *sources: Path | str | None) -> None:
+    for option, path in _targets(options).items():
+        for source in sources:
+            if source and results.same_file(path, Path(source)):
+                raise UserError(f"--{option} would overwrite the input, {source}.")
+
+
+def _project_file(options: argparse.Namespace, project: Project) -> ProjectFile:
+    """The one that this run has written, or else the one whose table it fitted."""
+    if options.out and options.out.suffix.lower() == SUFFIX:
+        return ProjectFile(options.out.name, project)
+    first: Path = options.files[0]
+    if first.suffix.lower() == SUFFIX and not (options.files[1:] or options.data):
+        return ProjectFile(first.name, load_project(first), options.test)
+    return ProjectFile(first.stem + SUFFIX)
+
+
+def _asked(options: argparse.Namespace, project: Project) -> Asked:
+    """With no such option, what a project lists to be read off."""
+    questions = Questions.of(options, project)
+    points, given_y = [list(map(Given, each)) for each in questions.at], list(map(Given, questions.at_y))
+    if points or given_y or questions.area:
+        return Asked(points, given_y, questions.area, questions.extrema)
+    return replace(Asked.of(project), extrema=questions.extrema)
+
+
+def _write_out(
     options: argparse.Namespace, project: Project, fits: list[SeriesFit], failures: Mapping[str, str]
 ) -> None:
     """`failures` has the reason for each file that could not be read."""
     suffix, own = options.out.suffix.lower(), [each for each in fits if not each.kept]
     has_several = len(own) + len(failures) > 1
     if suffix == SUFFIX:
-        save_project(options.out, dressed(options, project))
+        save_project(options.out, project)
     elif suffix in FIGURE_SUFFIXES:
         write_figure(options, project, fits)
     elif options.grid == "series" or (has_several and not options.grid):

@@ -150,6 +150,8 @@ class Commands(QObject):
         add(export, "&Figure…", exporter.figure, "Ctrl+Shift+E", self._has_points)
         tip = "Copy or save the fit as Python, Excel, C or LaTeX"
         self.formula = add(export, "F&ormula…", exporter.formula, "Ctrl+Shift+F", self._has_fit, tip)
+        add(export, "&Report…", exporter.report, when=self._has_fit)
+        add(export, "&Workbook…", exporter.workbook, when=self._has_fit)
         add(export, "Copy &Image", exporter.copy_image, "Ctrl+Shift+C", self._has_points)
         self._put_on_toolbar(export.menuAction(), "export")
         menu.addSeparator()

@@ -1,4 +1,4 @@
-"""Takes results out of the window: tables, figures and formulas, to files or the clipboard."""
+"""Takes results out of the window: tables, figures, formulas and reports, to files or the clipboard."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,13 +8,20 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from regapp import __version__
+from regapp.analysis.comparison import fit_project
+from regapp.analysis.outcome import Fitter
 from regapp.document.document import Document
 from regapp.document.live_fit import LiveFit
 from regapp.document.live_series import LiveSeries
 from regapp.document.tasks import Policy, Tasks
+from regapp.errors import UserError
 from regapp.files import results
 from regapp.files.atomic import write_bytes
+from regapp.files.project_file import SUFFIX
+from regapp.files.report.subject import Asked, ProjectFile, Subject
 from regapp.files.tables import as_cells, write_table
+from regapp.files.workbook import require_workbook_size, write_workbook
 from regapp.formulas import Formula, formula_of
 from regapp.ui.dialogs.curve import CurveDialog, Tabulate
 from regapp.ui.dialogs.dialog import uses_decimal_comma
@@ -22,8 +29,11 @@ from regapp.ui.dialogs.formula import FormulaDialog
 from regapp.ui.dialogs.messages import tell
 from regapp.ui.dialogs.paths import ask_to_save
 from regapp.ui.figure_exporting import FigureExporter
+from regapp.ui.report import write_report
 
-TABLES = {".csv": "CSV", ".xlsx": "Excel workbook"}
+WORKBOOKS = {".xlsx": "Excel workbook"}
+TABLES = {".csv": "CSV", **WORKBOOKS}
+REPORTS = {".pdf": "PDF document", ".html": "Web page"}
 
 
 class Exporter(QObject):
@@ -80,6 +90,31 @@ class Exporter(QObject):
             )
 
         FormulaDialog(self._window, self._previewer, write, save, partial(self._copy_text, "formula")).open()
+
+    def report(self) -> None:
+        self._write_up("Export Report", "report", REPORTS, write_report)
+
+    def workbook(self) -> None:
+        try:
+            require_workbook_size(self._document.project)
+        except UserError as error:
+            tell(self._window, str(error))
+            return
+        self._write_up("Export Workbook", "workbook", WORKBOOKS, write_workbook)
+
+    def _write_up(self, title: str, what: str, kinds: dict[str, str], write: Callable[[Path, Subject], None]) -> None:
+        document = self._document
+        project, tables = document.project, document.tables
+        is_saved = document.path is not None and not document.has_own_work
+        name = document.path.name if document.path else document.stem + SUFFIX
+        file = ProjectFile(name, document.state.saved.project if is_saved else None)
+
+        def job(path: Path) -> None:
+            # Fitted afresh, as the command would, since the fits on screen do not keep how Auto chose.
+            asked, fits = Asked.of(project), fit_project(project, Fitter(simplifies=True))
+            write(path, Subject(project, fits, file, __version__, asked, tables))
+
+        self._ask_path(title, what, kinds, lambda path: self.lane.run(partial(job, path), partial(self._saved, path)))
 
     def _copy_text(self, what: str, text: str) -> None:
         QGuiApplication.clipboard().setText(text)
