@@ -1,7 +1,7 @@
 """What a report is made of. Every text in it is plain, never markup."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 
@@ -72,6 +72,30 @@ class Report:
     @property
     def plain_title(self) -> str:
         return "".join(text for text, _ in self.title)
+
+
+def reworded(report: Report, change: Callable[[str], str]) -> Report:
+    """With this change to every text but the title and the command."""
+
+    def cell(each: str | Cell) -> str | Cell:
+        return change(each) if isinstance(each, str) else Cell(*map(change, each))
+
+    def block(each: Block) -> Block:
+        match each:
+            case Paragraph():
+                return Paragraph(change(each.text))
+            case Bullets():
+                return Bullets(list(map(change, each.items)))
+            case Equation():
+                return Equation(change(each.text), list(map(change, each.notes)))
+            case Table():
+                rows = [list(map(cell, row)) for row in each.rows]
+                return Table(list(map(change, each.headings)), rows, each.numeric, change(each.caption))
+            case Command():
+                return each
+
+    sections = [Section(each.heading, list(map(block, each.blocks))) for each in report.sections]
+    return replace(report, caption=change(report.caption), sections=sections)
 
 
 def joined(words: Sequence[str]) -> str:

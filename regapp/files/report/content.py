@@ -26,6 +26,7 @@ from regapp.files.report.readings import Readings, readings_of
 from regapp.files.report.rows import data_blocks, source_name
 from regapp.files.report.subject import Fitted, Subject
 from regapp.fitting.parameter import Parameter
+from regapp.formulas import EquationText
 from regapp.project.view import PlotKind
 
 # So many columns of estimates fit across a page beside the series' names.
@@ -38,6 +39,8 @@ STATISTICS = {
     "test_rmse": "Test RMSE",
 }  # fmt: skip
 STATISTICS_ACROSS = 9
+# About so many characters of an equation fit on a line.
+ONE_LINE = 70
 
 
 def report_of(subject: Subject) -> Report:
@@ -83,7 +86,9 @@ def notes_of(subject: Subject) -> list[str]:
         for note in notes:
             owners.setdefault(note, []).append(each.name)
     notes = [
-        note if len(names) == len(subject.fitted) == len(subject.own) else f"{notation.listed(names)}: {note}"
+        note
+        if len(names) == len(subject.fitted) == len(subject.own)
+        else f"{subject.series_heading} {notation.listed(names)}: {note}"
         for note, names in owners.items()
     ]
     failures = subject.tables.failures if subject.tables else {}
@@ -111,15 +116,34 @@ def _caption(subject: Subject) -> str:
     return text
 
 
+def _equation(fitted: Fitted) -> EquationText:
+    """A spline is told by its knots."""
+    equation, knots = equation_for(fitted.project, fitted.fit), fitted.fit.breaks()
+    if knots is None or fitted.fit.is_smoother:
+        return equation
+    places = [notation.value(fitted.project.x_column, each, 6) for each in knots.tolist()]
+    return EquationText(equation.terms, (f"Knots at {notation.listed(places)}",))
+
+
+def _unbroken(equation: EquationText) -> str:
+    """So that a long sum is broken only ahead of a sign."""
+    if len(text := "".join(equation.terms)) <= ONE_LINE:
+        return text
+    return " ".join(
+        each.strip().replace(" ", "\N{NO-BREAK SPACE}") if len(each) <= ONE_LINE else each.strip()
+        for each in equation.terms
+    )
+
+
 def _equations(subject: Subject) -> Iterator[Block]:
     fitted = subject.fitted
     models = [each.result.describe() for each in fitted]
-    equations = [equation_for(each.project, each.fit) for each in fitted]
-    texts = ["".join(each.terms) for each in equations]
+    equations = list(map(_equation, fitted))
+    texts = list(map(_unbroken, equations))
     if len(set(models)) == 1 and len(set(equations)) == 1:
         # A typed equation is its own description, and so is a curve that has no equation.
         used = fitted[0].fit.model
-        if models[0] != texts[0] and (library_title(used) or not used.is_typed):
+        if models[0] not in texts[0] and (library_title(used) or not used.is_typed):
             yield Paragraph(models[0])
         yield Equation(texts[0], equations[0].notes)
         return
@@ -130,7 +154,7 @@ def _equations(subject: Subject) -> Iterator[Block]:
         rows.append(
             [each.name, Cell(text, "; ".join(details + [note for note in equation.notes if note not in common]))]
         )
-    yield Table(["Series", "Curve"], rows, caption=models[0] if len(set(models)) == 1 else "")
+    yield Table([subject.series_heading, "Curve"], rows, caption=models[0] if len(set(models)) == 1 else "")
     if common:
         yield Equation("", common)
 
@@ -150,7 +174,7 @@ def _parameters(subject: Subject) -> Iterator[Block]:
         cells: list[list[str | Cell]] = [
             [each.name, *(table.get(name, "") for name in some)] for each, table in zip(fitted, tables, strict=True)
         ]
-        yield Table(["Series", *some], cells, range(1, len(some) + 1), caption)
+        yield Table([subject.series_heading, *some], cells, range(1, len(some) + 1), caption)
         caption = "Continued"
     if joint:
         yield Paragraph(f"Against separate fits, {joint.comparison.sentence}")
@@ -180,7 +204,7 @@ def _statistics(subject: Subject) -> Iterator[Block]:
     fitted = [*subject.fitted, *subject.kept]
     figures = [statistics_of(each) for each in fitted]
     labels = [[each.name] if subject.has_series else [] for each in fitted]
-    leading = ["Series"] if subject.has_series else []
+    leading = [subject.series_heading] if subject.has_series else []
     if subject.kept:
         leading.append("Fit")
         for label, each in zip(labels, fitted, strict=True):
@@ -207,7 +231,7 @@ def _readings(subject: Subject, readings: Readings) -> Block:
     rows = readings.rows
     columns: list[tuple[str, list[str]]] = []
     if subject.has_series:
-        columns.append(("Series", [each.series for each in rows]))
+        columns.append((subject.series_heading, [each.series for each in rows]))
     if readings.has_labels:
         columns.append((readings.label_heading, [each.label for each in rows]))
     first_number = len(columns)

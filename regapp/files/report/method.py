@@ -89,7 +89,7 @@ def _setting(fitted: Sequence[Fitted], name: str, kind: Kind) -> str:
 
     def text(value: Any) -> str:
         if value is None:
-            return "automatic"
+            return "a little more than the range of the data"
         if kind is Kind.LENGTH:
             length = fitted[0].project.format_length(value)
             return f"{length} standard deviations of each input" if len(fitted[0].fit.data.names) > 1 else length
@@ -109,7 +109,7 @@ def _choices(subject: Subject) -> Iterator[str]:
     chosen = [
         names.get(each.name, each.name)
         for each in model.settings
-        if getattr(model, each.name) == AUTO and each.has_auto
+        if getattr(model, each.name) == AUTO and not each.is_folded
     ]
     if not chosen:
         return

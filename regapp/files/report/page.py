@@ -10,7 +10,7 @@ from regapp.files.report.blocks import Block, Bullets, Cell, Command, Equation, 
 INK, MUTED, RULE, SHADE = "#1b1f24", "#57606a", "#d0d7de", "#f3f5f7"
 # What the browser and the PDF have in common. Qt ignores a rule that it cannot parse, so these are kept plain.
 STYLE = f"""
-h1 {{ font-size: 18pt; font-weight: 600; margin-top: 0; margin-bottom: 2px; }}
+h1 {{ font-size: 16pt; font-weight: 600; margin-top: 0; margin-bottom: 2px; }}
 h2 {{ font-size: 12pt; font-weight: 600; margin-top: 20px; margin-bottom: 4px; }}
 p {{ margin-top: 5px; margin-bottom: 5px; line-height: 125%; }}
 ul {{ margin-top: 4px; margin-bottom: 4px; }}
@@ -25,6 +25,7 @@ td {{ border-bottom: 1px solid {RULE}; padding: 3px 6px; }}
 BROWSER_STYLE = f"""
 body {{ font: 10.5pt/1.45 system-ui, sans-serif; color: {INK}; background: white; overflow-wrap: break-word;
   max-width: 180mm; margin: 2em auto; padding: 0 1em; }}
+p {{ line-height: 1.45; }}
 img {{ width: 100%; margin-top: 1em; }}
 table {{ font-variant-numeric: tabular-nums; }}
 pre {{ font: 9.5pt/1.5 ui-monospace, Consolas, monospace; background: {SHADE}; padding: 8px 10px;
@@ -70,6 +71,10 @@ def caption_of(report: Report) -> str:
     return f'<p class="small">{escaped(report.caption)}</p>'
 
 
+def table_caption(table: Table) -> str:
+    return f'<p class="caption">{escaped(table.caption)}</p>'
+
+
 def heading_of(text: str) -> str:
     return f"<h2>{escaped(text)}</h2>"
 
@@ -98,7 +103,7 @@ def _table(table: Table) -> Iterator[str]:
         return f"<tr>{''.join(written)}</tr>"
 
     if table.caption:
-        yield f'<p class="caption">{escaped(table.caption)}</p>'
+        yield table_caption(table)
     yield f'<table width="{_width(table)}%">'
     yield f"<thead>{row('th', list(map(escaped, table.headings)))}</thead>"
     yield from (row("td", list(map(_cell, cells))) for cells in table.rows)

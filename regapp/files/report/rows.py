@@ -34,7 +34,7 @@ class Tally(NamedTuple):
     incomplete: int
 
 
-TALLY_HEADINGS = ("Fitted", "Held out", "Filtered out", "Excluded", "Deleted", "Lacking a value")
+TALLY_HEADINGS = ("Used", "Held out", "Filtered out", "Excluded", "Deleted", "Lacking a value")
 
 
 def tally_of(result: SeriesFit) -> Tally:
@@ -99,6 +99,9 @@ def data_blocks(subject: Subject) -> Iterator[Block]:
     sentences = [*rule_sentences(project), *hand_sentences(subject)]
     if hidden := [each.name for each in project.series if each not in project.visible]:
         sentences.append(f"These series were hidden, and are left out: {notation.listed(hidden)}.")
+    listed = {each.series.id for each in subject.own}
+    if gone := [each.name for each in project.visible if each.id not in listed]:
+        sentences.append(f"The row filter leaves out these series altogether: {notation.listed(gone)}.")
     shown = [place for place in range(len(Tally._fields)) if not place or any(each[place] for each in tallies)]
     if not sentences and len(shown) == 1:
         sentences.append(f"All {sum(each.fitted for each in tallies):,} points were used. None was excluded or edited.")
@@ -107,7 +110,7 @@ def data_blocks(subject: Subject) -> Iterator[Block]:
         sentences.append(f"Rows: {'; '.join(counts)}.")
     yield Paragraph(" ".join([f"Source: {source_name(project)}.", *sentences]))
     if len(shown) > 1 and subject.has_series:
-        headings = ["Series", *(TALLY_HEADINGS[place] for place in shown)]
+        headings = [subject.series_heading, *(TALLY_HEADINGS[place] for place in shown)]
         rows = [
             [each.series.name, *(f"{tally[place]:,}" for place in shown)]
             for each, tally in zip(subject.own, tallies, strict=True)

@@ -90,6 +90,11 @@ class Subject:
     def has_series(self) -> bool:
         return len(self.project.series) > 1
 
+    @property
+    def series_heading(self) -> str:
+        choice = self.project.choice
+        return "Series" if choice.by is None or choice.outputs[1:] else self.project.sheet.columns[choice.by].name
+
     @cached_property
     def fitted(self) -> list[Fitted]:
         """Raises FitError if no series has a fit."""

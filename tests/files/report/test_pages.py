@@ -1,6 +1,8 @@
 import base64
 import re
 import shlex
+import shutil
+import subprocess
 from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
@@ -15,6 +17,7 @@ from regapp.data import notation
 from regapp.data.sheet import DELETED, EXCLUDED
 from regapp.files.project_file import load_project, save_project
 from regapp.project.project import ReadOff
+from regapp.ui.report_pdf import Piece, paged
 from tests.models import EXAMPLES
 
 LAB = "lab.csv --x t --y level"
@@ -85,7 +88,7 @@ def test_every_model_has_its_own_words(fit, model):
 def test_series_get_a_row_each_and_the_test_of_sharing(fit):
     result = fit("lab.csv --x t --y rate --by kind --model michaelis-menten --share Km --report r.html --json")
     page = Page()
-    assert ["Series", "Vmax", "Km (shared)"] in [row[:3] for row in page.rows]
+    assert ["kind", "Vmax", "Km (shared)"] in [row[:3] for row in page.rows]
     for each in result["series"]:
         v_max = each["parameters"]["Vmax"]
         assert [each["name"], notation.plus_minus(v_max["value"], v_max["se"])] in [row[:2] for row in page.rows]
@@ -102,7 +105,7 @@ def test_all_that_was_done_to_the_rows_is_told(fit):
     save_project(Path("p.regapp"), replace(project, sheet=sheet, read_off=ReadOff(given_y="well <A>\t3")))
     fit("p.regapp --report r.html")
     page = Page()
-    assert "fitted, 49; held out, 6; filtered out, 4; excluded, 1; deleted, 1." in page.text
+    assert "used, 49; held out, 6; filtered out, 4; excluded, 1; deleted, 1." in page.text
     changes = {row[0]: row[1:] for row in page.rows}
     assert (changes["Excluded"][0], changes["Deleted"][0], changes["Added"]) == ("11", "12", ["61", "4", "2.5"])
     assert changes["Edited"][3:] == ["9", f"was {project.sheet.values(1)[20]:.7g}"]
@@ -110,14 +113,28 @@ def test_all_that_was_done_to_the_rows_is_told(fit):
     assert "Only the project file, p.regapp, can repeat this fit" in page.text
 
 
-def test_a_long_report_runs_to_more_pages_of_pdf(fit):
-    def pages():
-        return len(re.findall(rb"/Type /Page\b", Path("r.pdf").read_bytes()))
+def test_a_table_with_no_header_is_in_x_and_y(fit, folder):
+    (folder / "bare.csv").write_text("1.5,2\n2,3\n3,7\n4,8\n5.5,9\n")
+    fit("bare.csv --degree 1 --report r.html")
+    words, _, line = Page().text.partition("regapp fit")
+    assert "dependence of y on x" in words and "col1" not in words and "--x col1" in line
 
-    fit(f"{LAB} --report r.pdf")
-    few = pages()
-    fit(f"{LAB} --report r.pdf " + " ".join(f"--at {k / 20}" for k in range(150)))
-    assert 1 <= few < pages()
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler")
+def test_a_pdf_of_many_pages_has_every_row_once_and_all_that_follows(fit):
+    places = [f"{k + 0.4375}" for k in range(100, 250)]
+    fit(f"{LAB} --degree 1 --report r.pdf " + " ".join(f"--at {each}" for each in places))
+    text = subprocess.check_output(["pdftotext", "-layout", "r.pdf", "-"]).decode()
+    tables, _, rest = text.partition("Method")
+    assert re.findall(r"\d+\.4375\b", tables) == places and tables.count("Remark") >= 3
+    assert "dependence" in rest and "--degree 1" in rest
+
+
+def test_pages_break_between_rows_and_never_after_a_heading():
+    text, heading = Piece(None, [85], gap=0), Piece(None, [8], gap=0, leads=True)
+    table = Piece(None, list(range(20, 160, 10)), gap=0, head=10)
+    pages = [[each[1:] for each in page] for page in paged([text, heading, table], 100)]
+    assert pages == [[(0, 85, 0)], [(0, 8, 0), (0, 90, 8)], [(0, 10, 0), (90, 150, 10)]]
 
 
 @pytest.mark.parametrize(
