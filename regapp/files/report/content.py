@@ -254,7 +254,7 @@ def _found(column: Column, each: Parameter) -> Cell:
         return Cell("—")
     if column.is_date:
         # To the day, minute or second, as the error warrants.
-        resolution = each.se / 10 if 0 < each.se < math.inf else 1 / 86_400
+        resolution = each.se if 0 < each.se < math.inf else 1 / 86_400
         value, low, high = (notation.reading(column, at, resolution) for at in (each.value, each.low, each.high))
         is_open = not (math.isfinite(each.low) or math.isfinite(each.high))
         return Cell(value, "unbounded" if is_open else f"{low} to {high}")

@@ -16,6 +16,8 @@ from regapp.progress import checkpoint
 from regapp.project.project import Project
 
 MOST_NAMED = 3
+# In a title. The tables and the method have names in full.
+LONGEST_NAME = 60
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,8 @@ class Subject:
 
     @property
     def title(self) -> str:
-        return f"{self.y_name} against {self.x_name}"
+        y, x = (name if len(name) <= LONGEST_NAME else f"{name[:LONGEST_NAME]}…" for name in (self.y_name, self.x_name))
+        return f"{y} against {x}"
 
     def _summarised(self, fits: Sequence[SeriesFit]) -> list[Fitted]:
         fitted = []

@@ -47,9 +47,12 @@ Content = str | float | Value | None
 
 def rounded(number: float, error: float) -> Value:
     """With every digit, but showing only those that its error warrants."""
-    if not (math.isfinite(number) and 0 < error < math.inf):
-        return Value(number)
-    digits, has_exponent, _ = notation.beside_error(number, error).partition("e")
+    return shown_like(number, notation.beside_error(number, error)) if 0 < error < math.inf else Value(number)
+
+
+def shown_like(number: float, text: str) -> Value:
+    """With every digit, but showing as many as this text of it has."""
+    digits, has_exponent, _ = text.partition("e")
     decimals = len(digits.partition(".")[2])
     shown_as = f"0.{'0' * decimals}" if decimals else "0"
     return Value(number, f"{shown_as}E+00" if has_exponent else shown_as)

@@ -18,6 +18,8 @@ WIDTH, HEIGHT, RESIDUALS_HEIGHT, GAP = 640, 400, 220, 10
 # Above so many points, markers are made small.
 CROWD = 1000
 MOST_STEPS = 6
+# In seconds.
+CLOCK_STEPS = (1, 5, 15, 30, 60, 300, 900, 1800, 3600, 10_800, 21_600, 43_200)
 # The share of the points' range that an axis adds at each end, so that the curve stays in view.
 SPARE = 0.05
 
@@ -128,9 +130,9 @@ def _range(scale: Scale, low: float, high: float, is_log: bool, spare: float) ->
     step = next(size * each for each in (1, 2, 5, 10, 20) if span / (size * each) <= MOST_STEPS)
     options: Options = {}
     if scale.origin:
-        options["num_format"] = DAY if step >= 1 else "mm-dd hh:mm"
-        if 1 / 1440 < step < 1:
-            step = next(minutes / 1440 for minutes in (5, 15, 30, 60, 180, 360, 720) if minutes / 1440 >= step)
+        if step < 1:
+            step = next(each / 86_400 for each in CLOCK_STEPS if span * 86_400 / each <= MOST_STEPS)
+        options["num_format"] = DAY if step >= 1 else "mm-dd hh:mm" if step >= 1 / 24 else "hh:mm:ss"
     # Values that are all positive get no negative stretch.
     start = scale.origin + (max(low - spare * span, 0) if low >= 0 else low - spare * span)
     stop = scale.origin + high + spare * span

@@ -3,9 +3,10 @@
 import numpy as np
 
 from regapp.analysis.summary import equation_for
+from regapp.data import notation
 from regapp.files.report.content import notes_of, statistics_of
 from regapp.files.report.rows import source_name
-from regapp.files.workbook.cells import Value, rounded
+from regapp.files.workbook.cells import Value, rounded, shown_like
 from regapp.files.workbook.layout import Layout, Placed
 from regapp.files.workbook.live_formula import DATE_SLACK, LiveFormula, closed_formula, lookup_formula, pieces_for
 from regapp.progress import checkpoint
@@ -97,7 +98,7 @@ def _write_calculator(layout: Layout) -> None:
         typed = [scale.value(at)._replace(is_input=True) for scale, at in zip(layout.inputs, point, strict=True)]
         front.add([*layout.named(each), *typed, layout.fit_at(front, each, point, y)])
     if live and all(each.follows_parameters for each in formulas):
-        notes.append("The curve follows the parameters' values above; errors, bands and derived values do not.")
+        notes.append("The curve follows the parameters above; errors, bands and derived values do not.")
     elif any(each.pieces for each in formulas):
         notes.append("The formula looks up cubic pieces on the sheet Pieces, within the fitted range.")
     elif live:
@@ -108,8 +109,8 @@ def _write_calculator(layout: Layout) -> None:
 
 
 def _write_statistics(layout: Layout) -> None:
-    def cell(figure: float | None) -> Value | int | None:
-        return figure if figure is None or isinstance(figure, int) else rounded(figure, abs(figure) / 100)
+    def cell(figure: float | None) -> Value | None:
+        return None if figure is None else shown_like(figure, notation.figure(figure))
 
     front, figures = layout.front, [statistics_of(each.fitted) for each in layout.series]
     titles = list(dict.fromkeys(title for each in figures for title in each))
