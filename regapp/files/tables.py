@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -26,7 +27,7 @@ MOST_SPREADSHEET_ROWS = 1_048_575
 def write_table(path: Path, results: Results, decimal_comma: bool = False) -> None:
     """With a decimal comma, a CSV takes semicolons, as spreadsheets in those countries expect."""
     if path.suffix.lower() == ".xlsx":
-        write_bytes(path, _workbook(results))
+        _write_sheet(path, results)
         return
     with replacing(path) as stream:
         # Without this mark, Excel reads °C as Â°C.
@@ -78,33 +79,38 @@ def _frame(results: Results, label: Callable[[str], str]) -> "polars.DataFrame":
     return polars.DataFrame({str(index): series(column) for index, column in enumerate(results)})
 
 
-def _workbook(results: Results) -> bytes:
+@contextmanager
+def new_workbook(path: Path, is_large: bool) -> Iterator[Any]:
+    """An XlsxWriter book, saved at the end. A large one keeps no cells in memory, so its rows must come in order."""
     import xlsxwriter
 
-    _require_spreadsheet_size(results)
-    frame, content = _frame(results, label=str), BytesIO()
+    content = BytesIO()
     try:
         with TemporaryDirectory() as scratch:
-            options = {"constant_memory": True, "tmpdir": scratch, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
-            book = xlsxwriter.Workbook(content, options)
-            sheet = book.add_worksheet("regapp")
-            sheet.set_column(0, frame.width - 1, 19)
-            try:
-                for index, name in enumerate(column.name for column in results):
-                    sheet.write_string(0, index, as_plain_text(name), book.add_format({"bold": True}))
-                for rows in chunks(len(frame), 1000):
-                    for number, row in enumerate(frame[rows].rows(), rows.start + 1):
-                        # Spreadsheets have no dates before 1900.
-                        cells = [str(each) if getattr(each, "year", 1900) < 1900 else each for each in row]
-                        for index, cell in enumerate(cells):
-                            # Any other way, a text such as {=A1} would become a formula.
-                            write = sheet.write_string if isinstance(cell, str) else sheet.write
-                            write(number, index, as_plain_text(cell) if isinstance(cell, str) else cell)
-            finally:
-                book.close()
+            options = {"constant_memory": is_large, "tmpdir": scratch, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+            with xlsxwriter.Workbook(content, options) as book:
+                yield book
     except (OSError, xlsxwriter.exceptions.FileCreateError) as error:
         raise FileError(f"Cannot build the workbook: {error}.") from None
-    return content.getvalue()
+    write_bytes(path, content.getvalue())
+
+
+def _write_sheet(path: Path, results: Results) -> None:
+    _require_spreadsheet_size(results)
+    frame = _frame(results, label=as_plain_text)
+    with new_workbook(path, is_large=True) as book:
+        sheet = book.add_worksheet("regapp")
+        sheet.set_column(0, frame.width - 1, 19)
+        for index, name in enumerate(column.name for column in results):
+            sheet.write_string(0, index, as_plain_text(name), book.add_format({"bold": True}))
+        for rows in chunks(len(frame), 1000):
+            for number, row in enumerate(frame[rows].rows(), rows.start + 1):
+                # Spreadsheets have no dates before 1900.
+                cells = [str(each) if getattr(each, "year", 1900) < 1900 else each for each in row]
+                for index, cell in enumerate(cells):
+                    # Any other way, a text such as {=A1} would become a formula.
+                    write = sheet.write_string if isinstance(cell, str) else sheet.write
+                    write(number, index, cell)
 
 
 def _require_spreadsheet_size(results: Results) -> None:

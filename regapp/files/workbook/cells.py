@@ -87,6 +87,8 @@ class Tab:
 
     def __init__(self, book: Any, name: str) -> None:
         self.name, self.sheet, self.row = name, book.add_worksheet(name), 0
+        self.titles: list[str] = []
+        """The last headings written."""
         self._format = cache(lambda style, shown_as: book.add_format(STYLES[style] | {"num_format": shown_as}))
 
     def line(self, text: str = "", style: str = "plain") -> None:
@@ -108,6 +110,7 @@ class Tab:
         styles = ["heading"] * len(texts) + ["number_heading"] * len(numbers) + ["remark_heading"] * len(remarks)
         for column, (text, style) in enumerate(zip([*texts, *numbers, *remarks], styles, strict=True)):
             self._write_text(column, text, style)
+        self.titles = [*texts, *numbers, *remarks]
         self.row += 1
 
     def add(self, cells: Sequence[Content], remark: str = "") -> None:

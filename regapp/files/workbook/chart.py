@@ -113,6 +113,7 @@ def _axis(tab: Tab, column: int) -> Options:
     """Its title is the column's heading cell, since a text that began with = would be taken for a formula."""
     return {
         "name": [tab.name, 0, column],
+        "data": [tab.titles[column]],
         "name_font": {"bold": False, "size": 10},
         "label_position": "low",
         "line": {"color": GREY},

@@ -40,8 +40,9 @@ def _write_points(layout: Layout, series: Placed) -> None:
     shown_as, spans = "0.000" if layout.y.origin else GENERAL, []
     for chosen in (is_fitted, is_complete & ~is_fitted, ~is_complete):
         start = tab.row
-        for row, numbers, y, mark in zip(*(each[chosen].tolist() for each in (rows, values, fit, marks)), strict=True):
+        for line in np.column_stack([rows, fit, marks, values])[chosen]:
             checkpoint()
+            row, y, mark, *numbers = line.tolist()
             point, (measured, *errors) = numbers[:count], numbers[count:]
             residual = Value(measured - y, shown_as, f"={tab.nearby(layout.y_place)}-{tab.nearby(layout.y_place + 1)}")
             found = [layout.y.value(measured), layout.fit_at(tab, series, point, y), residual]
