@@ -57,7 +57,7 @@ class Plausibility:
         else:
             # Where the points pin the curve down better than one of them would, a peak in a gap may well be real.
             y, variance = fit.values_and_variance([self.places.ravel()])
-            y = y[~(variance * self.data.weight / self.data.n < 1)]
+            y = y[~(variance < self.data.n / self.data.weight)]
         return self._share(np.maximum(y - high, low - y), MOST_SWING)
 
     def bow(self, fit: Fit, limit: float = MOST_BOW) -> float:
