@@ -13,7 +13,7 @@ from regapp.document.document import Document, Gesture
 from regapp.document.latest import Latest
 from regapp.fitting.settings import Kind
 from regapp.scene.frame import padded
-from regapp.ui.plot.painter import PlotPainter, Symbol
+from regapp.ui.plot.painter import Key, PlotPainter, Symbol
 from regapp.ui.plot.plot import NO_AXIS, Axis, FitPlot
 from regapp.ui.theme import Colours, colours
 from regapp.ui.widgets import column, literal_tip, named, on_theme_change
@@ -37,6 +37,7 @@ class ValidationTab(QWidget):
             "Validation", self._draw, lambda: validation.is_current or not validation.value, validation.aged
         )
         self.plot.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.plot.printed_keys = self._keys
         self.plot.pressed.connect(self._choose)
         self.plot.released.connect(document.end_gesture)
         self.corner = named(QLabel(), "Legend of the errors", textFormat=Qt.TextFormat.RichText)
@@ -68,6 +69,12 @@ class ValidationTab(QWidget):
         )
         self.plot.age.renewed()
         self.plot.redraw()
+
+    def _keys(self, palette: Colours) -> list[Key]:
+        if not (curves := self._validation.value):
+            return []
+        lines = [Key(name, colour) for name, (_, colour) in _lines(curves, palette).items()]
+        return [*lines, Key("Auto", Symbol("star", 13, palette.edited))]
 
     def _x_axis(self, curves: ValidationCurves) -> Axis:
         project, setting, values = self._document.project, curves.setting, curves.validation.values
