@@ -165,7 +165,7 @@ def test_suggest_ranks_the_model_that_made_the_data_high(fit):
 
 
 def test_an_expression_may_leave_out_a_columns_unit(fit):
-    Path("rates.csv").write_text("T (K),k [1/s]\n300,1\n320,3\n340,8\n360,20\n")
+    Path("rates.csv").write_text("T (K),k [1/s]\n300,1\n320,3\n340,8\n360,99\n")
     result = fit("rates.csv --x 1/T --y 'log(k)' --where 'T < 350' --degree 1 --json")
     assert_allclose(result["coefficients"], line(1 / np.array([300, 320, 340]), np.log([1, 3, 8])))
 

@@ -36,6 +36,8 @@ _HEAD = re.compile(r"\d+(?:[.,]\d+)?(?= ?(?:nm|\[YR\d+\])?$)")
 # So many numeric columns, and several times as many as there are rows, make it likely that rows are series.
 _WIDE = 100
 _MAX_TABLES_NAMED = 8
+# Among fewer values than this, one 99 is more likely the end of a steep curve or a percentage than a code.
+_FEW_VALUES = 10
 
 
 @dataclass(frozen=True)
@@ -186,6 +188,8 @@ def _is_far(code: float, values: Floats) -> bool:
     if abs(code) >= 1e20:
         # A count of atoms may be as large, but then has neighbours.
         return bool(np.abs(others).max() < abs(code) / 1e9)
+    if 0 < code < 100 and len(others) < _FEW_VALUES and np.count_nonzero(values == code) == 1:
+        return False
     gap = np.abs(others - code).min()
     # Skewed data reach far too, but hardly below zero, or twice to the same nines.
     is_typical = code < 0 or (code > 100 and np.count_nonzero(values == code) > 1)
