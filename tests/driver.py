@@ -101,9 +101,10 @@ class Driver:
         assert self.dialogs(), "no dialog is open"
         return self.dialogs()[-1]
 
-    def push(self, text):
+    def push(self, text, within=None):
         """Clicks a button or a check box."""
-        button = next(each for each in self.controls(QAbstractButton) if each.text().replace("&", "") == text)
+        buttons = within.findChildren(QAbstractButton) if within else self.controls(QAbstractButton)
+        button = next(each for each in buttons if each.text().replace("&", "") == text)
         QTest.mouseClick(button, LEFT_BUTTON, pos=QPoint(9, button.height() // 2))
         self.pause()
 

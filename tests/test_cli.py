@@ -1,3 +1,4 @@
+import csv
 import os
 import subprocess
 import sys
@@ -24,6 +25,10 @@ def folder(tmp_path, monkeypatch):
     days = "".join(f"2024-03-{day:02},{2 * day}\n" for day in range(1, 21))
     (tmp_path / "dated.csv").write_text(f"day,level\n{days}")
     return tmp_path
+
+
+def table(path, **dialect):
+    return list(csv.reader(path.read_text("utf-8-sig").splitlines(), **dialect))
 
 
 def test_json_agrees_with_statsmodels(fit):

@@ -106,7 +106,7 @@ def test_the_maths_lights_a_row_s_point_and_follows_the_model(ui):
     assert page.lit_row == 2
     ui.mouse("hover", ui.pixel(x[9], y[9], page.data), widget=page.data.viewport())
     assert page.design.selectionModel().selectedRows()[0].row() == 9
-    ui.push("Draw each")
+    ui.push("Draw each", within=page)
     assert_allclose(page.shown.terms.sum(axis=0), page.shown.curve)
     assert page.data.frame.y.low < page.shown.terms.min() < page.shown.terms.max() < page.data.frame.y.high
 

@@ -187,7 +187,7 @@ def test_choosing_columns_renames_the_axes_and_can_be_undone(ui, opened):
     ui.type("τ", "0.7")
     ui.pick("x column", "z")
     assert_allclose(ui.points()[0], np.sort(z))
-    assert "z" in [item.text() for item in ui.canvas.scene().items() if hasattr(item, "text")]
+    assert "z" in str(ui.canvas.axes[0].title)
     ui.keys("Ctrl+Z")
     assert ui.fit.predict(4.0) == pytest.approx(exact_lwr(t, level, 4.0, 0.7))
 

@@ -133,7 +133,7 @@ def test_kept_fits_follow_the_points_and_the_best_is_marked(ui, opened):
 def test_a_list_is_read_off_with_intervals_and_flags(ui, tmp_path):
     x = np.repeat(np.arange(1.0, 7), 2)
     y = 2 + 3 * x + np.random.default_rng(0).normal(0, 0.3, 12)
-    rows = [f"std,{a},{b}" for a, b in zip(x, y, strict=True)] + ["A,,10", "B,,15.5", "C,,99"]
+    rows = [f"std,{a},{b}" for a, b in zip(x, y, strict=True)] + ["A,,10", "B,,15.5", "C,,60"]
     (tmp_path / "plate.csv").write_text("\n".join(["well,conc,signal", *rows]))
     ui.open(tmp_path / "plate.csv")
     ui.type("Degree", "1")

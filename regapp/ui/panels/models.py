@@ -101,7 +101,9 @@ class _ModelPage(QWidget):
         super().__init__()
         self._document, self._kind = document, model.kind
         members = [(each.kind, each.title) for each in _members(model.family)]
-        self._chooser = Choice(model.family.chooser, lambda kind: document.choose_model(MODELS[kind]()), members)
+        self._chooser = Choice(
+            model.family.chooser or model.title, lambda kind: document.choose_model(MODELS[kind]()), members
+        )
         self._chooser.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self._views = {}
         if model.has_lens:

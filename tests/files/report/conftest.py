@@ -21,7 +21,7 @@ def folder(tmp_path, monkeypatch):
     write("-it's odd.csv", "-dose $HOME\t<b>=1+1</b> 'a' !\tv\tv\t<r>&</r>", t, wave, rate, z, wave, separator="\t")
     times = np.datetime64("2024-03-01T06:30") + np.arange(60) * np.timedelta64(7, "h")
     write("dated.csv", "when,level", [str(each).replace("T", " ") for each in times], wave)
-    write("old.csv", "when,level", np.datetime64("1850-03-01") + np.arange(60) * 400, wave)
+    write("old.csv", "when,level", np.datetime64("1850-03-01") + np.arange(60) * np.timedelta64(400, "D"), wave)
     days = [f"{1 + k % 12}/{1 + k // 12}/2024" for k in range(60)]
     write("local.txt", "day;level", days, [f"{each:.3f}".replace(".", ",") for each in wave[:59]] + [77], separator=";")
     return tmp_path
