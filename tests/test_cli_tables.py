@@ -83,7 +83,7 @@ def test_groups_y_columns_and_files_each_make_series(fit):
         series = fit(f"{options} --x t --y k --degree 1 --json")["series"]
         assert [each["name"] for each in series] == list(names)
         assert_allclose(
-            [each["coefficients"] for each in series], [line(T[RUN == run], K[RUN == run]) for run in (1, 2, 3)]
+            [each["coefficients"] for each in series], [line(T[run == RUN], K[run == RUN]) for run in (1, 2, 3)]
         )
     series = fit("all.csv --x t --y k --y sd --degree 1 --json")["series"]
     assert [each["name"] for each in series] == ["k", "sd"]

@@ -44,7 +44,7 @@ def opened_state(origins: Sequence[Origin], old: Project, options: ReadOptions) 
 def reread_state(
     origins: Sequence[Origin], old: State, options: ReadOptions, choice: ColumnChoice | None = None
 ) -> State:
-    """The same analysis and project file on the table as it is now. Edits are kept only to go on with another `choice`."""
+    """The same analysis on the table as it is now. Edits are kept only to go on with another `choice`."""
     tables, before = TableSet.of(origins, options), old.project
     if options == before.source.options:
         project = tables.carrying(before)

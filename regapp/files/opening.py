@@ -179,7 +179,7 @@ def with_added_columns(project: Project, origin: Origin) -> Project:
 
 
 def with_test_file(project: Project, origin: Origin) -> Project:
-    """The project with another file's rows held out. It is read as the project's own was, but for where its table lies."""
+    """The project with another file's rows held out. It is read with the same separator and marks."""
     tables = TableSet.of([origin], replace(project.source.options, header_row=None, sheet=None, table=None))
     tables.require_no_doubt(project)
     return with_test_rows(project, tables.columns(), origin.name)

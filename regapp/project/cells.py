@@ -29,7 +29,8 @@ def with_cells(project: Project, rows: Ints, columns: Sequence[int], lines: Sequ
     width = max(map(len, lines), default=0)
     if width > len(columns):
         raise UserError(
-            f"The cells are {width} columns wide, but only {len(columns)} lie from the cursor on. Edit ▸ Columns adds more."
+            f"The cells are {width} columns wide, but only {len(columns)} lie from the cursor on. "
+            "Edit ▸ Columns adds more."
         )
     sheet = project.sheet
     for place, key in enumerate(columns[:width]):

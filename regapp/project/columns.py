@@ -145,7 +145,8 @@ def carried_errors(project: Project) -> list[str]:
     roles, choice, columns = project.roles, project.choice, project.sheet.columns
     pairs = ((roles.weights, choice.weights, roles.y), (roles.sd_x, choice.sd_x, roles.inputs[0]))
     return [
-        f"“{columns[given].name}” is taken as the error of the measured values, and carried through “{columns[of].name}”."
+        f"“{columns[given].name}” is taken as the error of the measured values, "
+        f"and carried through “{columns[of].name}”."
         for used, given, of in pairs
         if given is not None and used != given
     ]

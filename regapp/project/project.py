@@ -187,7 +187,7 @@ class Project:
 
 
 def ids_by_name(columns: Mapping[int, Column], choice: ColumnChoice | None = None) -> dict[str, int]:
-    """The names that an expression may use: each column's own and, where they are free, that less its unit, and x and y."""
+    """The names for expressions: each column's own and, where they are free, that less its unit, and x and y."""
     ids = {column.name: key for key, column in reversed(list(columns.items()))}
     ids = dict(reversed(ids.items()))
     short = Counter(each.short_name for each in columns.values())

@@ -76,7 +76,10 @@ def render(
     stride: int = 1,
     most: int = MOST_MARKERS,
 ) -> Markers | Density:
-    """Point k is row rows[k], or else k·stride. `omit` lists ascending points to leave out. Past `most`, it is a density."""
+    """Point k is row rows[k], or else k·stride. `omit` lists ascending points to leave out.
+
+    More than `most` points make a density.
+    """
     width, height = (max(1, round(each * ratio)) for each in frame.size)
     counts, owners = np.zeros(width * height, np.int32), np.empty(0, np.int32)
     few: list[Ints] = [NO_ROWS]

@@ -63,7 +63,10 @@ class Saver(QObject):
 
         def done(stamp: Stamp | None) -> None:
             if stamp is None:
-                text = f"{path.name} has been changed since you opened it, perhaps in another window. Saving there would lose those changes."
+                text = (
+                    f"{path.name} has been changed since you opened it, perhaps in another window. "
+                    "Saving there would lose those changes."
+                )
                 answers: Answers = {
                     "Save As…": partial(self.save_as, then),
                     "Overwrite": partial(self._write, path, then, True),

@@ -1,4 +1,4 @@
-"""Every model goes through the window, the command, the formulas, validation and saving, and gives the library's numbers."""
+"""Every model gives the library's numbers in the window, the command, the formulas, validation and saving."""
 
 from dataclasses import replace
 

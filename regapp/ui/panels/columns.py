@@ -32,7 +32,7 @@ def number_columns(document: Document) -> dict[int, str]:
 
 
 def ask_for_expression(parent: QWidget, changes: Changes, assign: Assign) -> None:
-    prompt = "A column computed from the others, such as 1/T, log(k) or price/1000. A name with spaces goes between backquotes."
+    prompt = "A column computed from others, such as 1/T or log(k). A name with spaces goes between backquotes."
     TextDialog(parent.window(), changes, "Compute a Column", prompt, partial(_with_computed, assign)).open()
 
 

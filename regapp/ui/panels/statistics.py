@@ -14,7 +14,8 @@ FIGURES = {
     "rmse": ("RMSE", "Root mean square error: the typical distance of the points from the curve."),
     "loo_rmse": (
         "LOO RMSE",
-        "Leave-one-out error: the typical miss when each point is predicted from the others. Far above RMSE, it means overfitting.",
+        "Leave-one-out error: the typical miss when each point is predicted from the others. "
+        "Far above RMSE, it means overfitting.",
     ),
     "n": ("n", "The number of points fitted."),
     "test_rmse": ("Test RMSE", "The typical miss at the held-out points, which the fit has not seen."),

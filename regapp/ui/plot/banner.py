@@ -16,7 +16,8 @@ HINT_MS = 10_000
 SHEET = """
 Banner {{ border-radius: 5px; background: {0}; border: 1px solid {2} }}
 QLabel {{ color: {1} }}
-QToolButton {{ color: {1}; font-weight: bold; background: transparent; border: 1px solid transparent; border-radius: 4px; padding: 1px 5px }}
+QToolButton {{ color: {1}; font-weight: bold; background: transparent;
+               border: 1px solid transparent; border-radius: 4px; padding: 1px 5px }}
 QToolButton#offer {{ border-color: {2}; background: white }}
 QToolButton:hover, QToolButton:focus, QToolButton#offer:hover, QToolButton#offer:focus {{ border-color: {1} }}
 """

@@ -41,9 +41,15 @@ class ReadOffTab(QWidget):
     """`mark` shows places on the canvas. `final` gives a job for the fit of the project as it is now."""
 
     def __init__(
-        self, document: Document, tasks: Tasks, summary: Latest[FitSummary | None], final: Callable[[], Callable[[], Fit]],
-        mark: Callable[[list[tuple[float, float]]], object], copy: Callable[[Tabulate], object], save: Callable[[Tabulate], object],
-    ) -> None:  # fmt: skip
+        self,
+        document: Document,
+        tasks: Tasks,
+        summary: Latest[FitSummary | None],
+        final: Callable[[], Callable[[], Fit]],
+        mark: Callable[[list[tuple[float, float]]], object],
+        copy: Callable[[Tabulate], object],
+        save: Callable[[Tabulate], object],
+    ) -> None:
         super().__init__()
         self._document, self._summary, self._final, self._mark = document, summary, final, mark
         self._lane = tasks.lane(Policy.BACKGROUND, "Reading off")

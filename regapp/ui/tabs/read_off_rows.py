@@ -64,7 +64,7 @@ def readings_of(project: Project, fit: Fit, mode: Mode) -> Readings:
 
 
 def column_as_text(project: Project, source: int | str) -> str:
-    """A column's values, or the y of the rows that have no x, each after its label if the table has a column of text."""
+    """A column's values, or the y of the rows that have no x, each after its label if the table has text."""
     sheet = project.sheet
     rows = difference(np.arange(sheet.size), sheet.status.rows)
     if isinstance(source, str):
