@@ -37,7 +37,8 @@ def test_names_are_inputs_or_parameters(text, inputs, source, parameters):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a*exp(-x/", "bracket is missing"), ("a*x +", "must follow"), ("2x", "write products"), ("a*exp", "a function"),
+        ("a*exp(-x/", "bracket is missing"), ("a*x +", "must follow"), ("2x", "write products"),
+        ("a*exp", "a function"),
         ("a(x + 1)", "not one of the functions"), ("max(x)", "two values"), ("log(y) = a*x", "Only y"),
         ("y = a*y + x", "both sides"), ("y =", "Type an equation"), ("a*`z`", "No input"), ("a*℘", "mistyped"),
         ("x" + "+a" * 1001, "limit of 2,000"), ("x" + "+a" * 50, "limit of 40"), ("x.__class__", "not arithmetic"),

@@ -135,9 +135,13 @@ class _Guesser:
             self.settle(node, Aim(anywhere, anywhere, size * unit))
             return
         places = self.landscape.places(self.random, self.count)
-        level = self.random.normal(0, 0.7, self.count) if level is None else level
-        change = self.signs(0.5) * self.decades(-0.8, 0.7) * unit
-        self.settle(node, places._replace(size=change, is_change=self.chance(0.7), level=level * unit))
+        size, is_change = self.signs(0.5) * self.decades(-0.8, 0.7), self.chance(0.7)
+        if level is None:
+            level = self.random.normal(0, 0.7, self.count)
+        elif len(terms_of(node)) == 1:
+            # With no constant to adjust, only the argument's size can reach the level.
+            size = np.where(is_change | self.chance(0.3), size, level)
+        self.settle(node, places._replace(size=size * unit, is_change=is_change, level=level * unit))
 
     def settle_angle(self, node: Node) -> None:
         axes = [axis for axis in range(self.curve.input_count) if axis in node.variables]
@@ -160,7 +164,10 @@ class _Guesser:
         if self.curve.has_inputs(exponent):
             self.settle_exponential(base, exponent, aim)
             return
-        self.settle(exponent, aim.at(self.signs(0.7) * self.decades(-0.6, 0.8)))
+        usual = self.signs(0.7) * self.decades(-0.6, 0.8)
+        if aim.size is not None and not self.is_open(base):
+            usual = np.where(self.chance(0.3), np.log(np.abs(aim.size)) / np.log(self.value(base, aim.far)), usual)
+        self.settle(exponent, aim.at(usual))
         power = self.value(exponent, aim.far)
         if aim.size is not None:
             self.settle(base, aim.at(np.abs(aim.size) ** (1 / power)))

@@ -73,6 +73,10 @@ _ENTRIES = (
         (("logEC50", "log10(EC50)"),), ascending=("bottom", "top"),
     ),
     Entry(
+        "logistic4-log", "Dose–response, x is log dose", "bottom + (top - bottom)/(1 + 10^((logEC50 - x)*hill))",
+        (1, 0, 0.5, 6), (("EC50", "10^logEC50"),), ascending=("bottom", "top"),
+    ),
+    Entry(
         "logistic5", "Dose–response (5PL)", "d + (a - d)/(1 + (x/c)^b)^g", (1, 0, 0.3, 9, 0.25),
         (("EC50", "c*(2^(1/g) - 1)^(1/b)"),), positive=("g",),
     ),

@@ -17,6 +17,9 @@ SEARCHED_POINTS = 256
 GUESSES_A_PARAMETER = 80
 MOST_GUESSES = 480
 MOST_ROUNDS = 16
+# A very long equation gets fewer rounds: about so many operations in all, where a special function counts as several.
+MOST_OPERATIONS = 2500
+SPECIAL_COSTS = {"voigt": 30, "dispersion": 30, "erf": 4, "erfc": 4}
 LEADERS = 6
 # Sums of squares this close are taken for one minimum.
 SAME = 1e-4
@@ -36,7 +39,7 @@ def search(whole: Problem) -> Minima:
 
     leaders = Minima(np.empty((0, len(blank))), np.empty(0), np.empty(0))
     fruitless = 0
-    for _ in range(MOST_ROUNDS):
+    for _ in range(_most_rounds(problem)):
         checkpoint()
         best = leaders.theta[0] if len(leaders.rss) else None
         landscape = _landscape(whole, problem, sizes, best)
@@ -121,9 +124,14 @@ def _descended(problem: Problem, batches: list[Floats], effort: int) -> Minima:
         # The very best guesses tend to share one basin, so ever fewer are taken from further down.
         ranks = np.unique((np.arange(share) + (len(order) / 3) * np.linspace(0, 1, share) ** 3).astype(np.intp))
         starts.append(scored.theta[order[ranks[ranks < len(order)]]])
-    first = minimise(problem, np.concatenate(starts), 4 + effort, damping=1e-2)
+    first = minimise(problem, np.concatenate(starts), 4 + min(effort, 8), damping=1e-2)
     ahead = np.argsort(first.rss, kind="stable")[: 3 + 2 * min(effort, 5)]
-    return minimise(problem, first.theta[ahead], 10 + 5 * effort)
+    return minimise(problem, first.theta[ahead], 10 + 5 * min(effort, 8))
+
+
+def _most_rounds(problem: Problem) -> int:
+    cost = sum(SPECIAL_COSTS.get(node.operation, 1) for node in nodes_in(*problem.curve.partials))
+    return int(np.clip(MOST_OPERATIONS // cost, 2, MOST_ROUNDS))
 
 
 def _patience(problem: Problem, leaders: Minima, found: Minima) -> int:
