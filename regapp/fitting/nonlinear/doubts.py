@@ -7,6 +7,7 @@ import numpy as np
 from regapp.arrays import Floats
 from regapp.data import notation
 from regapp.expression.algebra import nodes_in
+from regapp.fitting.fit import Fit
 from regapp.fitting.nonlinear.covariance import sample_covariance
 from regapp.fitting.nonlinear.marquardt import minimise
 from regapp.fitting.nonlinear.problem import Problem
@@ -15,9 +16,11 @@ from regapp.fitting.nonlinear.symmetry import exchanges, is_relabelling, tidied
 from regapp.fitting.parameter import Parameter
 
 # An interval that reaches this many times further on one side, and further than the value itself, says little.
-VERY_LOPSIDED = 3.0
+VERY_LOPSIDED = 4.0
 # Another minimum is quite different when it lies this many times beyond the reach of the confidence region.
 QUITE_DIFFERENT = 2.0
+# A plateau is in doubt if its interval reaches this share of the way back to the last point.
+DOUBTFUL_PLATEAU = 0.25
 # Beyond this, a parameter is close to what a double can hold.
 EXTREME = 1e250
 
@@ -62,6 +65,29 @@ def lopsided_notes(parameters: Mapping[str, Parameter]) -> list[str]:
         if near > 0 and max(VERY_LOPSIDED * near, VERY_LOPSIDED * each.se, abs(each.value)) < far < np.inf:
             names.append(name)
     return [f"{_subject(names)} poorly determined: the interval is far wider than ± suggests."] if names else []
+
+
+def plateau_notes(fit: Fit) -> list[str]:
+    """For a curve that levels off only far beyond the last point, at a height that is in doubt."""
+    first, last = fit.extents[0]
+    band = fit.band([first, last, *(last + (last - first) * np.array([1e6, 1e7]))])
+    with np.errstate(all="ignore"):
+        seen, unseen, remainder = np.abs(np.diff(band.y))
+        if not (
+            seen < unseen and remainder < 1e-3 * unseen and band.ci_high[-1] - band.y[-1] > DOUBTFUL_PLATEAU * unseen
+        ):
+            return []
+    return ["The plateau is poorly determined: the points stop less than halfway to it."]
+
+
+def chance_notes(explained: float, n: int, extra: int, simpler: str) -> list[str]:
+    """For a fit whose `extra` parameters explain too small a share of the squares, by BIC.
+
+    A search finds some wave or peak in any noise, and the errors of its parameters take no account of that.
+    """
+    if extra < 1 or explained >= 1 - n ** (-extra / n):
+        return []
+    return [f"The curve fits no better than {simpler}, beyond what chance would give, so its shape may be only noise."]
 
 
 def rival_notes(whole: Problem, solution: Solution, quantile: float) -> list[str]:

@@ -147,11 +147,19 @@ class EquationFit(ParametricFit):
     @cached_property
     def _cautions(self) -> tuple[str, ...]:
         notes = [*doubts.lopsided_notes(self.parameters), *self.solution.notes]
+        if self.problem.separation.nonlinear:
+            notes += self._chance_notes()
         if self.curve.input_count == 1:
+            if not (notes or self.doubts):
+                notes += doubts.plateau_notes(self)
             notes += doubts.pole_notes(self.problem, self.theta, self.across(2000))
         if self.noise and not self.covariance.blind.size and self.solution.has_converged:
             notes += doubts.rival_notes(self.problem, self.solution, self.noise.quantile(0.95))
         return tuple(notes)
+
+    def _chance_notes(self) -> list[str]:
+        explained = self.statistics.r2
+        return doubts.chance_notes(explained or 0, self.data.n, self.unit_root.shape[1] - 1, "a flat line")
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -36,6 +36,8 @@ class Rung:
     baseline: str
     peaks: Floats
     residuals: Floats
+    outside: int = 0
+    """How many of the peaks have their summits beyond the points."""
 
     @property
     def rss(self) -> float:
@@ -180,7 +182,9 @@ class PeakSearch:
             theta = found.theta[np.argsort(found.rss, kind="stable")[: 2 if few else 1]]
         fitted = problem.project(minimise(problem, theta, 25, tolerance).theta)
         best = np.argmin(fitted.rss)
-        return Rung(baseline, fitted.theta[best, : count * self.size].reshape(count, -1), fitted.residuals[best])
+        peaks = fitted.theta[best, : count * self.size].reshape(count, -1)
+        outside = (peaks[:, 1] < self.x[0]) | (peaks[:, 1] > self.x[-1])
+        return Rung(baseline, peaks, fitted.residuals[best], int(outside.sum()))
 
     def _problem(self, shape: str, count: int, baseline: str, sign: float) -> Problem:
         bounds = [*peak_bounds(shape, self.x, sign).tolist() * count, *[(-np.inf, np.inf)] * len(BASELINES[baseline])]
@@ -194,7 +198,8 @@ def _score(rung: Rung, variance: Floats) -> float:
     correlation = np.clip(scaled[1:] @ scaled[:-1] / (scaled @ scaled or 1), 0, 1)
     # Far below `variance` lie only the rounding errors of exact points.
     innovation = max(float(np.mean((scaled[1:] - correlation * scaled[:-1]) ** 2)), 0.1)
-    parameters = rung.peaks.size + len(BASELINES[rung.baseline])
+    # The flank of a peak beyond the points is more likely a sloping baseline, so such a peak counts twice.
+    parameters = rung.peaks.size + len(BASELINES[rung.baseline]) + len(rung.peaks[0]) * rung.outside
     few_points = n / max(n - parameters, 1)
     return n * math.log(innovation) + (parameters * math.log(n) + 4 * len(rung.peaks)) * few_points
 

@@ -17,6 +17,7 @@ from regapp.expression.form import Symbolic
 from regapp.fitting.fit import Fit, Inputs
 from regapp.fitting.model import GENERAL_SETTINGS
 from regapp.fitting.nonlinear.curve import Curve
+from regapp.fitting.nonlinear.doubts import chance_notes
 from regapp.fitting.nonlinear.equation import Equation
 from regapp.fitting.nonlinear.fit import EquationFit
 from regapp.fitting.nonlinear.library import PEAK_SHAPES
@@ -78,6 +79,16 @@ class PeaksFit(EquationFit):
         count = self.model.tuning
         baseline = terms[count:].sum(axis=0)
         return {f"Peak {k + 1}": terms[k] + baseline for k in range(count)} | {"Baseline": baseline}
+
+    def _chance_notes(self) -> list[str]:
+        problem = self.problem
+        if problem.sample is not problem or not problem.is_free.all():
+            return super()._chance_notes()
+        is_peak = np.array([_peak_of(name) > 0 for name in self.curve.parameters])
+        is_height = np.array([name.startswith("height") for name in self.curve.parameters])
+        bare = problem.project(np.where(is_height, 0, self.theta)[None], is_peak[None]).rss[0]
+        explained = 1 - self.solution.rss / bare if bare > problem.least_rss else 0
+        return chance_notes(explained, problem.n, int((is_peak & problem.is_free).sum()), "the baseline alone")
 
     def _symbolic(self) -> Symbolic:
         """The peaks stand as one name, since their sum is too long to read."""

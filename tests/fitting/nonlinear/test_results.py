@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from scipy import optimize, stats
 
 from regapp import Dataset, FitError
-from regapp.fitting.nonlinear import Equation
+from regapp.fitting.nonlinear import Equation, Peaks
 
 X = np.linspace(0.25, 10, 40)
 NOISE = np.random.default_rng(1).normal(0, 1, 40)
@@ -130,6 +130,22 @@ def test_parameters_that_the_data_cannot_determine_are_named():
     plateau = Equation("michaelis-menten").fit(line)
     assert "Vmax and Km are not determined" in " ".join(plateau.doubts)
     assert plateau.parameters["Vmax"].high == math.inf
+
+
+@pytest.mark.parametrize(("half", "is_doubted"), [(60, True), (1, False)])
+def test_a_plateau_is_doubted_just_when_it_is_out_of_sight(half, is_doubted):
+    y, random = X / (half + X), np.random.default_rng(0)
+    for _ in range(15):
+        fit = Equation("V*x/(K + x)").fit(Dataset(X, y + random.normal(0, 0.03 * np.ptp(y), 40)))
+        assert ("determined" in " ".join(fit.notes)) == is_doubted
+
+
+def test_a_wave_or_a_peak_found_in_pure_noise_is_doubted():
+    x = np.linspace(0, 10, 200)
+    noises = np.random.default_rng(0).normal(size=(10, 200))
+    for model, trend in ((Equation("sine"), 0), (Peaks(), x)):
+        doubted = ["only noise" in " ".join(model.fit(Dataset(x, trend + each)).notes) for each in noises]
+        assert sum(doubted) >= 9
 
 
 def test_a_fit_that_runs_away_or_has_a_pole_says_so():
