@@ -59,6 +59,7 @@ def minimise(
     with np.errstate(all="ignore"):
         state = problem.linearise(starts, held)
         gain, dampings = gain_of(state), np.full(len(starts), damping)
+        shakiest = np.fmax(1, 1.2 * state.shakiness)
         by_ratio, is_stuck = np.zeros((2, len(starts)), bool)
         for _ in range(steps):
             rows = np.flatnonzero((gain > tolerance * state.rss + problem.rounding**2 / problem.n) & ~is_stuck)
@@ -75,6 +76,7 @@ def minimise(
             # The last digits of the parameters change the sum of squares by less than its rounding.
             blur = problem.rounding * np.sqrt(rss)
             is_better = (trial.rss < rss - blur) | ((trial.rss < rss + blur) & (trial_gain < gain[rows]))
+            is_better &= ~(trial.shakiness > shakiest[rows])
             is_stuck[rows] = ~is_better & ((gain[rows] < blur) | (dampings[rows] > MOST_DAMPING))
             is_poor = ~is_better | (
                 rss - trial.rss < 0.25 * np.vecdot(step * _finite(state.scale[rows]), state.gradient[rows]) - blur

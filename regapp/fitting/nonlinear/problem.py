@@ -21,6 +21,10 @@ EPSILON = float(np.finfo(float).eps)
 # A column is dropped when less than this share of it lies outside the span of the others. Cancellation would leave the
 # curve too few digits, and a search could drift ever further that way.
 INDEPENDENT = 1e-11
+# A curve is shaky if rounding could move it by more than these shares of both y's spread and the noise. A search that
+# went there would find curves whose rounding errors happen to follow the noise.
+ROUNDING_OF_SPREAD = 1e-5
+ROUNDING_OF_NOISE = 1e-2
 # Up to so many points are worked on as one array.
 MANY_POINTS = 12_000
 
@@ -44,6 +48,8 @@ class Linearisation(NamedTuple):
     gram: Floats
     gradient: Floats
     scale: Floats
+    shakiness: Floats
+    """How far rounding could move the curve, as a multiple of what is tolerable."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +115,11 @@ class Problem:
         """Sums of squares that differ by less than this may differ by rounding alone."""
         return (100 * self.rounding) ** 2
 
+    @cached_property
+    def _tolerable_rounding(self) -> float:
+        spread = float(np.linalg.norm(self.weighted(self.points.y - self.points.y.mean())))
+        return ROUNDING_OF_SPREAD * spread + 100 * self.rounding
+
     def weighted(self, values: Floats) -> Floats:
         """Weights residuals or derivatives, in place."""
         if self.root_weights is not None:
@@ -149,6 +160,11 @@ class Problem:
         with np.errstate(all="ignore"):
             slopes = without_gaps(self._rows(self.separation.partials, theta, parts))
             size = normalise(slopes)
+            rounding = EPSILON * np.vecdot(np.abs(theta[:, nonlinear]), np.where(np.isfinite(size), size, 0))
+            for _, phase in self.separation.waves:
+                turning = without_gaps(self._rows((self.curve.partials[phase],), theta, parts))
+                rounding += EPSILON * np.pi * np.linalg.norm(turning[:, 0], axis=1)
+            shakiness = rounding / np.maximum(self._tolerable_rounding, ROUNDING_OF_NOISE * np.sqrt(rss / self.n))
             slopes -= slopes @ basis.mT @ basis
             gram, gradient = slopes @ slopes.mT, np.matvec(slopes, residuals)
             length = np.sqrt(np.diagonal(gram, axis1=1, axis2=2))
@@ -160,7 +176,12 @@ class Problem:
                 moves &= np.where(gradient > 0, at < self.high[nonlinear], at > self.low[nonlinear])
             gram = np.where(moves[:, None] & moves[:, :, None], gram / (length[:, None] * length[:, :, None]), 0)
             return Linearisation(
-                theta, rss, gram, np.where(moves, gradient / length, 0), np.where(moves, size * length, np.inf)
+                theta,
+                rss,
+                gram,
+                np.where(moves, gradient / length, 0),
+                np.where(moves, size * length, np.inf),
+                shakiness,
             )
 
     def _rows(self, nodes: tuple[Node, ...], theta: Floats, parts: dict[Node, Any]) -> Floats:

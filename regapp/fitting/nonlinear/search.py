@@ -126,7 +126,10 @@ def _descended(problem: Problem, batches: list[Floats], effort: int) -> Minima:
         starts.append(scored.theta[order[ranks[ranks < len(order)]]])
     first = minimise(problem, np.concatenate(starts), 4 + min(effort, 8), damping=1e-2)
     ahead = np.argsort(first.rss, kind="stable")[: 3 + 2 * min(effort, 5)]
-    return minimise(problem, first.theta[ahead], 10 + 5 * min(effort, 8))
+    found = minimise(problem, first.theta[ahead], 10 + 5 * min(effort, 8))
+    # Steps never lead to a shaky curve, but a guess may start at one.
+    is_steady = np.isfinite(found.rss) & (problem.linearise(found.theta).shakiness < 2)
+    return found.take(is_steady) if is_steady.any() else found
 
 
 def _most_rounds(problem: Problem) -> int:

@@ -148,6 +148,13 @@ def test_a_wave_or_a_peak_found_in_pure_noise_is_doubted():
         assert sum(doubted) >= 9
 
 
+def test_rounding_errors_are_not_fitted_to_the_noise():
+    """A very slow wave of huge amplitude imitates a parabola, and its last digits can imitate anything."""
+    x = np.linspace(-2, 3, 40)
+    fit = Equation("damped-sine").fit(Dataset(x, 1 + x - x**2 + np.random.default_rng(3).normal(0, 0.2, 40)))
+    assert np.abs(np.diff(fit.predict(np.linspace(0, 0.01, 50)), 2)).max() < 1e-3
+
+
 def test_a_fit_that_runs_away_or_has_a_pole_says_so():
     assert not Equation("a*exp(-x/t)", origin=0).fit(Dataset(2000 + X, np.exp(-X))).solution.has_converged
     assert "near x = 5.1" in Equation("a/(x - m)").fit(Dataset(X, 1 / (X - 5.1) + 0.01 * NOISE)).notes[0]
