@@ -101,7 +101,7 @@ class PeakSearch:
         """The fit from these peaks, on the simplest baseline that does as well as any."""
         starts = np.nan_to_num(seeds, nan=0.5)[None]
         problem = self._problem(self.shape, len(seeds), self.baselines[0], 0)
-        heights = problem.project(_padded(starts, problem)).theta[0, : seeds.size : self.size]
+        heights = problem.project(padded(starts, problem)).theta[0, : seeds.size : self.size]
         # Only a seed that clearly points the other way frees the heights' signs.
         sign = np.sign(heights[np.argmax(np.abs(heights))])
         rungs = self._fitted(starts, sign if (sign * heights > -0.3 * np.abs(heights).max()).all() else 0)
@@ -171,7 +171,7 @@ class PeakSearch:
         """The best fit from these sets of peaks."""
         count = starts.shape[1]
         problem = self._problem(self.shape, count, baseline, sign)
-        theta, tolerance = _padded(starts, problem), 0.05 / problem.n
+        theta, tolerance = padded(starts, problem), 0.05 / problem.n
         # The true Voigt profile costs ten times as much as its likeness, which will do to choose among the starts.
         rough = self._problem("pseudo-voigt", count, baseline, sign) if self.shape == "voigt" else problem
         few = count <= FEW_PEAKS
@@ -204,7 +204,7 @@ def _score(rung: Rung, variance: Floats) -> float:
     return n * math.log(innovation) + (parameters * math.log(n) + 4 * len(rung.peaks)) * few_points
 
 
-def _padded(peaks: Floats, problem: Problem) -> Floats:
+def padded(peaks: Floats, problem: Problem) -> Floats:
     """Sets of peaks as rows of all the problem's parameters."""
     flat = peaks.reshape(len(peaks), -1)
     return np.pad(flat, ((0, 0), (0, len(problem.low) - flat.shape[1])))

@@ -21,10 +21,11 @@ from regapp.fitting.nonlinear.doubts import chance_notes
 from regapp.fitting.nonlinear.equation import Equation
 from regapp.fitting.nonlinear.fit import EquationFit
 from regapp.fitting.nonlinear.library import PEAK_SHAPES
+from regapp.fitting.nonlinear.marquardt import minimise
 from regapp.fitting.nonlinear.model import NonlinearModel
 from regapp.fitting.nonlinear.origin import origin_of
 from regapp.fitting.nonlinear.peak_curve import BASELINES, baseline_terms, one_peak, peak_bounds, peak_curve
-from regapp.fitting.nonlinear.peak_search import MOST_PEAKS, PeakSearch
+from regapp.fitting.nonlinear.peak_search import MOST_PEAKS, PeakSearch, padded
 from regapp.fitting.nonlinear.problem import Problem
 from regapp.fitting.nonlinear.samples import SUMMARISED_POINTS, sample_of
 from regapp.fitting.nonlinear.solving import Solution, refine
@@ -214,11 +215,16 @@ class Peaks(NonlinearModel):
         model, count, search = self._resolved(data), int(self.count), self._search(data)
         problem, peaks = model.problem(data), self._seeds(count)
         if np.isnan(peaks[:, 1:3]).any():
-            peaks = _matched(search.best(count).peaks, peaks, self._ranges(count))
+            found, ranges = search.best(count).peaks, self._ranges(count)
+            options = [_matched(found, peaks, ranges, takes_weakest) for takes_weakest in (False, True)]
         else:
-            peaks = search.refined(peaks).peaks
-        start = np.append(peaks, np.zeros(len(BASELINES[model.baseline])))
-        problem = model._problem_near(data, start)
+            options = [search.refined(peaks).peaks]
+        starts = np.unique(padded(np.array(options), problem), axis=0)
+        problem, start = model._problem_near(data, starts[0]), starts[0]
+        if self.start or self.fix or self.bounds:
+            # Short first steps keep each peak near where it was put.
+            minima = minimise(problem.sample, starts, 30, damping=0.3)
+            start = minima.theta[np.argmin(minima.rss)]
         solution = refine(problem, start, tolerance=1e-18)
         if not (self.start or self.fix or self.bounds):
             fitted = solution.theta[: peaks.size].reshape(count, -1)
@@ -246,12 +252,17 @@ def _peak_of(parameter: str) -> int:
     return int(match[1]) if match else 0
 
 
-def _matched(found: Floats, seeds: Floats, ranges: Floats) -> Floats:
-    """The seeds, completed from the peaks found. One with a place takes the nearest, and the rest go from the left."""
+def _matched(found: Floats, seeds: Floats, ranges: Floats, takes_weakest: bool) -> Floats:
+    """The seeds, completed from the peaks found. Those with no place go from the left.
+
+    One with a place takes over the nearest peak or else the weakest, as suits a peak that the search did not find.
+    """
     left = list(found[np.argsort(found[:, 1], kind="stable")])
     ranges = np.where(np.isnan(seeds[:, 1:2]), ranges, seeds[:, 1:2])
     matched = seeds.copy()
     for index in np.argsort(np.isinf(ranges).all(axis=1), kind="stable"):
         nearest = int(np.argmin([abs(peak[1] - np.clip(peak[1], *ranges[index])) for peak in left]))
+        if takes_weakest and np.isfinite(ranges[index]).any():
+            nearest = int(np.argmin([abs(peak[0] * peak[2]) for peak in left]))
         matched[index] = np.where(np.isnan(seeds[index]), left.pop(nearest), seeds[index])
     return matched

@@ -95,14 +95,18 @@ def derived_ends(problem: Problem, theta: Floats, node: Node, reach: float) -> F
             continue
         root = substituted(curve.root, {place: apply("/", variable(place), factor)})
         is_it = np.arange(len(theta)) == index
-        value = curve.evaluated([node], [np.zeros(1)] * curve.input_count, theta)[0, 0]
+        value, multiple = curve.evaluated([node, factor], [np.zeros(1)] * curve.input_count, theta)[:, 0]
+        # A parameter that keeps its sign gives a value that does, such as a peak's area.
+        signs = [0 if problem.low[index] >= 0 else -np.inf, 0 if problem.high[index] <= 0 else np.inf]
+        low, high = np.sort(np.copysign(1, multiple) * np.array(signs)) + 0.0
         recast = Problem(
             Curve(str(root), curve.input_count, curve.parameters),
             problem.points,
-            np.where(is_it, -np.inf, problem.low),
-            np.where(is_it, np.inf, problem.high),
+            np.where(is_it, low, problem.low),
+            np.where(is_it, high, problem.high),
         )
-        return np.asarray(profile_ends(recast, np.where(is_it, value, theta), np.where(is_it, reach, np.nan))[index])
+        ends = profile_ends(recast, np.where(is_it, value, theta), np.where(is_it, reach, np.nan))
+        return np.asarray(np.clip(ends[index], low, high))
     return None
 
 

@@ -72,6 +72,12 @@ def test_a_fixed_position_claims_the_nearest_peak():
     assert_allclose(fit.places, [(5.3, 1.2), (4, 1.5)], rtol=0.02)
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_area_of_a_doubtful_peak_keeps_its_sign(sign):
+    area = Peaks(count=3, fix={"position3": 4.6}).fit(Dataset(X, sign * DATA.y)).derived["area3"]
+    assert min(sign * area.low, sign * area.high) == 0
+
+
 def test_following_keeps_the_count_of_auto():
     before, y = Peaks().fit(DATA), DATA.y + 0.1 * (X[120] == X)
     assert_allclose(Peaks().follow(Dataset(X, y), before).theta, Peaks().fit(Dataset(X, y)).theta, rtol=1e-5)
