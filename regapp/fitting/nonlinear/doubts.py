@@ -123,6 +123,7 @@ def rival_notes(whole: Problem, solution: Solution, quantile: float) -> list[str
     return []
 
 
+@np.errstate(all="ignore")
 def pole_notes(problem: Problem, theta: Floats, grid: Floats) -> list[str]:
     """For a divisor that passes through 0 between the points."""
     curve = problem.curve
