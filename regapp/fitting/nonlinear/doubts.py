@@ -9,10 +9,11 @@ from regapp.data import notation
 from regapp.expression.algebra import nodes_in
 from regapp.fitting.fit import Fit
 from regapp.fitting.nonlinear.covariance import sample_covariance
+from regapp.fitting.nonlinear.curve import Curve
 from regapp.fitting.nonlinear.marquardt import minimise
 from regapp.fitting.nonlinear.problem import Problem
 from regapp.fitting.nonlinear.solving import CONVERGED, Solution, variance_of
-from regapp.fitting.nonlinear.symmetry import exchanges, is_relabelling, tidied
+from regapp.fitting.nonlinear.symmetry import exchanges, is_relabelling, phases_of, tidied
 from regapp.fitting.parameter import Parameter
 
 # An interval that reaches this many times further on one side, and further than the value itself, says little.
@@ -65,6 +66,16 @@ def lopsided_notes(parameters: Mapping[str, Parameter]) -> list[str]:
         if near > 0 and max(VERY_LOPSIDED * near, VERY_LOPSIDED * each.se, abs(each.value)) < far < np.inf:
             names.append(name)
     return [f"{_subject(names)} poorly determined: the interval is far wider than ± suggests."] if names else []
+
+
+def phase_notes(curve: Curve, parameters: Mapping[str, Parameter]) -> list[str]:
+    """For a phase that is unsure by a whole cycle."""
+    names = dict.fromkeys(curve.parameters[index] for index in phases_of(curve))
+    return [
+        f"{name} could be anywhere in its cycle. If x is far from 0, count it from nearby, as in (x - 2000)."
+        for name in names
+        if parameters[name].se >= 0 and parameters[name].high - parameters[name].low > 2 * np.pi
+    ]
 
 
 def plateau_notes(fit: Fit) -> list[str]:

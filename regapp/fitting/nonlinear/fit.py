@@ -92,10 +92,11 @@ class EquationFit(ParametricFit):
     def derived_at(self, level: float) -> dict[str, Parameter]:
         """Those that have no finite value, such as the half-life of a growth, are left out."""
         if level not in self._derived:
-            symmetric = self._symmetric(*self.curve.derived_values(self.theta), level)
+            values, gradients = self.curve.derived_values(self.theta)
+            symmetric = self._symmetric(values, gradients, level)
             self._derived[level] = {
-                name: self._profiled(each, node, level)
-                for (name, node), each in zip(self.curve.derived, symmetric, strict=True)
+                name: self._profiled(each, node, gradient, level)
+                for (name, node), each, gradient in zip(self.curve.derived, symmetric, gradients, strict=True)
                 if math.isfinite(each.value)
             }
         return self._derived[level]
@@ -116,11 +117,11 @@ class EquationFit(ParametricFit):
                     found.append(self.estimate(value, gradient[self.problem.is_free], level))
         return found
 
-    def _profiled(self, symmetric: Parameter, node: Node, level: float) -> Parameter:
+    def _profiled(self, symmetric: Parameter, node: Node, gradient: Floats, level: float) -> Parameter:
         if math.isnan(symmetric.se):
             return symmetric
         parameters = list(self.parameters_at(level).values())
-        used = [index for index in sorted(self.curve.parameters_in(node)) if self.problem.is_free[index]]
+        used = np.flatnonzero(np.nan_to_num(gradient) * self.problem.is_free).tolist()
         if len(used) == 1:
             # A function of one parameter takes its interval along.
             theta, nowhere = np.tile(self.theta, (2, 1)), [np.zeros(1)] * self.curve.input_count
@@ -147,6 +148,7 @@ class EquationFit(ParametricFit):
     @cached_property
     def _cautions(self) -> tuple[str, ...]:
         notes = [*doubts.lopsided_notes(self.parameters), *self.solution.notes]
+        notes += doubts.phase_notes(self.curve, self.parameters)
         if self.problem.separation.nonlinear:
             notes += self._chance_notes()
         if self.curve.input_count == 1:

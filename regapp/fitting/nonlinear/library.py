@@ -40,7 +40,7 @@ def _half_life(name: str, rate: str) -> tuple[str, str]:
     return name, f"log(2)/max({rate}, 0)"
 
 
-_TWO_HALF_LIVES = (_half_life("half_life1", "k1"), _half_life("half_life2", "k2"))
+_TWO_HALF_LIVES = (_half_life("half_life_slow", "min(k1, k2)"), _half_life("half_life_fast", "max(k1, k2)"))
 _WAVE = (("frequency", "1/period"),)
 _ENTRIES = (
     Entry("line", "Straight line", "intercept + slope*x", (0, 1)),

@@ -14,6 +14,7 @@ from regapp.fitting.nonlinear.marquardt import minimise
 from regapp.fitting.nonlinear.problem import Problem
 from regapp.fitting.nonlinear.samples import sample_of
 from regapp.fitting.nonlinear.sizes import natural_sizes
+from regapp.fitting.nonlinear.symmetry import phases_of
 
 # With more points, a sample of the fitted curve stands in for them: the noise's own part in the profile fades with n.
 PROFILED_POINTS = 1000
@@ -22,8 +23,10 @@ MOST_TRIALS = 30
 MOST_WORK = 6e6
 # An end is found when the worsening there is within this share of the limit.
 CLOSE = 3e-3
-# An end is open if the fit is still good so many times further out than the symmetric interval and the value itself.
-FAR = 1e6
+# An end is open if, so many times further out than the symmetric interval and the value itself, a long stride worsens
+# the fit by less than this share.
+FAR = 10.0
+LEVEL = 0.01
 # A parameter nears 0 by these shares of its value before it crosses, as a rate or a width may have a barrier there.
 TOWARD_ZERO = (0.5, 0.15, 1e-2, 1e-4, 1e-7, 1e-10, 1e-13)
 # It crosses from this share of its natural size. Any nearer, rounding could pass for a barrier.
@@ -47,6 +50,9 @@ def profile_ends(problem: Problem, theta: Floats, reaches: Floats) -> Floats:
     # How the others move with each parameter, to begin with.
     drifts = covariance.root / errors[:, None] @ covariance.root.T / errors[:, None]
     is_resolved = np.isfinite(limits) & (limits > 1e4 * problem.rounding * (problem.rounding + math.sqrt(least)))
+    # A phase that is unsure by a right angle would be profiled from one cycle into the next.
+    phases = phases_of(problem.curve)
+    is_resolved[phases] &= reaches[phases] < np.pi / 2
     sides = [(index, side) for index in np.flatnonzero(is_resolved).tolist() for side in (0, 1)]
     if not sides:
         return ends
@@ -120,13 +126,14 @@ def _walk(best: float, reach: float, bound: float, near_zero: float) -> Trials:
         if (value - bound) * reach >= 0:
             value = bound
         worsening = yield value
+        rise, distance = worsening - inner_worsening, abs(value - best) / max(abs(reach), abs(best))
         if worsening >= 1 - CLOSE:
-            return (yield from _close_in(inner, inner_worsening, value, worsening))
-        if value == bound or (
-            abs(value - best) > FAR * max(abs(reach), abs(best)) and worsening < inner_worsening + 0.01
-        ):
+            end, is_crossing = yield from _close_in(inner, inner_worsening, value, worsening)
+            # Far out, a leap in the profile is an overflow or an underflow, and no limit set by the data.
+            return end if is_crossing or abs(end - best) < FAR * max(abs(reach), abs(best)) else bound
+        has_levelled = (distance > FAR and rise < LEVEL * worsening) or (distance > FAR**6 and rise < LEVEL)
+        if value == bound or has_levelled:
             break
-        rise = worsening - inner_worsening
         ahead = (value - inner) * (1 - worsening) / rise if rise > 0 else reach * math.inf
         inner, inner_worsening = value, worsening
         if abs(ahead) > growth * abs(value - best):
@@ -135,13 +142,18 @@ def _walk(best: float, reach: float, bound: float, near_zero: float) -> Trials:
     return bound
 
 
-def _close_in(inner: float, inner_worsening: float, outer: float, outer_worsening: float) -> Trials:
-    """By secants where the profile is tame, and otherwise by halving, in ratio if the ends differ greatly."""
+def _close_in(
+    inner: float, inner_worsening: float, outer: float, outer_worsening: float
+) -> Generator[float, float, tuple[float, bool]]:
+    """By secants where the profile is tame, and otherwise by halving, in ratio if the ends differ greatly.
+
+    Returns the end, and whether the profile passes through the limit there rather than leaping over it.
+    """
     value, worsening = outer, outer_worsening
     for trial in range(MOST_TRIALS):
         secant = inner + (outer - inner) * (1 - inner_worsening) / (outer_worsening - inner_worsening)
         if abs(worsening - 1) < CLOSE:
-            return secant if math.isfinite(secant) else value
+            return secant if math.isfinite(secant) else value, True
         if outer_worsening < 3 and trial % 4 != 3:
             value = secant
         elif inner * outer > 0:
@@ -155,4 +167,4 @@ def _close_in(inner: float, inner_worsening: float, outer: float, outer_worsenin
             outer, outer_worsening = value, worsening
         if abs(outer - inner) <= 1e-9 * abs(inner):
             break
-    return inner
+    return inner, False

@@ -59,7 +59,7 @@ def same_curves(problem: Problem, theta: Floats, changed: list[Floats]) -> Float
 
 def untidiness(problem: Problem, theta: Floats) -> tuple[float, ...]:
     """Less is better. A negative divisor is worst, as it is most often a width, and a negative amplitude least."""
-    curve, phases = problem.curve, _phases(problem.curve)
+    curve, phases = problem.curve, phases_of(problem.curve)
     negative = set(np.flatnonzero(theta < 0).tolist()) - set(phases)
     counts = (len(negative.intersection(each)) for each in (_divisors(curve), problem.separation.nonlinear, negative))
     return _is_out_of_order(curve, theta), *counts, round(float(np.abs(theta[phases]).sum()), 6)
@@ -72,7 +72,7 @@ def _is_out_of_order(curve: Curve, theta: Floats) -> bool:
 def _mirrors(problem: Problem, theta: Floats) -> list[Floats]:
     """With signs changed, and with a phase turned by right angles."""
     nonlinear = problem.separation.nonlinear
-    phases = set(_phases(problem.curve)).intersection(nonlinear)
+    phases = set(phases_of(problem.curve)).intersection(nonlinear)
     wrong = {index for index in nonlinear if theta[index] < 0 or _is_out_of_order(problem.curve, theta)} - phases
     sets = (each for size in range(1, MOST_FLIPPED + 1) for each in combinations(nonlinear, size) if wrong & set(each))
     flipped = [np.where(np.isin(np.arange(len(theta)), each), -theta, theta) for each in islice(sets, MOST_MIRRORS)]
@@ -99,7 +99,7 @@ def _divisors(curve: Curve) -> set[int]:
 
 
 @lru_cache(256)
-def _phases(curve: Curve) -> list[int]:
+def phases_of(curve: Curve) -> list[int]:
     """The parameters that are simply added to an angle."""
     angles = [node.arguments[0] for node in nodes_in(curve.root) if node.operation in PERIODIC]
     return [

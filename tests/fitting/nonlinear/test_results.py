@@ -46,6 +46,14 @@ def test_values_and_errors_agree_with_nls(shared_data, name, rows, expected):
     assert not fit.doubts
 
 
+def test_a_phase_too_fast_to_see_has_no_upper_limits(shared_data):
+    """As k2 grows without end, the sum of squares tends to 0.0451, under the 95 % limit of 0.0517."""
+    fit = Equation("exponential2").fit(lab(shared_data, "Indometh", "Subject", 3, "time", "conc"))
+    assert fit.parameters["a2"].high == fit.parameters["k2"].high == math.inf
+    assert fit.derived["half_life_fast"].low == 0
+    assert fit.derived["half_life_slow"].value == pytest.approx(math.log(2) / 0.6622, rel=1e-4)
+
+
 def test_intervals_agree_with_confint_in_r(shared_data):
     fit = Equation("michaelis-menten").fit(lab(shared_data, "Puromycin", "state", "treated", "conc", "rate"))
     found = [(each.low, each.high) for each in (fit.parameters | fit.derived).values()]
