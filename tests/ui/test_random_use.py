@@ -21,11 +21,12 @@ KEYS = "Ctrl+Z Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+1 Ctrl+2 Ctrl+3 P P P S R X I Del F L E
 KEYS += " Alt+1 Alt+2 Alt+3 Alt+4 Alt+5 Ctrl+4 N T"
 COMMANDS = (
     "Log x", "Log y", "Prediction", "Residual sticks", "Revert", "Clear", "Copy Image", "Copy Points",
-    "Weight of", "Overfitting", "Outliers", "House",
+    "Weight of", "Overfitting", "Outliers", "House", "Enzyme", "Dose",
 )  # fmt: skip
 SWITCHES = (
     "Auto", "Robust: play down outliers", "Through the origin", "Ridge", "Draw each", "Normal Q-Q",
     "Remove", "Use", "Fit range", "Take the offer", "Auto chooses by the test points", "Share intercept", "Redraw",
+    "Suggest", "Add Peak", "Fix a", "Fix t", "Limits of a", "Share a",
 )  # fmt: skip
 CHOICES = (
     "x column",
@@ -46,7 +47,7 @@ CHOICES = (
 TEXTS = {
     "Row filter": ("", "x > 2", "y < 5 or x < 3", "x >", "run == 'b'"),
     "Terms": ("x, sin(x)", "log(x)", "x, "),
-    "Equation text": ("a + b*x", "a*exp(-x/t) + c", "a*", "a*sin(b*x) + c"),
+    "Typed equation": ("a + b*x", "a*exp(-x/t) + c", "a*", "a*sin(b*x) + c"),
 }
 
 
