@@ -21,7 +21,7 @@ KEYS = "Ctrl+Z Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+1 Ctrl+2 Ctrl+3 P P P S R X I Del F L E
 KEYS += " Alt+1 Alt+2 Alt+3 Alt+4 Alt+5 Ctrl+4 N T"
 COMMANDS = (
     "Log x", "Log y", "Prediction", "Residual sticks", "Revert", "Clear", "Copy Image", "Copy Points",
-    "Weight of", "Overfitting", "Outliers", "House", "Enzyme", "Dose",
+    "Weight of", "Overfitting", "Outliers", "House", "An enzyme", "Dose", "Two overlapping",
 )  # fmt: skip
 SWITCHES = (
     "Auto", "Robust: play down outliers", "Through the origin", "Ridge", "Draw each", "Normal Q-Q",
