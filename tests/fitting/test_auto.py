@@ -169,3 +169,16 @@ def test_large_data_keep_an_exact_cubic_and_a_short_period():
     assert Polynomial().fit(Dataset(x, (x - 2000) ** 3)).model.degree == 3
     y = np.sin(2 * np.pi * x) + np.cos(6 * np.pi * x) + np.random.default_rng(1).normal(0, 1, len(x))
     assert Fourier(period=1.0).fit(Dataset(x, y)).model.size == 3
+
+
+def test_a_bend_within_the_error_bars_leaves_a_line():
+    x = np.linspace(0, 1, 8)
+    y = 3 * x + 0.2 * x**2 + np.random.default_rng(0).normal(0, 0.002, 8)
+    assert Polynomial("auto").fit(Dataset(x, y)).model.degree == 2
+    assert Polynomial("auto").fit(Dataset(x, y, sd=0.1)).model.degree == 1
+
+
+def test_no_hump_is_invented_between_the_last_two_levels(shared_data):
+    _, time, level = np.loadtxt(shared_data / "lab" / "Indometh.csv", delimiter=",", skiprows=1, usecols=(-3, -2, -1)).T
+    fit = Polynomial("auto").fit(Dataset(time, level))
+    assert np.abs(fit.predict(np.linspace(6, 8, 50)) - 0.08).max() < 0.1 * np.ptp(level)

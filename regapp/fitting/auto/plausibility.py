@@ -16,6 +16,9 @@ MOST_SWING = 0.2
 MOST_BOW = 0.2
 # A parabola through three levels bows by a quarter of their range, so among few levels a little more is let pass.
 MOST_BOW_OF_FEW = 0.27
+# How far it may turn beyond both ends of a gap, where it is less sure than this many points' noise.
+MOST_HUMP = 0.1
+UNSURE = 2.0
 # A measure of this many times its limit is plain to see.
 GROSS = 1.45
 WIDEST_GAPS = 24
@@ -67,6 +70,15 @@ class Plausibility:
         y = fit.values([self.places.ravel()]).reshape(self.places.shape)
         return self._share(np.abs(y - np.linspace(y[:, 0], y[:, -1], PLACES_IN_GAP + 1, axis=1)), limit)
 
+    def hump(self, fit: Fit) -> float:
+        """How far the curve rises or dips beyond both ends of a gap, where the points say little of it."""
+        if not self.has_gaps:
+            return 0.0
+        y, variance = (each.reshape(self.places.shape) for each in fit.values_and_variance([self.places.ravel()]))
+        ends = np.sort(y[:, [0, -1]])
+        beyond = np.maximum(y - ends[:, 1:], ends[:, :1] - y)
+        return self._share(beyond[variance > UNSURE * self.data.n / self.data.weight], MOST_HUMP)
+
     def miss(self, fit: Fit) -> float:
         """How far the curve passes from the means of a few levels, beyond what their replicates' scatter explains."""
         if not (self.replicates and self.replicates.pure_error and self.replicates.means.n <= FEW_LEVELS):
@@ -80,7 +92,9 @@ class Plausibility:
         """The worst of the measures that apply to every candidate."""
         has_few_levels = self.replicates and self.replicates.means.n <= FEW_LEVELS
         swing = self.swing(fit)
-        worst = max(swing, self.miss(fit), self.bow(fit, MOST_BOW_OF_FEW) if has_few_levels else 0.0)
+        worst = max(swing, self.miss(fit))
+        if has_few_levels:
+            worst = max(worst, self.bow(fit, MOST_BOW_OF_FEW), self.hump(fit))
         # A curve that invents values misleads more than one that is plainly too stiff.
         return max(worst, 2 * swing) if swing > GROSS else worst
 

@@ -105,6 +105,9 @@ class _Contest:
         if freedom < 0.5 or flexible.rss >= simple.rss:
             return 1.0
         expected = unevenness * added * flexible.rss / freedom
+        if self.criterion.data.has_known_sd:
+            # Points that scatter less than their error bars say are lucky, and no evidence of a finer shape.
+            expected = max(expected, added)
         if drift := self.criterion.drift:
             expected, freedom = drift.absorbed(simple.df + added) - drift.absorbed(simple.df), DRIFT_FREEDOM
         return float(fdtrc(added, freedom, (simple.rss - flexible.rss) / expected)) if expected > 0 else 0.0
