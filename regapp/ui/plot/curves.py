@@ -35,7 +35,11 @@ def draw_band(painter: PlotPainter, trace: Trace, low: Floats, high: Floats, col
     across = painter.frame.x.to_pixels(trace.x)
     before = np.maximum.accumulate(np.where(trace.supported, across, -np.inf))
     after = np.minimum.accumulate(np.where(trace.supported, across, np.inf)[::-1])[::-1]
-    strength = np.maximum(1 - np.minimum(across - before, after - across) / (FADE_SHARE * painter.width), 0)
+    with np.errstate(all="ignore"):
+        strength = 1 - np.minimum(across - before, after - across) / (FADE_SHARE * painter.width)
+        # A band that at once outgrows the plot would be a block, so it fades as it widens.
+        height = np.abs(painter.frame.y.to_pixels(high) - painter.frame.y.to_pixels(low)) / painter.height
+        strength = np.fmax(np.where(trace.supported, strength, strength / (1 + 4 * np.fmax(height, 0) ** 2)), 0)
     painter.band(trace.x, low, high, colour, strength)
     if not strength.all():
         for edge in (low, high):
