@@ -18,6 +18,9 @@ FADE_SHARE = 0.06
 EDGE_OPACITY = 0.4
 MOST_LABELS = 12
 LONGEST_LABEL = 160
+# A label is tried at so many places along its curve, and at these numbers of lines above and below it.
+PLACES_TRIED = 9
+OFFSETS = (-0.9, 0.9, -1.6, 1.6, -2.4)
 
 
 def draw_traces(painter: PlotPainter, traces: Sequence[Trace], colour: str, width: float, pattern: str) -> None:
@@ -52,38 +55,48 @@ def draw_components(painter: PlotPainter, trace: Trace) -> None:
 
 
 def label_components(painter: PlotPainter, trace: Trace, names: Sequence[str]) -> None:
-    """A bump has its name at its tip, and any other curve where it is clear of the rest, or else at the edge."""
+    """Each name stands beside its curve, where it covers the least: for a bump, near its tip."""
     curves = list(trace.components.values())
     if len(curves) > MOST_LABELS or not trace.supported.any():
         return
     face = painter.face
     across, down = painter.pixels(trace.x[trace.supported], np.array([*curves, trace.y])[:, trace.supported])
     down = np.nan_to_num(down, nan=2 * painter.height)
-    inside = down.clip(face.pitch, painter.height - face.pitch)
     taken: list[QRectF] = []
     for index, name in enumerate(names):
         if (down[index] < 0).all() or (down[index] > painter.height).all():
             name += " ↑" if down[index, 0] < 0 else " ↓"
         label = face.wrapped(name, LONGEST_LABEL, 1)[0]
-        half = face.width(label) / 2 + 2
-        middle = across.clip(half, painter.width - half)
-        room = np.abs(np.delete(down, index, axis=0) - down[index]).min(axis=0).clip(0, 2 * face.pitch)
-        score = room + 0.05 * np.abs(inside[index] - np.median(inside[index])) - np.abs(middle - across)
-        rise = down[index] - np.linspace(down[index, 0], down[index, -1], len(across))
-        tip = int(np.abs(rise).argmax())
-        if abs(rise[tip]) > max(face.pitch, abs(down[index, 0] - down[index, -1])):
-            score[tip] += painter.height
-            inside[index, tip] += np.sign(rise[tip]) * face.pitch
-            inside[index, tip] = np.clip(inside[index, tip], face.pitch / 2, painter.height - face.pitch / 2)
-        score -= 10 * np.abs(down[index] - down[index].clip(0, painter.height)).clip(0, painter.height)
-        for box in taken:
-            is_level = np.abs(inside[index] - box.center().y()) < face.pitch
-            score[is_level & (np.abs(middle - box.center().x()) < half + box.width() / 2)] -= 100 * painter.height
-        at = int(score.argmax())
-        taken.append(QRectF(middle[at] - half, inside[index, at] - face.pitch / 2, 2 * half, face.pitch))
-        painter.qt.fillRect(taken[-1], faded(painter.colours.paper, 0.85))
+        box = _place_for_label(painter, across, down, index, face.width(label) + 4, taken)
+        taken.append(box)
         painter.qt.setPen(QColor(_component_colour(painter, index)))
-        face.draw(painter.qt, label, middle[at], inside[index, at], 0.5)
+        face.draw(painter.qt, label, box.center().x(), box.center().y(), 0.5)
+
+
+def _place_for_label(
+    painter: PlotPainter, across: Floats, down: Floats, index: int, width: float, taken: Sequence[QRectF]
+) -> QRectF:
+    """The best of some places above and below curve `index`. `down` has every curve's pixels, and the fit's last."""
+    pitch, own = painter.face.pitch, down[index]
+    rise = own - np.linspace(own[0], own[-1], len(own))
+    tip = int(np.abs(rise).argmax())
+    is_bump = abs(rise[tip]) > max(pitch, abs(own[0] - own[-1]))
+    tried = np.unique(np.append(np.linspace(0, len(own) - 1, PLACES_TRIED, dtype=int), tip))
+    at, offsets = (each.ravel() for each in np.meshgrid(tried, pitch * np.array(OFFSETS)))
+    x = across[at].clip(width / 2, painter.width - width / 2)
+    y = (own[at] + offsets).clip(pitch / 2, painter.height - pitch / 2)
+    # In pixels: the distance from the curve, or from a bump's tip, and more for all that the label would cover.
+    cost = np.hypot(x - across[at], y - own[at]) + (np.abs(across[at] - across[tip]) if is_bump else 0)
+    for place, start, stop in zip(range(len(x)), *np.searchsorted(across, [x - width / 2, x + width / 2]), strict=True):
+        stretch = down[:, max(start - 1, 0) : stop + 1]
+        crosses = (stretch.min(axis=1) < y[place] + 0.6 * pitch) & (stretch.max(axis=1) > y[place] - 0.6 * pitch)
+        # The points lie along the fit, so that is the worst to cover.
+        cost[place] += 2 * pitch * (crosses.sum() + 2 * crosses[-1])
+    for box in taken:
+        overlaps = (np.abs(y - box.center().y()) < pitch) & (np.abs(x - box.center().x()) < (width + box.width()) / 2)
+        cost[overlaps] += 100 * painter.height
+    best = int(cost.argmin())
+    return QRectF(x[best] - width / 2, y[best] - pitch / 2, width, pitch)
 
 
 def _component_colour(painter: PlotPainter, index: int) -> str:
