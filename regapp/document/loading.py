@@ -37,7 +37,9 @@ def opened_state(origins: Sequence[Origin], old: Project, options: ReadOptions) 
     if old.source.paths and not names <= GENERIC_NAMES:
         project = _carried(tables, old)
     if project is None:
-        project = replace(tables.project(), model=Polynomial() if old.model.is_typed else type(old.model)())
+        # An equation or peaks say something of the old data's shape, which need not hold for the new.
+        is_particular = old.model.is_typed or old.model.searches
+        project = replace(tables.project(), model=Polynomial() if is_particular else type(old.model)())
     return State(project, tables, Saved(project if tables.source.paths else None), tuple(origins))
 
 
