@@ -12,6 +12,7 @@ from regapp.data.rows import Side
 from regapp.data.sheet import DELETED, EXCLUDED, HELD_OUT, Sheet
 from regapp.errors import FileError, UserError
 from regapp.files.reading import read_table
+from regapp.files.reading.vocabulary import ROW_NUMBER
 from regapp.fitting.fit import Fit
 from regapp.fitting.sorting import ascending
 from regapp.project.project import Project
@@ -41,9 +42,8 @@ def inputs_from(path: Path, project: Project) -> list[Floats]:
     try:
         indices = [table.find(column.name) for column in wanted]
     except FileError:
-        # A lone column comes with a row counter that the reader has made up.
         default_x = table.default_xy()[0]
-        is_lone = len(table.usable) == 2 and default_x == table.usable[-1]
+        is_lone = len(table.usable) == 2 and table.columns[table.usable[-1]].name == ROW_NUMBER
         if len(wanted) > 1 or not (is_lone or table.columns[default_x].name.lower() in ("x", "col1")):
             raise
         indices = [table.usable[0] if is_lone else default_x]

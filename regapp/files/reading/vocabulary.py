@@ -100,3 +100,7 @@ def declared_missing(notes: Iterable[str]) -> set[str]:
         if _SPEAKS_OF_MISSING.search(note) or _LONE_CODE.fullmatch(note.strip()):
             codes.update(_NINES.findall(_NINES_AFTER_SEPARATOR.sub(" ", note)) or _NAMED_CODE.findall(note))
     return codes
+
+
+# The name of the column that is made up to go with a lone one.
+ROW_NUMBER = "Row"

@@ -31,7 +31,7 @@ from regapp.files.reading.tables.selection import A_COMMENT, Selection
 from regapp.files.reading.tables.shapes import value_columns
 from regapp.files.reading.text.decoding import Text
 from regapp.files.reading.text.fields import cell_at
-from regapp.files.reading.vocabulary import CLOCK, DATE, NUMBER, declared_missing
+from regapp.files.reading.vocabulary import CLOCK, DATE, NUMBER, ROW_NUMBER, declared_missing
 from regapp.progress import checkpoint
 
 _RATIO_NAME = re.compile(r"(?i)dilut|verdünn|ratio\b|tit(?:er|re)")
@@ -152,7 +152,7 @@ def _add_axis(drafts: list[Draft], rows: int) -> list[int]:
         raise UnreadableError(NO_TABLE)
     spent = _merge_times(drafts)
     if len(usable) == 1:
-        return [_append(drafts, Draft("Row", kind=NUMBER, values=np.arange(1.0, rows + 1))), *usable]
+        return [_append(drafts, Draft(ROW_NUMBER, kind=NUMBER, values=np.arange(1.0, rows + 1))), *usable]
     if dated := date_from_parts(drafts):
         usable.insert(0, _append(drafts, dated[0]))
         spent.update(dated[1])
