@@ -202,3 +202,11 @@ def parse_range(column: Column, text: str) -> tuple[float, float]:
     if not low < high:
         raise UserError(f"The range “{text}” must end after it starts.")
     return low, high
+
+
+def raised(name: str, power: int) -> str:
+    """A column's name to a power. A name that is itself a sum, product or quotient goes in brackets."""
+    if power == 1:
+        return name
+    is_compound = re.search(r"[+*/^]|\s[-−]\s", re.sub(r"\([^()]*\)|\[[^\[\]]*\]", "", name))
+    return (f"({name})" if is_compound else name) + str(power).translate(SUPERSCRIPTS)

@@ -45,3 +45,10 @@ def test_typed_numbers():
 )
 def test_the_error_leads_the_rounding(value, error, text):
     assert notation.plus_minus(value, error) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "square"), [("t", "t²"), ("T - 273", "(T - 273)²"), ("1/T", "(1/T)²"), ("v (m/s)", "v (m/s)²")]
+)
+def test_a_compound_name_is_squared_whole(name, square):
+    assert notation.raised(name, 2) == square

@@ -20,7 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regapp.arrays import Floats, chunks
-from regapp.data.notation import SUPERSCRIPTS
+from regapp.data.notation import raised
 from regapp.errors import FitError
 from regapp.expression.form import Form, shifted
 from regapp.fitting.fit import Inputs
@@ -93,12 +93,7 @@ class NewtonFeatures(Features):
     @cached_property
     def labels(self) -> tuple[str, ...]:
         return tuple(
-            "·".join(
-                name + (str(power).translate(SUPERSCRIPTS) if power > 1 else "")
-                for name, power in zip(self.names, powers, strict=True)
-                if power
-            )
-            or "1"
+            "·".join(raised(name, power) for name, power in zip(self.names, powers, strict=True) if power) or "1"
             for powers in self.powers
         )
 

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Mapping, Sequence
 
-from regapp.data.notation import SUPERSCRIPTS
+from regapp.data.notation import raised
 from regapp.errors import FitError
 
 NAMES_LISTED = 12
@@ -30,7 +30,7 @@ def linear_aliases(names: Sequence[str], inputs: Sequence[str]) -> dict[str, str
     if len(inputs) == 1:
         aliases |= dict.fromkeys(("slope", "gradient", "x"), inputs[0])
         for power in range(2, len(names) + 1):
-            aliases[f"x^{power}"] = inputs[0] + str(power).translate(SUPERSCRIPTS)
+            aliases[f"x^{power}"] = raised(inputs[0], power)
     return {alias: name for alias, name in aliases.items() if name in names}
 
 
