@@ -58,7 +58,8 @@ class Column:
     @property
     def title(self) -> str:
         unit = "UTC" if self.utc else self.unit
-        return f"{self.name} ({unit})" if unit else self.name
+        name = self.name.replace("`", "") if self.formula else self.name
+        return f"{name} ({unit})" if unit else name
 
     @property
     def short_name(self) -> str:
