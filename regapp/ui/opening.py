@@ -1,5 +1,6 @@
 """Brings data into the window: files, pasted cells, examples and recovered work."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -75,7 +76,7 @@ class Opener(QObject):
                 partial(project_state, paths[0]), lambda state: self._show("Open", state, partial(remember, paths[0]))
             )
         else:
-            origins = list(map(Origin, paths))
+            origins = list(map(Origin, sorted(paths, key=_as_counted)))
             self._read(origins, self._fresh(origins), DETECT)
 
     def paste(self) -> None:
@@ -217,3 +218,8 @@ class Opener(QObject):
             self._saver.after_asking(show)
         else:
             show()
+
+
+def _as_counted(path: Path) -> list[str | int]:
+    """A key by which run2 comes before run10."""
+    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", str(path).lower())]
