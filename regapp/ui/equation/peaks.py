@@ -120,13 +120,15 @@ class PeaksTab(QWidget):
 
 
 def show_tab_with_peaks(document: Document, tabs: QTabWidget, index: int) -> None:
-    """Keeps a tab out of sight while the model is not a sum of peaks."""
+    """Brings a tab forward when the model becomes a sum of peaks, and keeps it out of sight otherwise."""
 
     def follow() -> None:
         if (is_wanted := document.project.model.kind == Peaks.kind) != tabs.isTabVisible(index):
             if tabs.currentIndex() == index:
                 tabs.setCurrentIndex(0)
             tabs.setTabVisible(index, is_wanted)
+            if is_wanted:
+                tabs.setCurrentIndex(index)
 
     document.model_changed.connect(follow)
     follow()

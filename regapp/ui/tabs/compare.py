@@ -23,6 +23,7 @@ from regapp.ui.widgets import Staleness, button, column, label, on_theme_change,
 
 Tabulate = Callable[[], Results]
 HINT = "Keep Fit adds a row here to compare with the next model, and so does each series."
+SHARING_HINT = "To test whether the series differ in a parameter, tick “share” beside it under Result."
 
 
 class CompareTab(QWidget):
@@ -73,16 +74,25 @@ class CompareTab(QWidget):
         if not self.isVisible():
             return
         if len(project.series) == 1:
-            fits = [SeriesFit(project.active, self._outcome.value), *(each for each in fits if each.kept)]
+            outcome = self._outcome.value
+            is_awaited = not (outcome.fit or self._outcome.is_current)
+            fits = [] if is_awaited else [SeriesFit(project.active, outcome), *(each for each in fits if each.kept)]
         self._use.setVisible(bool(project.kept))
         self._remove.setVisible(bool(project.kept or project.drawn))
         self._lane.run(partial(comparison_contents, project, fits, colours()), self._take)
 
     def _take(self, contents: Contents) -> None:
-        joint = self._outcome.value.joint
         self.table.show_contents(contents)
-        show_text(self._sentence, joint.comparison.sentence if joint else HINT if len(contents.rows) < 2 else "")
+        show_text(self._sentence, self._verdict(len(contents.rows)))
         self._age.renewed()
+
+    def _verdict(self, rows: int) -> str:
+        outcome = self._outcome.value
+        if outcome.joint:
+            return outcome.joint.comparison.sentence
+        if len(self._document.project.series) > 1 and outcome.fit and not outcome.fit.is_smoother:
+            return SHARING_HINT
+        return HINT if rows < 2 else ""
 
     def _show_age(self, is_current: bool) -> None:
         self._sentence.setEnabled(is_current)
