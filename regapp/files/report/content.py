@@ -66,8 +66,11 @@ def statistics_of(fitted: Fitted) -> dict[str, float]:
     """Those that are defined, by their headings."""
     figures = vars(fitted.summary.statistics) | {"test_rmse": fitted.summary.test_rmse}
     if fitted.result.outcome.joint:
-        # One series' share of a joint fit has no likelihood of its own.
-        figures["aic"] = None
+        # One series' share of a joint fit has no likelihood or degrees of freedom of its own.
+        figures["aic"] = figures["residual_df"] = None
+    if figures["chi2"] is not None:
+        # It would only be the root of χ²/df, which has not the unit of y.
+        figures["residual_sd"] = None
     titles = STATISTICS | ({"r2": "R² (uncentred)"} if fitted.summary.statistics.is_uncentred else {})
     return {title: figure for name, title in titles.items() if (figure := figures[name]) is not None}
 
