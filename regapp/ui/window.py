@@ -82,7 +82,7 @@ class Window(QMainWindow):
         self.commands = Commands(self, self)
         add_learn_menu(self.commands.learn_menu, document, tasks, live.outcome, self.show_in_place_of_canvas)
         self.sidebar = self._sidebar()
-        Offers(document, self.changes, self.canvas.banner)
+        Offers(document, self.changes, self.canvas.banner, partial(self.tabs.show_tab, "Read off"))
         ModelOffer(document, tasks, live.outcome, self.canvas.banner)
         self._plots = _splitter(Qt.Orientation.Vertical, self.canvas, self.tabs, [455, 225])
         # The tabs shrink with the window too, or a small one would leave the canvas less room than them.

@@ -195,3 +195,20 @@ def test_columns_are_added_and_renamed(ui, tmp_path):
     QGuiApplication.clipboard().setText("3\n4\n")
     ui.menu("Add from Clipboard")
     assert "2 rows" in ui.dialog.text()
+
+
+def test_a_column_of_errors_and_rows_with_no_x_are_offered(ui, tmp_path):
+    rows = "1,2.1,0.1\n2,3.9,0.1\n3,6.2,0.2\n4,7.9,0.2\n,5,\n,7,\n"
+    (tmp_path / "plate.csv").write_text("conc,signal,SD signal\n" + rows)
+    ui.open(tmp_path / "plate.csv")
+    ui.push("Read Them Off")
+    assert ui.find("Values to read off").toPlainText().split() == ["5", "7"]
+    ui.push("Use as Error Bars")
+    assert ui.fit.statistics.chi2 is not None
+
+
+def test_an_equation_is_not_offered_the_logs(ui, opened):
+    ui.menu("Log y")
+    assert "plain values" in ui.canvas.banner.text()
+    ui.push("Equation")
+    assert "plain values" not in ui.canvas.banner.text()

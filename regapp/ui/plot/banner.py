@@ -58,7 +58,7 @@ class Banner(QFrame):
         plot.frame_changed.connect(self._lay_out)
         outcome.changed.connect(self._refresh)
         document.options_changed.connect(self._refresh)
-        document.table_changed.connect(self._offers.clear)
+        document.table_changed.connect(lambda: self._offers.clear())
         document.model_changed.connect(self.show_hint)
         document.data_changed.connect(self.show_hint)
 
@@ -72,9 +72,12 @@ class Banner(QFrame):
         self._hint = hint
         self._refresh()
 
-    def offer(self, topic: str, offer: Offer | None) -> None:
-        """Makes or withdraws the offer on a topic. Offers wait their turn, and lapse with the table."""
-        if offer:
+    def offer(self, topic: str, offer: Offer | None, at_once: bool = False) -> None:
+        """Makes or withdraws the offer on a topic. It waits its turn unless `at_once`, and lapses with the table."""
+        if offer and at_once:
+            self._offers.pop(topic, None)
+            self._offers = {topic: offer, **self._offers}
+        elif offer:
             self._offers[topic] = offer
         else:
             self._offers.pop(topic, None)

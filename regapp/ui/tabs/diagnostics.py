@@ -15,7 +15,7 @@ class DiagnosticsTabs(QTabWidget):
         super().__init__(documentMode=True)
         self.setAccessibleName("Views of the fit")
         self.tabBar().setAccessibleName("Views of the fit")
-        self._builders = list(builders.values())
+        self._titles, self._builders = list(builders), list(builders.values())
         self.built: dict[int, QWidget] = {}
         self._corners: dict[int, QWidget] = {}
         self._corner = row(None)
@@ -25,6 +25,9 @@ class DiagnosticsTabs(QTabWidget):
             self.addTab(QWidget(), title)
         self.currentChanged.connect(self._show)
         self._show(0)
+
+    def show_tab(self, title: str) -> None:
+        self.setCurrentIndex(self._titles.index(title))
 
     def _show(self, index: int) -> None:
         page, corner = self.widget(index), self._corner.layout()

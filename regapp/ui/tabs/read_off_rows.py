@@ -1,7 +1,7 @@
 """The rows of the Read off tab."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
@@ -81,6 +81,11 @@ def column_as_text(project: Project, source: int | str) -> str:
         for each in (*labels[:1], key)
     ]
     return "\n".join("\t".join(" ".join(cell.split()) for cell in line) for line in zip(*cells, strict=True))
+
+
+def with_unknowns(project: Project) -> Project:
+    """The project with the y of the rows that have no x listed, to be read off."""
+    return replace(project, read_off=replace(project.read_off, given_y=column_as_text(project, ROWS_WITHOUT_X)))
 
 
 def _answer_contents(answers: Sequence[Answer], given: Column, found: Column, interval: str) -> Contents:
