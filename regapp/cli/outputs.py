@@ -70,7 +70,7 @@ def write_outputs(options: argparse.Namespace, project: Project, fits: list[Seri
     if not (report or options.workbook):
         return
     file = _project_file(options, project)
-    subject = Subject(project, fits, file, __version__, _asked(options, project), read, options.test)
+    subject = Subject(project, fits, file, __version__, _asked(options, project), read)
     if options.workbook:
         write_workbook(options.workbook, subject)
     for path in report:

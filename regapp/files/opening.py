@@ -13,6 +13,7 @@ from regapp.project.columns import with_choice, with_crossed_groups, with_expres
 from regapp.project.project import Project, ReadOff, Source
 from regapp.project.series import WEIGHT_RULES, ColumnChoice
 from regapp.project.tables import (
+    files_held_out,
     namesakes,
     positions_in,
     project_of,
@@ -182,7 +183,8 @@ def with_test_file(project: Project, origin: Origin) -> Project:
     """The project with another file's rows held out. It is read with the same separator and marks."""
     tables = TableSet.of([origin], replace(project.source.options, header_row=None, sheet=None, table=None))
     tables.require_no_doubt(project)
-    return with_test_rows(project, tables.columns(), origin.name)
+    source = replace(project.source, test_paths=(*files_held_out(project), *tables.source.paths))
+    return replace(with_test_rows(project, tables.columns(), origin.name), source=source)
 
 
 def with_named_columns(project: Project, names: ColumnNames, tables: TableSet | None, by_default: bool) -> Project:

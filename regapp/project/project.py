@@ -58,12 +58,16 @@ class ReadOff:
 
 @dataclass(frozen=True)
 class Source:
-    """Where the table came from. Clicked, pasted and example data have no `paths`."""
+    """Where the table came from. Clicked, pasted and example data have no `paths`.
+
+    `test_paths` are the files whose rows were added to test the fit.
+    """
 
     name: str = ""
     paths: tuple[str, ...] = ()
     options: ReadOptions = field(default_factory=ReadOptions)
     simulation: Simulation | None = None
+    test_paths: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

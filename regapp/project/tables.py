@@ -111,6 +111,12 @@ def with_test_rows(project: Project, columns: Sequence[Column], name: str) -> Pr
     return replace(project, sheet=sheet.applying(sheet.marking("", rows, HELD_OUT))[0])
 
 
+def files_held_out(project: Project) -> tuple[str, ...]:
+    """The paths of the files that gave test rows, while any of those rows are still there."""
+    sheet = project.sheet
+    return project.source.test_paths if (sheet.rows_with(HELD_OUT) >= sheet.file_rows).any() else ()
+
+
 def stacked(tables: Mapping[str, Sequence[Column]]) -> list[Column]:
     """Several files' tables, one under another, with the columns of the first and a last one that names the file."""
     first = next(iter(tables.values()))

@@ -147,6 +147,7 @@ def _project(manifest: schema.Manifest, arrays: _Arrays, table: Sheet | None, fo
             tuple(place_of(each, folder) for each in source.files),
             _value(source.options, ReadOptions),
             _value(source.simulation, Simulation) if source.simulation else None,
+            tuple(place_of(each, folder) for each in source.test_files),
         ),
     )
 

@@ -18,6 +18,7 @@ from regapp.files.project_file.models import model_record
 from regapp.files.project_file.places import file_record
 from regapp.files.project_file.style_schema import PlotStyleRecord
 from regapp.project.project import Project
+from regapp.project.tables import files_held_out
 
 R = TypeVar("R")
 
@@ -96,6 +97,7 @@ def _manifest(project: Project, folder: Path, with_table: bool, arrays: list[NDA
             tuple(file_record(each, folder) for each in source.paths),
             asdict(source.options),
             asdict(source.simulation) if source.simulation else None,
+            tuple(file_record(each, folder) for each in files_held_out(project)),
         ),
     )
 

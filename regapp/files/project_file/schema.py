@@ -148,6 +148,7 @@ class SourceRecord(Struct):
     files: tuple[FileRecord, ...]
     options: dict[str, Any]
     simulation: dict[str, Any] | None = None
+    test_files: tuple[FileRecord, ...] = ()
 
 
 class Manifest(Header):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from regapp.files.report.blocks import Block, Bullets, Cell, Paragraph, Table, j
 from regapp.files.report.command_line import file_names
 from regapp.files.report.subject import Subject
 from regapp.project.project import Project
+from regapp.project.tables import files_held_out
 
 # Rows that were changed by hand are listed up to this many of each kind, and counted in full.
 MOST_LISTED = 40
@@ -90,8 +92,8 @@ def hand_sentences(subject: Subject) -> Iterator[str]:
     counts = [f"{notation.count(len(rows), 'row')} {kind}" for kind, rows in hand_changes(subject).items()]
     if counts:
         yield f"The data were changed by hand, with {joined(counts)}."
-    if subject.test_file:
-        yield f"The fit was tested on the rows of {subject.test_file.name}."
+    if names := [PureWindowsPath(path).name for path in files_held_out(subject.project)]:
+        yield f"The fit was tested on the rows of {joined(names)}."
 
 
 def data_blocks(subject: Subject) -> Iterator[Block]:

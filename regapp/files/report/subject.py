@@ -14,6 +14,7 @@ from regapp.files.report.blocks import joined
 from regapp.fitting.fit import Fit
 from regapp.progress import checkpoint
 from regapp.project.project import Project
+from regapp.project.tables import files_held_out
 
 MOST_NAMED = 3
 # In a title. The tables and the method have names in full.
@@ -73,7 +74,7 @@ class Fitted:
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """A project with its `fits`, kept ones included. `test_file` has given it held-out rows."""
+    """A project with its `fits`, kept ones included."""
 
     project: Project
     fits: Sequence[SeriesFit]
@@ -82,7 +83,12 @@ class Subject:
     """Of the program."""
     asked: Asked = field(default_factory=Asked)
     tables: TableSet | None = None
-    test_file: Path | None = None
+
+    @property
+    def test_file(self) -> Path | None:
+        """The last file that has given the project held-out rows."""
+        paths = files_held_out(self.project)
+        return Path(paths[-1]) if paths else None
 
     @property
     def own(self) -> list[SeriesFit]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
@@ -15,6 +16,7 @@ from regapp.document.document import Document
 from regapp.errors import UserError
 from regapp.project.project import Project
 from regapp.project.series import WEIGHT_RULES, ColumnChoice
+from regapp.project.tables import files_held_out
 from regapp.project.view import PlotKind
 from regapp.scene.frame import Scale
 from regapp.ui.panels.columns import EXPRESSION, EXPRESSION_OPTION, ask_for_expression, number_columns
@@ -112,6 +114,9 @@ class RowsPanel(QWidget):
         for field, end in zip(self._ends, rules.x_range or (float("nan"),) * 2, strict=True):
             field.show_value(notation.cell(project.input_columns[0], end))
         has_share = holdout.kind is not HoldoutKind.NONE
+        # With no share held out, the list names any file that is.
+        tested_on = ", ".join(Path(path).name for path in files_held_out(project))
+        self._holdout.set_options((dict(HOLDOUTS) | ({HoldoutKind.NONE: tested_on} if tested_on else {})).items())
         self._holdout.show_value(holdout.kind)
         self._share.show_value(f"{100 * holdout.share:g}")
         self._again.setVisible(holdout.kind is HoldoutKind.RANDOM)
