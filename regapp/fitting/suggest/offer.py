@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from regapp.data.dataset import Dataset
+from regapp.fitting.fit import Fit
 from regapp.fitting.linear.polynomial import Polynomial
 from regapp.fitting.suggest import Suggestion, ranked, suggestions
 
@@ -23,8 +23,9 @@ class FarBetter(NamedTuple):
     sentence: str
 
 
-def far_better(data: Dataset) -> FarBetter | None:
-    """The best model, if it beats the best polynomial by far."""
+def far_better(shown: Fit) -> FarBetter | None:
+    """The best model for a polynomial's data, if it beats that polynomial and the best one by far."""
+    data = shown.data
     if data.n < LEAST_POINTS or len(data.names) > 1:
         return None
     found = suggestions(data)
@@ -33,16 +34,18 @@ def far_better(data: Dataset) -> FarBetter | None:
     is_line = polynomial.scoring.parameters <= FAR_SIMPLER
     if is_line and polynomial.scoring.independent == polynomial.fit.n >= ENOUGH_FOR_PATTERNS:
         return None
-    return far_better_among(ranked([polynomial, *found]))
+    return far_better_among(ranked([polynomial, *found]), shown)
 
 
-def far_better_among(ranking: Sequence[Suggestion]) -> FarBetter | None:
+def far_better_among(ranking: Sequence[Suggestion], shown: Fit | None = None) -> FarBetter | None:
     polynomial = next((each for each in ranking if each.name == Polynomial.kind), None)
     if polynomial is None or (best := ranking[0]).doubt or not 0 < best.score < polynomial.score:
         return None
     ours, theirs = best.scoring, polynomial.scoring
     if 2 * ours.independent * math.log(theirs.value / ours.value) < VERY_STRONG:
         return None
+    if shown:
+        theirs = theirs._replace(error=shown.statistics.rmse, parameters=shown.statistics.effective_df)
     if ours.error < FAR_CLOSER * theirs.error:
         return FarBetter(best, f"{best.title}: a far better fit than a polynomial.")
     if best.fit.is_smoother or ours.parameters > theirs.parameters - FAR_SIMPLER:

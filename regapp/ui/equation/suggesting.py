@@ -130,9 +130,9 @@ class ModelOffer(QObject):
             self._delay.start()
 
     def _search(self) -> None:
-        if self._is_due and self._outcome.value.fit and (data := self._outcome.value.data):
+        if self._is_due and (fit := self._outcome.value.fit):
             self._is_due = False
-            self._lane.run(partial(far_better, data), self._offer)
+            self._lane.run(partial(far_better, fit), self._offer)
 
     def _offer(self, found: FarBetter | None) -> None:
         if found:
