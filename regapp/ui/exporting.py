@@ -49,7 +49,7 @@ class Exporter(QObject):
             window, document, tasks, self.lane, lambda: series.result(live.result()), self._ask_path
         )
         figures.finished.connect(self.finished)
-        self.figure, self.copy_image = lambda: figures.export(), lambda: figures.copy()
+        self.figure, self.copy_image = figures.export_shown, figures.copy_shown
 
     def curve(self) -> None:
         project, shown, fit = self._document.project, self._live.fit, self._live.result()

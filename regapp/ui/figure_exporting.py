@@ -65,6 +65,19 @@ class FigureExporter(QObject):
         self._lane, self._previewer = lane, tasks.lane(Policy.BACKGROUND)
         window.installEventFilter(self)
 
+    def export_shown(self) -> None:
+        self.export(self._lesson_plot())
+
+    def copy_shown(self) -> None:
+        self.copy(self._lesson_plot())
+
+    def _lesson_plot(self) -> Plot | None:
+        """While a lesson takes the canvas's place, its largest plot."""
+        shown = [each for each in self._window.findChildren(Plot) if each.isVisible()]
+        if any(each.shows_project for each in shown):
+            return None
+        return max(shown, key=lambda each: each.width() * each.height(), default=None)
+
     def export(self, plot: Plot | None = None) -> None:
         """By default, the figure of the fit."""
         source = self._source(plot)

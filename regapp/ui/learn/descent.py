@@ -111,6 +111,7 @@ class DescentPage(Page):
         self._features = Choice("Features", self._scale, FEATURES.items(), tip)
         self._features.setMinimumContentsLength(9)
         tip = "The learning rate. Too large diverges; too small crawls. Empty picks a stable one."
+        tip += " Enter runs it, and earlier rates stay drawn for comparison."
         self._rate = Field("Learning rate", optional("rate", notation.parse_number), "auto", 70, tip)
         self._steps = Field("Steps", optional("steps", parse_whole), "all", 56, "Stop after this many steps.")
         tip = "The first θ, in your units, such as 2; 0.5. Empty is θ = 0. A click on the contours sets it too."
@@ -255,7 +256,7 @@ class DescentPage(Page):
         return slice(min(self.playback.index + 1, count) if shown is self.runs[-1] else count)
 
     def _colour(self, painter: PlotPainter, shown: _Shown) -> str:
-        return plots.line_colour(painter.colours, len(self.runs) - 1 - self.runs.index(shown))
+        return plots.line_colour(painter.colours, self.runs.index(shown))
 
     def _draw_data(self, painter: PlotPainter) -> None:
         if self.runs and plots.has_one_input(self.runs[-1].fit):
@@ -278,7 +279,7 @@ class DescentPage(Page):
             painter.line(*drawn[-1], colour, BOLD if shown is self.runs[-1] else 1.6)
             keys.append(Key(self._label(shown), colour))
         plots.draw_position(painter, drawn[-1][0][-1], drawn[-1][1][-1])
-        plots.draw_names(painter, keys[::-1])
+        plots.draw_names(painter, [*keys[::-1], Key("least J (dashed)", painter.colours.muted)])
 
     def _label(self, shown: _Shown) -> str:
         words = [f"α = {notation.number(shown.run.rate, 3)}"]
