@@ -129,16 +129,16 @@ class ValidationTab(QWidget):
         painter.dots(validation.values[is_best], chosen_by[is_best], Symbol("star", 17, palette.edited, palette.paper))
 
     def _mark_current(self, painter: PlotPainter, value: float, error: float | None) -> None:
-        """The label stands by a ring on the leave-one-out curve, whose figure it gives."""
+        """A ring on the leave-one-out curve, whose figure the label gives from the top, clear of the curves."""
         palette, across = painter.colours, float(painter.frame.x.to_pixels(value))
         if not 0 <= across <= painter.width:
             return
         painter.line([value] * 2, painter.frame.y.range, palette.ink, 1.2, dashed=True)
         if error:
             painter.dots([value], [error], Symbol("o", 12, "", palette.curve, 2))
-            on_left, down = across > painter.width - 150, float(painter.frame.y.to_pixels(error))
+            on_left = across > painter.width - 150
             text = f"current: LOO {notation.number(error, 3)}"
-            painter.text(text, across + (-16 if on_left else 16), down - 28, palette.curve, on_left, boxed=True)
+            painter.text(text, across + (-6 if on_left else 6), 2, palette.curve, on_left, boxed=True)
 
 
 def _lines(curves: ValidationCurves, palette: Colours) -> dict[str, tuple[Floats, str]]:
