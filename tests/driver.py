@@ -43,6 +43,8 @@ class Driver:
         self.settle()
 
     def activate(self):
+        while popup := QApplication.activePopupWidget():
+            popup.close()
         if not (self.window.isActiveWindow() or self.dialogs()):
             self.window.activateWindow()
             wait_until(lambda: self.window.isActiveWindow() or self.dialogs(), 10)

@@ -14,6 +14,7 @@ from numpy.testing import assert_allclose
 
 import regapp
 from regapp.__main__ import main
+from tests.reference import exact_lwr
 
 RANDOM = np.random.default_rng(0)
 T, RUN = np.tile(np.arange(1.0, 11), 3), np.repeat([1, 2, 3], 10)
@@ -204,3 +205,14 @@ def test_a_windows_code_page_keeps_the_minus_signs():
     root = Path(__file__).parents[1]
     text = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, cwd=root).decode("cp1252")
     assert "?" not in text and "-" in text and "t^4" in text and "chi²" in text
+
+
+def test_the_test_file_chooses_the_tau_of_its_least_error(fit):
+    x, noise = np.linspace(0, 10, 60), np.random.default_rng(3).normal(0, 0.5, (2, 60))
+    y, unseen = np.sin(x) + noise[0], np.sin(x + 0.08) + noise[1]
+    np.savetxt("train.csv", np.column_stack([x, y]), delimiter=",", header="t,v", comments="")
+    np.savetxt("valid.csv", np.column_stack([x + 0.08, unseen]), delimiter=",", header="t,v", comments="")
+    result = fit("train.csv --tau auto --test valid.csv --auto-by-test --json")
+    taus = np.geomspace(0.2, 1.5, 100)
+    errors = [np.sqrt(np.mean((unseen - [exact_lwr(x, y, at, tau) for at in x + 0.08]) ** 2)) for tau in taus]
+    assert result["tau"] == pytest.approx(taus[np.argmin(errors)], rel=0.03)

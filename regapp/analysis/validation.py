@@ -1,6 +1,7 @@
 """Scores fits on rows that they have not seen."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,13 +14,15 @@ from regapp.data.dataset_cache import points_at
 from regapp.data.sheet import HELD_OUT
 from regapp.errors import FitError
 from regapp.fitting.fit import Fit
-from regapp.fitting.settings import AUTO, Setting
+from regapp.fitting.settings import AUTO, Kind, Setting
 from regapp.fitting.validation import Validation
 from regapp.learn.descent import with_descent
 from regapp.progress import checkpoint
 
 # Each value of a validation is scored on at most about this many test points.
 MOST_TEST_POINTS = 20_000
+# A τ or span that the test points choose is found to within this share.
+PRECISION = 0.005
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,17 +47,53 @@ def validate(request: FitRequest, data: Dataset) -> ValidationCurves:
     if test is None:
         return ValidationCurves(model.tuning_setting, validation)
     test = test.take(slice(None, None, 1 + len(test.y) // MOST_TEST_POINTS))
-    errors = np.full(len(validation.values), np.nan)
-    for index, value in enumerate(validation.values.tolist()):
-        checkpoint(index / len(errors))
+
+    def error_at(value: float) -> float:
+        checkpoint()
         try:
-            errors[index] = rmse_on(model.with_tuning(value).fit(data), test)
+            return rmse_on(model.with_tuning(value).fit(data), test)
         except FitError:
-            continue
-    if request.auto_by_test and np.isfinite(errors).any():
-        best = float(validation.values[np.nanargmin(errors)])
-        validation = replace(validation, best=best, notes=("Auto chose by the error on the test rows.",))
+            return math.nan
+
+    errors = np.array([error_at(value) for value in validation.values.tolist()])
+    if not (request.auto_by_test and np.isfinite(errors).any()):
+        return ValidationCurves(model.tuning_setting, validation, errors)
+    place = int(np.nanargmin(errors))
+    best, least = float(validation.values[place]), float(errors[place])
+    if model.tuning_setting.kind is not Kind.WHOLE:
+        best, least = _refined(error_at, validation.values[max(place - 1, 0) : place + 2], best, least)
+    if best not in validation.values:
+        place = int(np.flatnonzero(np.diff(np.sign(validation.values - best)))[0]) + 1
+        validation = _with_value(validation, place, best, model.with_tuning(best).fit(data))
+        errors = np.insert(errors, place, least)
+    validation = replace(validation, best=best, notes=("Auto chose by the error on the test rows.",))
     return ValidationCurves(model.tuning_setting, validation, errors)
+
+
+def _refined(error_at: Callable[[float], float], around: Floats, best: float, least: float) -> tuple[float, float]:
+    """The value with the least error between the neighbours of the best on the grid, and that error."""
+    from scipy.optimize import minimize_scalar
+
+    if not 0 < around.min() < around.max():
+        return best, least
+    found = minimize_scalar(
+        lambda log: np.nan_to_num(error_at(math.exp(log)), nan=2 * least),
+        bounds=(math.log(around.min()), math.log(around.max())),
+        method="bounded",
+        options={"xatol": PRECISION},
+    )
+    return (math.exp(found.x), float(found.fun)) if found.fun < least else (best, least)
+
+
+def _with_value(validation: Validation, place: int, value: float, fit: Fit) -> Validation:
+    loo_rmse, score = fit.statistics.loo_rmse, validation.score
+    return replace(
+        validation,
+        values=np.insert(validation.values, place, value),
+        rmse=np.insert(validation.rmse, place, fit.statistics.rmse),
+        loo_rmse=np.insert(validation.loo_rmse, place, math.nan if loo_rmse is None else loo_rmse),
+        score=None if score is None else np.insert(score, place, math.nan),
+    )
 
 
 def held_out_points(request: FitRequest) -> Points | None:
