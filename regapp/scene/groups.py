@@ -22,7 +22,7 @@ from regapp.scene.frame import Frame
 from regapp.scene.placement import Placement, main_placement
 
 # Series take their colours and markers in turn from this many.
-LOOKS = 10
+LOOKS = 12
 
 
 class _Same:

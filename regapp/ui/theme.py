@@ -36,14 +36,14 @@ LIGHT = Colours(
     paper="#ffffff", window="#f4f5f7", button="#fbfbfc", ink="#1d232b", muted="#636c78", rule="#c9ced6",
     grid="#eceef1", accent="#0b6bb5", point="#0072b2", curve="#d55e00", edited="#009e73", lens="#8a4fb0",
     series=("#0072b2", "#d55e00", "#009e73", "#b8508f", "#c99000",
-            "#3a9fd8", "#3b4350", "#8a4fb0", "#8c5a2b", "#6f8f00"),
+            "#3a9fd8", "#3b4350", "#8a4fb0", "#8c5a2b", "#6f8f00", "#b2182b", "#00838f"),
     kept=("#3b4350", "#cc79a7", "#c99000", "#3a9fd8", "#009e73", "#6a3d9a", "#8c5a2b", "#6f8f00", "#b2182b", "#8d96a3"),
 )  # fmt: skip
 DARK = Colours(
     paper="#16191e", window="#2c313a", button="#3a404a", ink="#e6e9ee", muted="#9aa3b0", rule="#555d69",
     grid="#242930", accent="#3584cf", point="#56b4e9", curve="#ff8a3d", edited="#35d0a0", lens="#cf9bf0",
     series=("#56b4e9", "#ff8a3d", "#35d0a0", "#e08fbc", "#f0e442",
-            "#8ea2ff", "#d5d9e0", "#cf9bf0", "#d2a679", "#b5d334"),
+            "#8ea2ff", "#d5d9e0", "#cf9bf0", "#d2a679", "#b5d334", "#ff6b7d", "#5ee6f0"),
     kept=("#d5d9e0", "#e08fbc", "#f0e442", "#8ea2ff", "#35d0a0", "#b07ce8", "#d2a679", "#b5d334", "#ff6b7d", "#7f8896"),
 )  # fmt: skip
 BOX_OUTLINE = "#b8c1cf"

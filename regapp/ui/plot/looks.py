@@ -49,7 +49,7 @@ def symbol_for(
     series = series or Series()
     size = 9 if count <= SOME_POINTS else 6.5 if count <= MANY_POINTS else 4
     rim = colours.paper if count <= MANY_POINTS else ""
-    colour, marker = point_colour(series, colours), series.style.marker or MARKERS[series.id % len(MARKERS)]
+    colour, marker = point_colour(series, colours), series.style.marker or MARKERS[series.id % LOOKS % len(MARKERS)]
     shape = marker.removesuffix(HOLLOW)
     match style:
         case PointStyle.EDITED:
