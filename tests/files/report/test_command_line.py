@@ -154,3 +154,10 @@ def test_options_given_with_a_project_are_repeated(fit, reported, folder, name, 
     shutil.copy(PROJECTS / name, folder)
     result, repeat = reported(f"{name} {options}")
     assert fit(str(repeat.command).removeprefix("regapp fit ") + " --json") == result
+
+
+def test_a_test_file_is_remembered_by_a_saved_project(fit):
+    save_project(Path("tested.regapp"), project_of(f"{LAB} --degree 2 --test more.csv"))
+    fit("tested.regapp --report r.html")
+    page = Path("r.html").read_text(encoding="utf-8")
+    assert "tested on the rows of more.csv" in page and "by hand" not in page
