@@ -16,7 +16,20 @@ from regapp.ui.theme import LIGHT, colours
 from regapp.ui.widgets import Choice, check, form, heading, label, row
 
 AUTOMATIC, OTHER = ("", "Automatic"), "other"
-COLOUR_NAMES = "Blue", "Orange", "Green", "Pink", "Gold", "Sky blue", "Charcoal", "Purple", "Brown", "Olive"
+COLOUR_NAMES = (
+    "Blue",
+    "Orange",
+    "Green",
+    "Pink",
+    "Gold",
+    "Sky blue",
+    "Charcoal",
+    "Purple",
+    "Brown",
+    "Olive",
+    "Crimson",
+    "Teal",
+)
 SHAPES = {"o": "Circle", "s": "Square", "t1": "Triangle", "t": "Inverted triangle", "p": "Pentagon"}
 MARKERS = SHAPES | {shape + HOLLOW: f"{name}, hollow" for shape, name in SHAPES.items()}
 LINES = {"solid": "Solid", "dashed": "Dashed", "dotted": "Dotted", "dash-dot": "Dash and dot", NO_LINE: "None"}
