@@ -17,8 +17,9 @@ from regapp.app import configure
 from tests.driver import Driver, pump
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
-POINTS = [(0.6, 2.4), (1.4, 4.9), (2.1, 5.6), (2.9, 7.7), (3.7, 7.1), (4.4, 7.2), (5.2, 5.1), (6.0, 4.6), (6.8, 2.9),
-          (7.6, 3.4), (8.5, 3.5), (9.3, 5.8)]  # fmt: skip
+POINTS = [(0.4, 9.0), (1.0, 6.0), (1.7, 2.9), (2.5, 2.3), (3.3, 4.1), (4.0, 6.3), (4.8, 6.6), (5.6, 5.4), (6.4, 4.0),
+          (7.2, 4.2), (8.0, 5.0), (8.7, 5.6), (9.4, 5.4)]  # fmt: skip
+EQUATION = "a*exp(-x/t)*cos(w*x) + c"
 ARROW = [(0, 0), (0, 17), (4, 13), (7, 20), (10, 19), (7, 12), (12, 12)]
 
 
@@ -43,59 +44,44 @@ def animation(ui, folder):
         frames.extend(["-delay", str(hundredths), folder / f"{len(frames)}.png"])
         shoot(ui, frames[-1], cursor, widget)
 
-    ui.type("Degree", "3")
+    ui.push("Local")
     ui.canvas.setFocus()
     for place in POINTS:
         ui.click(*place)
         frame(22, ui.pixel(*place))
-    # The first frame is the one that a still viewer shows.
-    frames[:0] = ["-delay", "80", frames[-1]]
-    ui.mouse("press", ui.pixel(6.0, 4.6))
-    for y in 4.6 + 4 * np.sin(np.linspace(0.3, np.pi, 12)):
-        ui.mouse("move", ui.pixel(6.0, y))
-        frame(8, ui.pixel(6.0, y))
-    ui.mouse("release", ui.pixel(6.0, 4.6))
-    slider = ui.find("Degree slider")
-    for degree in range(4, 10):
-        ui.slide("Degree", "press" if degree == 4 else "move", degree / 20)
-        frame(35, QPointF(8 + degree / 20 * (slider.width() - 16), 9), slider)
-    ui.slide("Degree", "release", 9 / 20)
-    ui.push("Local")
-    ui.type("τ", "0.8")
-    ui.canvas.setFocus()
-    for x in np.linspace(2, 7.5, 14):
+    slider = ui.find("τ slider")
+    shares = [*np.linspace(0.2, 0.6, 8), *np.linspace(0.55, 0.25, 7)]
+    for step, share in enumerate(shares):
+        ui.slide("τ", "move" if step else "press", share)
+        frame(14, QPointF(8 + share * (slider.width() - 16), 9), slider)
+    ui.slide("τ", "release", shares[-1])
+    for x in np.linspace(2, 7, 9):
         ui.mouse("hover", ui.pixel(x, 5.5))
         frame(14, ui.pixel(x, 5.5))
+    ui.mouse("hover", QPointF(2, 2))
+    ui.push("Equation")
+    for end in (1, 5, 8, 11, 15, 18, 20, len(EQUATION)):
+        ui.type("Typed equation", EQUATION[:end], enter=False)
+        pump(400)
+        frame(35, None)
+    ui.type("Typed equation", EQUATION)
+    ui.canvas.setFocus()
+    frame(200, None)
+    # The first frame is the one that a still viewer shows.
+    frames[:0] = ["-delay", "80", frames[-1]]
+    ui.mouse("press", ui.pixel(4.8, 6.6))
+    for y in 6.6 + 2.5 * np.sin(np.linspace(0.3, np.pi, 10)):
+        ui.mouse("move", ui.pixel(4.8, y))
+        frame(9, ui.pixel(4.8, y))
+    ui.mouse("release", ui.pixel(4.8, 6.6))
     subprocess.run(["convert", *frames, "+dither", "-layers", "optimize", IMAGES / "tour.gif"], check=True)
 
 
 def stills(ui):
-    ui.mouse("hover", ui.pixel(4.8, 5))
-    shoot(ui, IMAGES / "lens.png")
-    ui.mouse("hover", QPointF(2, 2))
-    ui.push("Polynomial")
-    ui.tab("Validation")
-    shoot(ui, IMAGES / "overfitting.png")
-    ui.tab("Residuals")
-    ui.push("Basis")
-    ui.pick("Basis functions", "Cubic")
-    ui.type("Size", "6")
-    ui.push("Draw each")
-    ui.menu("Confidence")
-    ui.canvas.setFocus()
-    shoot(ui, IMAGES / "basis.png")
     ui.menu("House")
     ui.pick("Picture", "Surface")
     ui.canvas.banner.show_hint()
     shoot(ui, IMAGES / "surface.png")
-    ui.menu("Weight of")
-    ui.type("Degree", "1")
-    tab = ui.tab("Descent")
-    ui.click(1.0, 0.1, plot=tab.map)
-    for _ in range(7):
-        ui.push("Step")
-    ui.canvas.setFocus()
-    shoot(ui, IMAGES / "descent.png")
 
 
 if __name__ == "__main__":
