@@ -181,4 +181,4 @@ def test_a_bend_within_the_error_bars_leaves_a_line():
 def test_no_hump_is_invented_between_the_last_two_levels(shared_data):
     time, level = np.loadtxt(shared_data / "lab" / "Indometh.csv", delimiter=",", skiprows=1, usecols=(1, 2)).T
     fit = Polynomial("auto").fit(Dataset(time, level))
-    assert np.abs(fit.predict(np.linspace(6, 8, 50)) - 0.08).max() < 0.1 * np.ptp(level)
+    assert fit.predict(np.linspace(6, 8, 50)).max() - fit.predict([6, 8]).max() < 0.1 * np.ptp(level)

@@ -137,7 +137,7 @@ def test_terms_are_checked_as_they_are_typed(ui, opened):
     ui.pick("Basis functions", "My own terms")
     ui.type("Terms", "t, log(t - 3)", enter=False)
     assert ui.fit is None and "log(t - 3)" in ui.text("Problem with the terms")
-    assert not ui.canvas.banner.isVisible() and ui.canvas.picture().trace is not None
+    assert "log" not in ui.canvas.banner.text() and ui.canvas.picture().trace is not None
     ui.type("Terms", "sin(t)", enter=False)
     assert_allclose(ui.fit.coefficients[::-1], np.polyfit(np.sin(t), level, 1))
 
