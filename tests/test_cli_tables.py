@@ -214,5 +214,5 @@ def test_the_test_file_chooses_the_tau_of_its_least_error(fit):
     np.savetxt("valid.csv", np.column_stack([x + 0.08, unseen]), delimiter=",", header="t,v", comments="")
     result = fit("train.csv --tau auto --test valid.csv --auto-by-test --json")
     taus = np.geomspace(0.2, 1.5, 100)
-    errors = [np.sqrt(np.mean((unseen - plain_lwr(x, y, x + 0.08, tau)) ** 2)) for tau in taus]
+    errors = [np.sqrt(np.mean((unseen - [plain_lwr(x, y, at, tau) for at in x + 0.08]) ** 2)) for tau in taus]
     assert result["tau"] == pytest.approx(taus[np.argmin(errors)], rel=0.03)
