@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from regapp import FitError
 from regapp.data.block import PointBlock
@@ -123,7 +123,8 @@ class User:
 
     def save(self):
         self.ui.menu(self.random.choice(["Points…", "Save Project As"]))
-        if self.ui.dialogs():
+        # A message about an earlier action, such as a missing file, may come up over the chooser.
+        if self.ui.dialogs() and isinstance(self.ui.dialog, QFileDialog):
             self.ui.give_path(self.folder / f"out{self.random.getrandbits(40)}")
 
     def close_mid_fit(self):
