@@ -21,7 +21,7 @@ from regapp.fitting.nonlinear.curve import Curve
 from regapp.fitting.nonlinear.fit import EquationFit
 from regapp.fitting.nonlinear.problem import Problem
 from regapp.fitting.nonlinear.samples import spikes_in, with_ends_of
-from regapp.fitting.nonlinear.solving import Solution, refine
+from regapp.fitting.nonlinear.solving import Solution, refine, stand_in_for
 from regapp.fitting.nonlinear.x_errors import MOST_ROUNDS, with_x_errors
 from regapp.fitting.robust import NORMAL_MAD
 from regapp.fitting.robustness import Robustness, bisquare
@@ -30,6 +30,8 @@ from regapp.fitting.settings import Family
 EQUATIONS = Family(
     "equation", "Equation", "Any equation, typed or from the library, with no starting values needed.", "Equation"
 )
+# Above so many points, a draft is fitted to a sample that stands in for them.
+MOST_DRAFTED = 30_000
 # A draft takes at most so many steps, and stops at this share of the sum of squares.
 DRAFT_STEPS = 6
 DRAFT_TOLERANCE = 1e-8
@@ -118,6 +120,8 @@ class NonlinearModel(Model[EquationFit]):
         """This model with the previous one's automatic choices, or None if the two differ in form."""
 
     def _draft(self, data: Dataset, start: Floats, previous: EquationFit) -> EquationFit:
+        if data.blocks[0].n > MOST_DRAFTED >= data.n - data.blocks[0].n and not data.has_x_errors:
+            return self._draft_of_many(data, start, previous)
         problem = self._problem_near(data, start)
         if self.robust:
             # One round of reweighting a frame keeps up with a drag.
@@ -126,6 +130,13 @@ class NonlinearModel(Model[EquationFit]):
             weights = problem.points.each_weight * np.maximum(np.nan_to_num(factors), 1e-12)
             problem = problem.on(problem.points._replace(weights=weights))
         return self._finished(data, None, problem, refine(problem, start, DRAFT_STEPS, DRAFT_TOLERANCE), rounds=2)
+
+    def _draft_of_many(self, data: Dataset, start: Floats, previous: EquationFit) -> EquationFit:
+        """A sample stands in for the unedited points, so that a drag takes no pass over them."""
+        stand_in = previous.solution.stand_in or stand_in_for(previous.problem, previous.solution)
+        problem = self._problem_near(data.holding(stand_in.block, *data.blocks[1:]), start)
+        solution = refine(problem, start, DRAFT_STEPS, DRAFT_TOLERANCE)
+        return self._fit_of(data, None, problem, replace(solution, rss=stand_in.rss + solution.rss, stand_in=stand_in))
 
     def _fit(self, data: Dataset, robustness: Robustness[Fit] | None = None) -> EquationFit:
         """Under Robust this is only the start, so it must not be a curve that has bent itself to reach an outlier."""

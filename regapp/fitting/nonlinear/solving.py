@@ -3,11 +3,13 @@
 import ast
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from regapp.arrays import Floats
 from regapp.data import notation
+from regapp.data.block import PointBlock
 from regapp.errors import FitError
 from regapp.expression.algebra import nodes_in
 from regapp.expression.parsing import renamed
@@ -22,6 +24,7 @@ from regapp.fitting.nonlinear.symmetry import tidied, untidiness
 MOST_STEPS = 400
 MOST_PASSES = 8
 THINNED = 7
+STANDING_IN = 6000
 # In units of the noise's variance: two sums of squares are told apart at about χ²'s 95 % point, and a fit has
 # converged when another step would move it by a small share of a standard error.
 TOLD_APART = 4.0
@@ -29,6 +32,13 @@ CONVERGED = 1e-3
 TIED = 3e-3
 # A minimum on the summary is followed up if it is within so many variances of the best.
 CONTENDING = 30.0
+
+
+class StandIn(NamedTuple):
+    """A sample with the weight and the solution of all the points. `rss` is what theirs exceeds its own by."""
+
+    block: PointBlock
+    rss: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +49,8 @@ class Solution:
     others: tuple[Floats, ...] = ()
     """Further minima that a search came across."""
     notes: tuple[str, ...] = ()
+    stand_in: StandIn | None = None
+    """In a draft on large data, what was fitted in its place."""
 
 
 def solve(problem: Problem, start: Floats) -> Solution:
@@ -79,6 +91,15 @@ def refine(problem: Problem, start: Floats, steps: int = MOST_STEPS, tolerance: 
     # At a kink, the least value need not have a level tangent.
     allowed = TOLD_APART if problem.curve.has_kinks else CONVERGED
     return Solution(theta, float(rss), bool(gain <= allowed * variance_of(problem, rss)))
+
+
+def stand_in_for(problem: Problem, solution: Solution) -> StandIn:
+    sample = sample_of(problem.points, STANDING_IN)
+    sample = sample._replace(weights=sample.each_weight * (problem.n / len(sample.y)))
+    own, curve = refine(problem.on(sample), solution.theta), problem.curve
+    # Moved by the difference of the two curves, the sample leads to the solution of the whole.
+    y = sample.y + curve.values(sample.inputs, solution.theta) - curve.values(sample.inputs, own.theta)
+    return StandIn(PointBlock(sample._replace(y=y)), solution.rss - own.rss)
 
 
 def variance_of(problem: Problem, rss: float) -> float:

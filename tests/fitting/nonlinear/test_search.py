@@ -142,3 +142,17 @@ def test_robust_is_not_captured_by_a_spike(wild, size):
     fit = Equation("a*exp(-((x - m)/s)^2/2) + c", robust=True).fit(Dataset(X, y))
     assert_allclose(fit.theta, [1, 6, 1, 0.3], rtol=0.04)
     assert fit.parameters["m"].se < 0.02
+
+
+def test_a_draft_on_large_data_is_close_to_the_full_fit():
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 8, 100_000)
+    data = Dataset(x, 3 * np.exp(-x / 2) + 1 + random.normal(0, 0.3, len(x)))
+    model = Equation("a*exp(-x/t) + c", fix={"t": 1})
+    before = model.fit(data)
+    dragged = data.holding(*data.blocks, *Dataset([4.0], [2000.0]).blocks)
+    draft, full = model.follow(dragged, before), model.fit(dragged)
+    assert_allclose(draft.theta - before.theta, full.theta - before.theta, rtol=0.1)
+    assert draft.statistics.rmse == pytest.approx(full.statistics.rmse, rel=0.01)
+    scrubbed = Equation("a*exp(-x/t) + c", fix={"t": 2})
+    assert_allclose(scrubbed.follow(data, before).theta, scrubbed.fit(data).theta, rtol=0.02)
