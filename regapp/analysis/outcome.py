@@ -69,8 +69,6 @@ class Fitter:
     def _outcome(self, request: FitRequest, last: FitOutcome | None) -> FitOutcome:
         if last and last.request == request:
             return last
-        if not request.is_draft:
-            self._previous = None
         started = time.perf_counter()
         try:
             data = self._dataset(request.sheet, request.subset)
@@ -105,7 +103,7 @@ class Fitter:
         raise FitError(problem)
 
     def _fit(self, model: Model[Fit], request: FitRequest, data: Dataset) -> Fit:
-        previous = self._previous
+        previous = self._previous if request.is_draft else None
         if (
             previous
             and previous.fit

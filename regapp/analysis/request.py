@@ -37,7 +37,7 @@ class FitRequest:
     choice: Any = None
     """Under Auto, a value that a validation has chosen already."""
     is_draft: bool = False
-    """Whether a drag is going on, so that a model which searches may go on from its last solution."""
+    """Whether a model that searches may go on from its last solution, as in a drag or right after an edit."""
 
     @property
     def chosen_model(self) -> Model[Any]:

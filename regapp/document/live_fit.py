@@ -115,7 +115,9 @@ class LiveFit(QObject):
 
     def _ask(self) -> None:
         project, before = self._document.project, self.request
-        request = replace(request_for(project), is_draft=project.model.searches and self._document.is_dragging)
+        request = request_for(project)
+        if project.model.searches and (self._document.is_dragging or self._is_edit(request)):
+            request = replace(request, is_draft=True)
         if request.subset.rows.groups != before.subset.rows.groups or request.subset.roles != before.subset.roles:
             self._choices.clear()
         if self._needs_choice(request):
@@ -128,6 +130,8 @@ class LiveFit(QObject):
             self._fitting.worker.abandon()
             # Another model's degrees or sizes mean nothing for this one.
             self.validation.set(None, None)
+        if request.is_draft and not before.is_draft and self.fit:
+            self._fitting.worker.abandon()
         if request != before:
             self._analysing.worker.supersede(at_once=project.sheet.size > MANY_POINTS)
             self._was_interrupted = True
@@ -137,6 +141,12 @@ class LiveFit(QObject):
         self._fitting.run(job, self._show, lambda reason: self._show(DisplayedFit(FitOutcome(request, problem=reason))))
         if request != before:
             self._announce_ageing()
+
+    def _is_edit(self, request: FitRequest) -> bool:
+        """Whether only the points have changed since the last request, so that its fit is a good start."""
+        before = replace(self.request, choice=None, is_draft=False)
+        is_like = request != before and replace(request, sheet=before.sheet) == before
+        return is_like and self.fit is not None and not request.shared
 
     def _announce_ageing(self) -> None:
         for latest in (self.outcome, self.equation, self.summary, self.validation):
@@ -170,6 +180,10 @@ class LiveFit(QObject):
             self.equation.set(None, outcome.request)
             self.summary.set(None, outcome.request)
             self.validation.set(None, None)
+        if outcome.request == self.request and self.request.is_draft and not self._document.is_dragging:
+            # The draft has answered an edit at once, and the full search follows.
+            self._ask()
+            return
         self._refine()
         summary = self.summary.value
         if is_new or self._was_interrupted or (summary and summary.level != self._document.project.view.level):

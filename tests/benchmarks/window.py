@@ -3,6 +3,7 @@
 import gc
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 import pyqtgraph as pg
@@ -32,7 +33,9 @@ class Stopwatch:
             self.loop.quit()
 
     def shows_present_fit(self):
-        return self.ui.live.curve.request == self.ui.live.request
+        """An equation's draft counts, though a full search is still to follow."""
+        shown, wanted = self.ui.live.curve.request, self.ui.live.request
+        return shown is not None and replace(shown, is_draft=wanted.is_draft) == wanted
 
     def time(self, act, is_answered):
         """Milliseconds from the event until the frame that answers it has been handed to the screen."""
@@ -192,8 +195,7 @@ def _other_families(add, ui, watch):
         with longest_stall(lambda *figures, name=name: add(f"switch to {name}; total / stall", *figures)):
             ui.document.set_model(model)
             ui.settle()
-        _drag_point(add, ui, watch, name)
-        ui.keys("Ctrl+Z")
+        _edit(add, ui, watch, name)
         if model.kind == "loess":
             _drag_slider(add, ui, watch, "Span", lambda step: 0.2 + 0.6 * ((step + 1) * 7 % 121) / 120)
     ui.document.set_model(Polynomial(5))
