@@ -7,7 +7,19 @@ from typing import NamedTuple
 import numpy as np
 from fastlowess import Lowess
 
-from regapp import Dataset, Descent, FitError, Fourier, Gaussians, LocalRegression, Polynomial, Sigmoids, Spline, Terms
+from regapp import (
+    Dataset,
+    Descent,
+    Equation,
+    FitError,
+    Fourier,
+    Gaussians,
+    LocalRegression,
+    Polynomial,
+    Sigmoids,
+    Spline,
+    Terms,
+)
 from regapp.data.block import PointBlock
 from regapp.fitting.loess import Loess
 from tests.benchmarks.table import SEED, milliseconds, wave
@@ -20,6 +32,10 @@ MODELS = {
     "Sigmoids, size 12": Sigmoids(12),
     "Fourier terms, size 6": Fourier(6),
     "B-splines, size 12": Spline(12),
+    "Auto size of Gaussian bumps": Gaussians("auto"),
+    "Auto size of Fourier terms": Fourier("auto"),
+    "Auto size of B-splines": Spline("auto"),
+    "Equation `sine`": Equation("sine"),
     "Terms `x, sin(x)`": Terms("x, sin(x)"),
     "Ridge, degree 10": Polynomial(10, ridge=1),
     "Robust cubic": Polynomial(3, robust=True),

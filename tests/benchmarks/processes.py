@@ -1,8 +1,10 @@
 """Whole processes: the command, the start of the window, and its memory and idling."""
 
 import compileall
+import contextlib
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +20,11 @@ table = pandas.read_csv(sys.argv[1])
 curve = sm.nonparametric.lowess(table.y, table.x, frac=0.1, it=0, delta=0.01 * (table.x.max() - table.x.min()))
 pandas.DataFrame(curve[:: max(1, len(curve) // 1000)]).to_csv(sys.argv[2])
 """
+OTHER_COMMANDS = {
+    "an equation, with intervals": "--model sine --json",
+    "Suggest": "--degree 1 --suggest --json",
+    "a PDF report of a cubic": "--degree 3 --report report.pdf",
+}
 # Each ends at its first frame.
 FIRST_FRAME = """
 import os
@@ -41,7 +48,7 @@ from tests.driver import Driver, pump
 start()
 ui = Driver()
 ui.open(pathlib.Path(sys.argv[1]))
-ui.push("Local (LWR)")
+ui.push("Local")
 for edit in range(1000):
     at = QPointF(150 + edit * 0.6, 190 + edit % 40)
     ui.mouse("press", at), ui.mouse("move", at + QPointF(5, 9)), ui.mouse("release", at)
@@ -65,6 +72,10 @@ def measure(table, sizes, spreads, folder):
     for size in sizes:
         for spread in spreads:
             table.add("Command: CSV to an exported LWR curve", size, spread, _command(wave_file(folder, spread, size)))
+        for name, options in OTHER_COMMANDS.items():
+            command = partial(_python, "-m", "regapp", "fit", wave_file(folder, "even", size), *options.split())
+            with contextlib.chdir(folder):
+                table.add(f"Command: {name}", size, "even", milliseconds(command, 3))
     _two_million(table, folder)
     ours, bare = np.median(
         [[milliseconds(lambda c=code: _python("-c", c), 1) for code in (OURS, BARE)] for _ in range(7)], 0
