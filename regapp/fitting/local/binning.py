@@ -28,8 +28,6 @@ MOST_CELLS = 2000
 class Binned:
     tau: float
     stand_ins: StandIns
-    occupied: Floats
-    """The middles of the bins that hold points."""
 
 
 def binned(block: PointBlock, centre: float, tau: float) -> Binned | None:
@@ -73,7 +71,7 @@ def _build(block: PointBlock, centre: float, tau: float) -> Binned:
     # The errors of a cell's bins cancel, the better the more of them hold points.
     filled = np.count_nonzero(sums[0].real.reshape(cells, -1), axis=1)
     stand_ins = joined(np.full(cells, low), offsets, masses, 1 / np.maximum(filled, 1) ** 1.5)
-    return Binned(tau, stand_ins, low + (np.flatnonzero(sums[0].real) + 0.5) / per_unit)
+    return Binned(tau, stand_ins)
 
 
 @cache

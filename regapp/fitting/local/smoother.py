@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from regapp.arrays import Floats, Mask, chunks
+from regapp.arrays import Floats, chunks
 from regapp.data.block import PointBlock, Points
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
@@ -26,8 +26,6 @@ LEVERAGE_MARGIN = 1e-3
 FURTHEST = 1e150
 # In units of τ. Past this the weights are under a thousandth of the largest.
 VISIBLE_REACH = 4
-# In units of τ. Further than this from any point, the curve is drawn as a guess.
-NEAR_DATA = 3
 # For the value (as a share of y's range), the variance and the leverage.
 INTERPOLATION_TOLERANCES = np.array([2e-10, 1e-8, 1e-9])
 # Cubics over such steps meet those tolerances wherever data surrounds the query.
@@ -217,9 +215,3 @@ class Smoother(LocalSmoother):
 
     def smooth_length(self, x: Floats) -> float:
         return 2 * self.tau
-
-    def is_near_data(self, x: Floats) -> Mask:
-        reach = NEAR_DATA * self.tau
-        if bins := self._binned():
-            return np.asarray(np.searchsorted(bins.occupied, x - reach) < np.searchsorted(bins.occupied, x + reach))
-        return np.asarray(np.abs(nearest(self.trees, x, 1)[0] - x) <= reach)

@@ -63,16 +63,17 @@ class Peak(NamedTuple):
     area: Parameter
 
 
+def peaks_in(values: Mapping[str, Parameter], count: int) -> list[Peak]:
+    """From a fit's parameters and derived values."""
+    return [Peak(*(values[f"{name}{number}"] for name in Peak._fields)) for number in range(1, count + 1)]
+
+
 class PeaksFit(EquationFit):
     @property
     def places(self) -> list[tuple[float, float]]:
         """The position and FWHM of each peak, which take no time to get."""
         values = dict(zip(self.curve.parameters, self.theta.tolist(), strict=True))
         return [(values[f"position{k}"], values[f"fwhm{k}"]) for k in range(1, self.model.tuning + 1)]
-
-    def peaks_at(self, level: float = 0.95) -> list[Peak]:
-        values = self.parameters_at(level) | self.derived_at(level)
-        return [Peak(*(values[f"{name}{k}"] for name in Peak._fields)) for k in range(1, self.model.tuning + 1)]
 
     def components(self, inputs: Inputs) -> dict[str, Floats]:
         """Each peak on top of the baseline, and the baseline."""

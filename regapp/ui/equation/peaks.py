@@ -16,7 +16,7 @@ from regapp.document.document import Document, Gesture
 from regapp.document.latest import Latest
 from regapp.fitting.nonlinear import Peaks
 from regapp.fitting.nonlinear.peak_curve import BASELINES
-from regapp.fitting.nonlinear.peaks import BASELINE, COUNT, Peak
+from regapp.fitting.nonlinear.peaks import BASELINE, COUNT, Peak, peaks_in
 from regapp.fitting.parameter import Parameter
 from regapp.fitting.settings import AUTO
 from regapp.ui.equation.constraints import constrained_names, keeping
@@ -100,8 +100,7 @@ class PeaksTab(QWidget):
         summary = self._summary.value
         if not (summary and summary.parameters and summary.fit.model.kind == Peaks.kind):
             return []
-        values, numbers = summary.parameters | summary.derived, range(1, summary.fit.model.tuning + 1)
-        return [Peak(*(values[f"{name}{number}"] for name in Peak._fields)) for number in numbers]
+        return peaks_in(summary.parameters | summary.derived, summary.fit.model.tuning)
 
     def _refresh(self) -> None:
         rows, x = [], self._document.project.x_column

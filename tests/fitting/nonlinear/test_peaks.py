@@ -5,6 +5,7 @@ from scipy import integrate, optimize, signal, special
 
 from regapp import Dataset, FitError
 from regapp.fitting.nonlinear import PEAK_SHAPES, Peaks
+from regapp.fitting.nonlinear.peaks import peaks_in
 
 X = np.linspace(0, 10, 300)
 NOISE = np.random.default_rng(0).normal(0, 0.03, 300)
@@ -32,7 +33,7 @@ def test_overlapping_peaks_agree_with_scipy_given_the_truth():
 @pytest.mark.parametrize("shape", PEAK_SHAPES)
 def test_the_table_describes_the_curve(shape):
     fit = Peaks(shape, 1, "none").fit(Dataset(X, special.voigt_profile(X - 4, 0.4, 0.3) + NOISE / 10))
-    position, height, fwhm, area = (each.value for each in fit.peaks_at()[0])
+    position, height, fwhm, area = (each.value for each in peaks_in(fit.parameters | fit.derived, 1)[0])
     assert_allclose(
         fit.predict(position + fwhm * np.array([0, -0.5, 0.5])), height * np.array([1, 0.5, 0.5]), rtol=5e-4
     )
