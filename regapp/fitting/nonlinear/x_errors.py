@@ -11,6 +11,7 @@ import numpy as np
 from regapp.arrays import Floats
 from regapp.data import notation
 from regapp.data.block import Points
+from regapp.errors import FitError
 from regapp.fitting.nonlinear.problem import Problem
 from regapp.fitting.nonlinear.solving import Solution, refine
 
@@ -19,6 +20,7 @@ MOST_ROUNDS = 200
 SETTLED = 1e-13
 
 
+@np.errstate(all="ignore")
 def with_x_errors(
     problem: Problem, solution: Solution, is_sd_known: bool, rounds: int = MOST_ROUNDS
 ) -> tuple[Problem, Solution]:
@@ -34,6 +36,8 @@ def with_x_errors(
             scale = _y_variance(problem, theta, shift)
         shift, total = _nearest(problem, theta, shift, scale)
         local = _about(problem, theta, shift, scale)
+        if not (np.isfinite(total) and (local.points.each_weight > 0).all()):
+            raise FitError("The curve is too steep to allow for these errors in x. Check their unit.")
         stepped = refine(local, theta, steps=2).theta
         for _ in range(10):
             if _nearest(problem, stepped, shift, scale)[1] <= total * (1 + settled):
@@ -92,17 +96,16 @@ def _nearest(problem: Problem, theta: Floats, shift: Floats, scale: float) -> tu
             )
         )
 
-    with np.errstate(all="ignore"):
-        best, stride = distances(shift), np.ones(problem.n)
-        for _ in range(30):
-            slope, above, added = _tangents(problem, theta, shift)
-            step = stride * (slope * sd_x**2 * above / (variance + added) - shift)
-            trial = distances(shift + step)
-            is_better = trial <= best
-            shift, best = np.where(is_better, shift + step, shift), np.minimum(trial, best)
-            stride = np.where(is_better, stride, stride / 4)
-            if not (np.abs(step) > 1e-7 * sd_x).any():
-                break
+    best, stride = distances(shift), np.ones(problem.n)
+    for _ in range(30):
+        slope, above, added = _tangents(problem, theta, shift)
+        step = stride * (slope * sd_x**2 * above / (variance + added) - shift)
+        trial = distances(shift + step)
+        is_better = trial <= best
+        shift, best = np.where(is_better, shift + step, shift), np.minimum(trial, best)
+        stride = np.where(is_better, stride, stride / 4)
+        if not (np.abs(step) > 1e-7 * sd_x).any():
+            break
     return shift, float(best.sum())
 
 

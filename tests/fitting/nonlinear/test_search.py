@@ -156,3 +156,8 @@ def test_a_draft_on_large_data_is_close_to_the_full_fit():
     assert draft.statistics.rmse == pytest.approx(full.statistics.rmse, rel=0.01)
     scrubbed = Equation("a*exp(-x/t) + c", fix={"t": 2})
     assert_allclose(scrubbed.follow(data, before).theta, scrubbed.fit(data).theta, rtol=0.02)
+
+
+def test_errors_in_x_that_overflow_on_the_curve_are_refused():
+    with pytest.raises(FitError, match="too steep"):
+        Equation("a*x").fit(Dataset(X * 1e-90, X * 1e90 + noise(1e88), sd_x=1e10))
