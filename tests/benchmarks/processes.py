@@ -49,6 +49,7 @@ start()
 ui = Driver()
 ui.open(pathlib.Path(sys.argv[1]))
 ui.push("Local")
+ui.keys("P")
 for edit in range(1000):
     at = QPointF(150 + edit * 0.6, 190 + edit % 40)
     ui.mouse("press", at), ui.mouse("move", at + QPointF(5, 9)), ui.mouse("release", at)
