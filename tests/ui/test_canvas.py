@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from regapp.fitting.linear.polynomial import Polynomial
 from regapp.progress import checkpoint
+from regapp.project.columns import with_name
 from regapp.scene.cloud import Density
 from regapp.scene.groups import PointStyle
 from regapp.ui.dialogs.messages import tell
@@ -262,3 +263,12 @@ def test_two_fingers_pan_and_a_pinch_zooms(ui, clicked):
     kind, device = Qt.NativeGestureType.ZoomNativeGesture, QPointingDevice.primaryPointingDevice()
     QApplication.sendEvent(viewport, QNativeGestureEvent(kind, device, 2, at, at, at, 0.25, QPointF()))
     assert np.ptp(ui.canvas.frame.y.range) == pytest.approx(np.ptp(before.y.range) / 1.25)
+
+
+def test_the_view_is_found_though_a_change_to_another_column_overtakes_its_measuring(ui, wave):
+    ui.open(wave)
+    document = ui.document
+    document.set_view(x_range=None, y_range=None)
+    document.apply("Rename Column", document.project, with_name(document.project, 3, "spare"))
+    ui.settle()
+    assert ui.canvas.is_framed

@@ -54,6 +54,7 @@ class Canvas(Plot):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumHeight(190)
         self._document, self._tasks, self._curve, self._others = document, tasks, curve, others
+        self._outcome = outcome
         self._measurer = tasks.lane(Policy.VIEW)
         self._wait = QTimer(self, singleShot=True, interval=CURVE_WAIT_MS, timerType=Qt.TimerType.PreciseTimer)
         self._guides: Sequence[tuple[float, float]] = ()
@@ -177,7 +178,7 @@ class Canvas(Plot):
             self.fit_height()
 
     def _place(self) -> None:
-        project, outcome = self._document.project, self._curve.value.outcome
+        project, outcome = self._document.project, self._outcome.value
         placement = main_placement(project, self._fit)
         if placement.key != self.placement.key:
             self.placement = placement
@@ -201,6 +202,9 @@ class Canvas(Plot):
                 self._document.set_view(x_range=ranges[0], y_range=ranges[1])
                 if keeping.y_range is None and (heights := self.picture().heights()):
                     self._document.set_view(y_range=widened(self.frame.y, heights))
+            elif not self.is_framed:
+                self._measuring = ()
+                self._place()
 
         measure = partial(whole_view, project, placement, keeping)
         if project.sheet.size <= MOST_MARKERS and not placement.fit:
