@@ -175,7 +175,7 @@ class Field(Entry):
         self.setToolTip(literal_tip(tip))
         if width:
             self.setFixedWidth(width)
-        self._apply, self._value = apply, ""
+        self._apply, self._value, self._takes_words = apply, "", not width
         self.editingFinished.connect(self._commit)
 
     def show_value(self, text: str) -> None:
@@ -185,9 +185,13 @@ class Field(Entry):
             self.home(False)
 
     def event(self, event: QEvent) -> bool:
-        """Until something is typed, the window's letter shortcuts work from here too."""
+        """Until something is typed, the window's letter shortcuts work from here too.
+
+        A field of no fixed width may be given words, so it keeps plain letters for itself.
+        """
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and not self.isModified():
-            editing = event.modifiers() & Qt.KeyboardModifier.ControlModifier and event.key() in map(ord, "ACVX")
+            has_control = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+            editing = event.key() in map(ord, "ACVX") if has_control else self._takes_words
             if Qt.Key.Key_A <= event.key() <= Qt.Key.Key_Z and not editing:
                 return False
         return super().event(event)
