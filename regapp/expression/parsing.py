@@ -157,6 +157,11 @@ def with_names(source: str, texts: Mapping[str, str]) -> str:
     return re.sub(r"\bx\d+", lambda name: texts.get(name[0], name[0]), source)
 
 
+def as_typed(name: str) -> str:
+    """A column's name as an expression must have it: between backquotes, unless it is one word."""
+    return name if name.isidentifier() else f"`{name}`"
+
+
 def identifier(name: str) -> str:
     """A column's name as it can be typed in a term."""
     return re.sub(r"\W+", "_", unicodedata.normalize("NFKC", name)).strip("_")

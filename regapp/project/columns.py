@@ -11,7 +11,7 @@ from regapp.data.sheet import NOTHING, Roles, Sheet
 from regapp.errors import UserError
 from regapp.expression.algebra import derivative
 from regapp.expression.columns import ColumnFormula
-from regapp.expression.parsing import identifier
+from regapp.expression.parsing import as_typed, identifier
 from regapp.project.project import Project, ReadOff, ids_by_name
 from regapp.project.series import ColumnChoice, Series
 
@@ -68,7 +68,7 @@ def with_logs(project: Project) -> Project:
 
     def logged(column: int) -> int:
         nonlocal project
-        name = f"log10({_typed(project.sheet.columns[column].name)})"
+        name = f"log10({as_typed(project.sheet.columns[column].name)})"
         sheet, column_id = project.sheet.with_computed(name, ColumnFormula("log10(x1)", (column,)))
         project = replace(project, sheet=sheet)
         return column_id
@@ -94,7 +94,7 @@ def with_name(project: Project, column: int, name: str) -> Project:
     quoted = "|".join(f"`{re.escape(each)}`" for each in (old.name, old.short_name))
     # Text in quotes, and other columns' names in backquotes, are matched only to be left as they are.
     mention = re.compile(rf"""{quoted}|("[^"]*"|'[^']*'|`[^`]*`)|\b(?:{spellings or "(?!)"})\b""")
-    where = mention.sub(lambda match: match[1] or _typed(name), project.rules.where)
+    where = mention.sub(lambda match: match[1] or as_typed(name), project.rules.where)
     sheet = project.sheet.with_column(replace(old, name=name, file_name=old.file_name or old.name), column)[0]
     return with_choice(replace(project, sheet=sheet, rules=replace(project.rules, where=where)), project.choice)
 
@@ -150,10 +150,6 @@ def carried_errors(project: Project) -> list[str]:
         for used, given, of in pairs
         if given is not None and used != given
     ]
-
-
-def _typed(name: str) -> str:
-    return name if name.isidentifier() else f"`{name}`"
 
 
 def _groups(sheet: Sheet, by: int, most: int) -> list[str]:

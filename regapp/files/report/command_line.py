@@ -14,7 +14,7 @@ from regapp.data.column import Column
 from regapp.data.read_options import ReadOptions
 from regapp.data.rows import Holdout, HoldoutKind
 from regapp.errors import UserError
-from regapp.expression.parsing import NAME, identifier, with_names
+from regapp.expression.parsing import NAME, as_typed, identifier, with_names
 from regapp.files.opening import ColumnNames, TableSet, with_named_columns, with_test_file
 from regapp.files.origin import Origin
 from regapp.files.report.blocks import Command
@@ -132,7 +132,9 @@ def _as_in_the_file(subject: Subject, project: Project, tables: TableSet) -> tup
     def spelt_out(key: int) -> str:
         if not (formula := columns[key].formula):
             return by_name(key)
-        parts = [f"({spelt_out(each)})" if columns[each].formula else _typed(by_name(each)) for each in formula.inputs]
+        parts = [
+            f"({spelt_out(each)})" if columns[each].formula else as_typed(by_name(each)) for each in formula.inputs
+        ]
         return with_names(formula.source, {f"x{number}": part for number, part in enumerate(parts, 1)})
 
     def by_position(key: int) -> str:
@@ -296,10 +298,6 @@ def _text(value: object) -> str:
     if isinstance(value, tuple):
         return ",".join(map(_text, value))
     return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
-def _typed(name: str) -> str:
-    return name if name.isidentifier() else f"`{name}`"
 
 
 def _written(option: Option) -> str:
