@@ -203,6 +203,32 @@ def test_times_and_long_durations_in_either_calendar(tmp_path, is_1904):
     assert born.to_dates(born.values)[0] == np.datetime64("1905-01-01")
 
 
+def test_negative_durations_in_a_workbook(tmp_path):
+    book, hours = openpyxl.Workbook(), [-1, -23.5, -25.25, 2]
+    for n, each in enumerate(hours):
+        book.active.append([n, datetime.timedelta(hours=each)])
+    book.save(path := tmp_path / "lags.xlsx")
+    assert (read_table(path).columns[1].values / 3600).tolist() == hours
+
+
+def test_durations_of_any_length_and_sign_in_an_ods_file(tmp_path):
+    seconds = {
+        "PT01H30M01.5S": 5401.5, "PT24H00M00S": 86_400, "PT2000H30M00S": 7_201_800, "-PT25H15M00S": -90_900,
+        "P2DT1H": 176_400, "PT90M": 5400, "PT00H00M59.999999999S": 60,
+    }  # fmt: skip
+    rows = "".join(
+        f'<table:table-row><table:table-cell office:value-type="float" office:value="{n}"/>'
+        f'<table:table-cell office:value-type="time" office:time-value="{time}"><text:p>rounded</text:p>'
+        "</table:table-cell></table:table-row>"
+        for n, time in enumerate(seconds)
+    )
+    with zipfile.ZipFile(path := tmp_path / "times.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<office:body><table:table table:name="a">{rows}</table:table></office:body>')
+    assert read_table(path).columns[1].values.tolist() == list(seconds.values())
+
+
 def test_a_byte_order_mark_outweighs_a_bad_byte(saved):
     table = read_table(saved("x,y ?C\n1,−2\n2,−3\n".encode("utf-8-sig").replace(b"?", b"\xb0")))
     assert table.columns[1].values.tolist() == [-2, -3]

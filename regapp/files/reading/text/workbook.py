@@ -15,6 +15,10 @@ from regapp.files.reading.refusals import UnreadableError, check_size
 
 _DAMAGE_ERRORS = (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 _FILLED_CELL = re.compile(rb'(?s)<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>.*?</c>')
+_ODS_TIME = re.compile(
+    rb"""office:time-value=["'](-?)P(?:0+Y)?(?:0+M)?(?:(\d{1,9})D)?T?(?:(\d{1,9})H)?(?:(\d{1,9})M)?"""
+    rb"""(?:(\d{1,12}(?:\.\d*)?)S)?["']"""
+)
 # Searching a larger sheet for stray cells would take longer than reading it.
 _MAX_SEARCHED_BYTES = 20 * 1024**2
 # A cell beyond so many empty rows or columns is no part of the table.
@@ -26,8 +30,7 @@ _SURE_DURATION_DAYS, _MAX_DURATION_DAYS = 60, 10_000
 def read_sheet(content: bytes, wanted: str | None, decimal: str | None) -> tuple[dict[str, Any], list[pl.Series]]:
     """The wanted sheet, or the first visible one with rows of values; and the sheet's name, all names and notes."""
     try:
-        is_ods = b"opendocument" in content[:100]
-        content, notes = _without_stray_cells(content)
+        content, notes = _prepared(content)
         # From bytes, the library goes by content rather than by the file's extension.
         reader = fastexcel.read_excel(content)
         name, sheet = _choose_sheet(reader, wanted)
@@ -38,7 +41,7 @@ def read_sheet(content: bytes, wanted: str | None, decimal: str | None) -> tuple
         numbers = _load(reader, name, "float").to_polars()
         columns = [
             _with_numbers(text, number, decimal)
-            for text, number in zip(_with_durations(texts, reader, name, is_ods=is_ods), numbers, strict=True)
+            for text, number in zip(_with_durations(texts, reader, name), numbers, strict=True)
         ]
     except _DAMAGE_ERRORS as error:
         raise UnreadableError(
@@ -75,29 +78,41 @@ def _choose_sheet(reader: fastexcel.ExcelReader, wanted: str | None) -> tuple[st
     return max(candidates)[2:]
 
 
-def _without_stray_cells(content: bytes) -> tuple[bytes, list[str]]:
-    """The library lays a sheet out in full, so that one distant cell could take all the memory there is."""
+def _prepared(content: bytes) -> tuple[bytes, list[str]]:
+    """The workbook without what the library cannot take, and a note for each sheet that lost cells."""
     if not zipfile.is_zipfile(io.BytesIO(content)):
         return content, []
-    trimmed, notes = {}, []
+    changed, notes = {}, []
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         check_size(size=sum(member.file_size for member in archive.infolist()))
         for member in archive.infolist():
             if member.filename.startswith("xl/worksheets/") and member.file_size < _MAX_SEARCHED_BYTES:
                 xml, stray = _trimmed_sheet(archive.read(member))
                 if stray:
-                    trimmed[member.filename] = xml
+                    changed[member.filename] = xml
                     notes.append(f"Cells far from all others, such as {stray}, were left out.")
-        if not trimmed:
+            elif member.filename == "content.xml" and b"office:time-value" in (xml := archive.read(member)):
+                changed[member.filename] = _ODS_TIME.sub(_time_as_text, xml)
+        if not changed:
             return content, []
         with zipfile.ZipFile(copy := io.BytesIO(), "w") as rewritten:
             for name in archive.namelist():
-                rewritten.writestr(name, trimmed.get(name) or archive.read(name))
+                rewritten.writestr(name, changed.get(name) or archive.read(name))
     return copy.getvalue(), notes
 
 
+def _time_as_text(time: re.Match[bytes]) -> bytes:
+    """In an .ods file, the library gives nothing for a duration that is negative or reaches 24 hours."""
+    days, hours, minutes, seconds = (float(each or 0) for each in time.groups()[1:])
+    whole, micros = divmod(round((((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1e6), 10**6)
+    return b'office:string-value="%b%d:%02d:%02d.%06d"' % (time[1], whole // 3600, whole // 60 % 60, whole % 60, micros)
+
+
 def _trimmed_sheet(xml: bytes) -> tuple[bytes, str]:
-    """The sheet without its stray cells, and the reference of one of them if there are any."""
+    """The sheet without its stray cells, and the reference of one of them if there are any.
+
+    The library lays a sheet out in full, so that one distant cell could take all the memory there is.
+    """
     cells = _FILLED_CELL.findall(xml)
     rows = np.array([int(row) for _, row in cells])
     columns = np.array([_column_number(letters) for letters, _ in cells])
@@ -110,9 +125,8 @@ def _trimmed_sheet(xml: bytes) -> tuple[bytes, str]:
     strays = {cells[index] for index in np.flatnonzero(is_stray)}
     if not strays:
         return xml, ""
-    return _FILLED_CELL.sub(lambda cell: b"" if cell.groups() in strays else cell[0], xml), b"".join(
-        min(strays)
-    ).decode()
+    trimmed = _FILLED_CELL.sub(lambda cell: b"" if cell.groups() in strays else cell[0], xml)
+    return trimmed, b"".join(min(strays)).decode()
 
 
 @cache
@@ -120,10 +134,10 @@ def _column_number(letters: bytes) -> int:
     return _column_number(letters[:-1]) * 26 + letters[-1] - ord("A") + 1 if letters else 0
 
 
-def _with_durations(texts: pl.DataFrame, reader: fastexcel.ExcelReader, name: str, *, is_ods: bool) -> list[pl.Series]:
-    """As text, the library gives a time or a duration as a moment from the calendar's first day, or not at all."""
+def _with_durations(texts: pl.DataFrame, reader: fastexcel.ExcelReader, name: str) -> list[pl.Series]:
+    """As text, the library gives a time or a duration as a moment from the calendar's first day."""
     columns = texts.get_columns()
-    if not is_ods and not any(column.str.contains(r"^(?:1899|19[0-3]\d)-\d\d-\d\d ").any() for column in columns):
+    if not any(column.str.contains(r"^(?:1899|19[0-3]\d)-\d\d-\d\d ").any() for column in columns):
         return columns
     for index, durations in enumerate(_load(reader, name, "duration").to_polars()):
         days = durations.dt.total_days()
@@ -133,10 +147,11 @@ def _with_durations(texts: pl.DataFrame, reader: fastexcel.ExcelReader, name: st
             # Only a row loaded alone shows each cell's own type.
             row = reader.load_sheet(name, header_row=None, skip_rows=longest, n_rows=1).to_polars()
             is_duration = days.is_not_null() & (row.dtypes[index] == pl.Duration)
-        if is_ods:
-            is_duration &= columns[index].is_null()
-        clock = durations.dt.total_microseconds().cast(pl.Datetime("us")).dt.to_string(" days %H:%M:%S%.f")
-        columns[index] = (days.cast(pl.String) + clock).zip_with(is_duration.fill_null(False), columns[index])
+        micros = durations.dt.total_microseconds()
+        signs = (micros < 0).replace_strict({True: "-", False: ""})
+        clock = micros.abs().cast(pl.Datetime("us")).dt.to_string(" days %H:%M:%S%.f")
+        spelled = signs + days.abs().cast(pl.String) + clock
+        columns[index] = spelled.zip_with(is_duration.fill_null(False), columns[index])
     return columns
 
 
