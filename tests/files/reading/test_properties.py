@@ -74,6 +74,14 @@ def matches(column, values):
     return np.array_equal(column.values, values, equal_nan=True)
 
 
+def answers(path, table, index):
+    """The column after each way of answering its questions. Once "99,999" is 99999, it may be a missing code."""
+    if not (doubt := table.doubt([index])):
+        return [table.columns[index]]
+    settled = (read_table(path, options) for _, options in doubt.choices)
+    return [column for each in settled if index < len(each.columns) for column in answers(path, each, index)]
+
+
 @settings(max_examples=250)
 @given(files())
 def test_a_table_reads_back_exactly_or_is_in_doubt(tmp_path_factory, file):
@@ -84,9 +92,7 @@ def test_a_table_reads_back_exactly_or_is_in_doubt(tmp_path_factory, file):
     assert table.usable == tuple(range(len(expected)))
     assert names is None or [column.name for column in table.columns] == names
     for index, values in enumerate(expected):
-        doubt = table.doubt([index])
-        readings = [read_table(path, options) for _, options in doubt.choices] if doubt else [table]
-        assert any(matches(each.columns[index], values) for each in readings)
+        assert any(matches(column, values) for column in answers(path, table, index))
 
 
 @st.composite
