@@ -22,6 +22,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--not-missing", action="append", metavar="NUMBER", help="a measurement that looks like a code; repeats")
     add("--labels", action="append", metavar="COL", help="a column to keep as text; repeats")
     add("--transpose", action="store_const", const=True, help="each row is a series")
+    add("--wrapped", action="store_const", const=True, help="the values are one series, written several a line")
 
 
 def reading_options(namespace: argparse.Namespace) -> dict[str, Any]:

@@ -17,6 +17,7 @@ class ReadOptions:
     `transpose` says that each row is a series. `table` is one of the file's tables, counted from 1, or
     ALL_TABLES, which stacks them (or the transposed rows) as series. `not_missing` lists numbers that
     look like codes but are measurements, and `labels` names columns that are to stay text.
+    `wrapped` says that the table is one series, written several values a line.
     """
 
     separator: str | None = None
@@ -30,3 +31,4 @@ class ReadOptions:
     table: int | str | None = None
     not_missing: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
+    wrapped: bool = False

@@ -14,8 +14,9 @@ from regapp.files.reading.columns.assembly import assemble
 from regapp.files.reading.refusals import UnreadableError, check_options, check_size, refusing
 from regapp.files.reading.table import Table
 from regapp.files.reading.tables.listing import list_tables
-from regapp.files.reading.tables.selection import select
+from regapp.files.reading.tables.selection import chosen_tables, select
 from regapp.files.reading.tables.shapes import find_separator, shape_of, value_columns
+from regapp.files.reading.tables.wrapping import unwrapped
 from regapp.files.reading.text import signatures
 from regapp.files.reading.text.conversion import convert
 from regapp.files.reading.text.decoding import Text, decode, detect_encoding
@@ -64,7 +65,7 @@ def _read_text(stream: IO[bytes], size: int, options: ReadOptions, *, preview: b
         return convert(stream, kind, None, None)[0], replace(options, decimal=".")
 
     encoding = options.encoding or detect_encoding(start)
-    is_start_enough = preview and not (options.table or options.header_row or options.transpose)
+    is_start_enough = preview and not (options.table or options.header_row or options.transpose or options.wrapped)
     text = decode(stream, size, encoding, _PREVIEW_BLOCKS if is_start_enough else None)
     if not any(map(bytes.strip, text.blocks)):
         raise UnreadableError("it is empty")
@@ -90,4 +91,12 @@ def _read_table(text: Text, source: str, options: ReadOptions, *, preview: bool)
             # The first column holds the names, where a file has several of text.
             found = replace(options, header_row=1)
     listing = list_tables(text, found)
+    # Which table is meant has to be asked first.
+    if options.wrapped and (listing.is_plain or options.table):
+        table, *others = chosen_tables(listing, options)[0]
+        if others:
+            raise UnreadableError("a wrapped series is read from one table, not from all")
+        text, found = unwrapped(text, table), ReadOptions(separator=table.separator, header_row=0)
+        listing = list_tables(text, found)
+        return assemble(text, listing, select(text, listing, found, preview=preview), source, options)
     return assemble(text, listing, select(text, listing, options, preview=preview), source, options)

@@ -29,6 +29,7 @@ from regapp.files.reading.tables.layout import Layout
 from regapp.files.reading.tables.listing import Listing
 from regapp.files.reading.tables.selection import A_COMMENT, Selection
 from regapp.files.reading.tables.shapes import value_columns
+from regapp.files.reading.tables.wrapping import sign_of_wrapping
 from regapp.files.reading.text.decoding import Text
 from regapp.files.reading.text.fields import cell_at
 from regapp.files.reading.vocabulary import CLOCK, DATE, NUMBER, ROW_NUMBER, declared_missing
@@ -99,6 +100,10 @@ def _doubt_of_whole(
         return asker.which_table(summaries)
     if listing.comma_in_doubt:
         return asker.comma(layout.sample[0][0])
+    if asker.options.wrapped:
+        return None
+    if asker.options.header_row is None and not asker.options.transpose and (sign := sign_of_wrapping(text, layout)):
+        return asker.wrapped(sign)
     names = len(layout.names)
     if layout.separator == BLANKS:
         above, row = text.lines([max(layout.rows.first - 1, 0), layout.rows.first])

@@ -23,6 +23,7 @@ from regapp.files.reading.vocabulary import CURRENCY, NUMBER
 
 # A button's label, the command's option, and the same as fields of ReadOptions.
 _Answer = tuple[str, str, dict[str, Any]]
+_WRAPPED: _Answer = ("One series, line after line", "--wrapped", {"wrapped": True})
 
 # Numbers that were cut at their commas or blanks, with tabs in place of those.
 _CUT_GROUPS, _CUT_DECIMAL = r"[1-9]\d{0,2}(?:\t\d{3})+(?:\.\d+)?", r"\d+\t\d+(?:[eE][-+]?\d+)?"
@@ -79,6 +80,11 @@ class Asker:
         ]
         return self._ask(f"In {self.source}, '{cell}' could be read in more than one way", "Which is meant?", answers)
 
+    def wrapped(self, sign: str) -> Doubt:
+        answers = [_WRAPPED, ("A point in each row", "--header-row 0", {"header_row": 0})]
+        cause = f"From line {self.lines.first}, {self.source} may hold one series wrapped over lines, as {sign}"
+        return self._ask(cause, "Which is it?", answers)
+
     def cut_numbers(self, layout: Layout, names: int) -> Doubt | None:
         """If many rows have more cells than there are `names`, and each would fit with its numbers joined up."""
         if self.options.separator or layout.separator not in (",", BLANKS) or names < 2:
@@ -117,6 +123,7 @@ class Asker:
             fault = "are mostly words"
         elif not layout.spans and widths.total() > 4 and max(widths.values()) < 0.7 * widths.total():
             fault = "have different numbers of cells"
+            answers.append(_WRAPPED)
         elif len(layout.rows) < min(other_lines / 5, 10):
             fault = "are only a few among many other lines"
         elif _starts_oddly(layout):

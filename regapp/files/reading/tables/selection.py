@@ -37,7 +37,7 @@ class Selection:
 
 
 def select(text: Text, listing: Listing, options: ReadOptions, *, preview: bool) -> Selection:
-    parts, note = _chosen_tables(listing, options)
+    parts, note = chosen_tables(listing, options)
     parts = [without_closing_rows(text, part) for part in parts]
     layout = max(parts, key=lambda part: len(part.rows) * len(part.kinds))
     left = listing.written & ~_rows_of(parts).mask(len(text))
@@ -56,8 +56,8 @@ def select(text: Text, listing: Listing, options: ReadOptions, *, preview: bool)
     return Selection(parts, layout, lines, ignored, int(np.count_nonzero(left)), note)
 
 
-def _chosen_tables(listing: Listing, options: ReadOptions) -> tuple[list[Layout], str]:
-    """And a note, if some were passed over unasked."""
+def chosen_tables(listing: Listing, options: ReadOptions) -> tuple[list[Layout], str]:
+    """The tables that the options ask for, and a note if others were passed over unasked."""
     tables, main = listing.tables, listing.tables[listing.main]
     if options.header_row or len(tables) == 1 == (options.table or 1):
         return tables, ""
