@@ -22,6 +22,11 @@ def shared_data():
     return folder
 
 
+@pytest.fixture(scope="session", autouse=True)
+def application(qapp):
+    """A command that draws would otherwise leave an application behind in which no later test can have a window."""
+
+
 @pytest.fixture(autouse=True)
 def own_user_folder(tmp_path, monkeypatch):
     """No test reads or writes the real user's saved models and file places."""

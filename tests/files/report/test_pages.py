@@ -21,7 +21,6 @@ from regapp.ui.report_pdf import Piece, paged
 from tests.models import EXAMPLES
 
 LAB = "lab.csv --x t --y level"
-pytestmark = pytest.mark.usefixtures("qapp")
 
 
 class Page(HTMLParser):
