@@ -111,10 +111,18 @@ class Driver:
         self.pause()
 
     def type(self, name, text, enter=True):
+        """Types over what a field holds. It is clicked first, since the focus decides whether a key is a shortcut."""
         field = self.find(name, QLineEdit)
+        if field.window().windowType() != Qt.WindowType.Popup and not field.isActiveWindow():
+            field.activateWindow()
+            wait_until(field.isActiveWindow, 10)
+        QTest.mouseClick(field, LEFT_BUTTON)
+        field.setFocus()
         field.selectAll()
-        QTest.keyClick(field, Qt.Key.Key_Backspace)
-        QTest.keyClicks(field, text)
+        if text:
+            QTest.keyClicks(field, text)
+        else:
+            QTest.keyClick(field, Qt.Key.Key_Backspace)
         if enter:
             QTest.keyClick(field, Qt.Key.Key_Return)
         self.pause()

@@ -175,7 +175,8 @@ class Field(Entry):
         self.setToolTip(literal_tip(tip))
         if width:
             self.setFixedWidth(width)
-        self._apply, self._value, self._takes_words = apply, "", not width
+        self._apply, self._value = apply, ""
+        self._is_narrow, self._passes_letters = bool(width), False
         self.editingFinished.connect(self._commit)
 
     def show_value(self, text: str) -> None:
@@ -185,14 +186,16 @@ class Field(Entry):
             self.home(False)
 
     def event(self, event: QEvent) -> bool:
-        """Until something is typed, the window's letter shortcuts work from here too.
+        """Until something is typed, the window's Ctrl shortcuts work from here too.
 
-        A field of no fixed width may be given words, so it keeps plain letters for itself.
+        A plain letter is text, except right after Enter in a narrow field, whose number is then done with.
         """
+        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.MouseButtonPress):
+            self._passes_letters = False
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and not self.isModified():
             has_control = event.modifiers() & Qt.KeyboardModifier.ControlModifier
-            editing = event.key() in map(ord, "ACVX") if has_control else self._takes_words
-            if Qt.Key.Key_A <= event.key() <= Qt.Key.Key_Z and not editing:
+            is_shortcut = event.key() not in map(ord, "ACVX") if has_control else self._passes_letters
+            if Qt.Key.Key_A <= event.key() <= Qt.Key.Key_Z and is_shortcut:
                 return False
         return super().event(event)
 
@@ -207,6 +210,7 @@ class Field(Entry):
             self.setModified(False)
             try:
                 self._apply(typed)
+                self._passes_letters = self._is_narrow
             except UserError as error:
                 explain(self, self.rect().bottomLeft(), str(error))
             self.setText(self._value)

@@ -236,11 +236,21 @@ def test_an_idle_window_runs_no_timer(ui, opened):
     assert ui.window.tasks.is_idle
 
 
-def test_shortcuts_work_from_a_field_until_something_is_typed(ui, opened):
+def test_shortcuts_work_again_once_a_number_is_entered(ui, opened):
     ui.push("Local")
-    ui.find("τ").setFocus()
     ui.type("τ", "0.5")
     ui.keys("L")
     assert ui.text("τ") == "0.5" and not ui.document.project.view.lens
     ui.type("τ", "auto")
     assert ui.find("Auto").isChecked()
+
+
+def test_a_word_typed_into_a_narrow_field_sets_off_no_shortcut(ui, opened):
+    ui.type("Degree", "2")
+    ui.type("Degree", "auto")
+    assert ui.document.project.model.is_auto
+    ui.keys("Ctrl+Z")
+    assert ui.document.project.model.degree == 2
+    for word in ("inf", "nan", "six"):
+        ui.type("Degree", word, enter=False)
+        assert ui.text("Degree") == word and len(ui.document.project.series) == 1

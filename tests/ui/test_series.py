@@ -217,6 +217,5 @@ def test_an_equation_is_not_offered_the_logs(ui, opened):
 @pytest.mark.parametrize("condition", ["t > 2", "x > 2", "sd > 0"])
 def test_a_filter_may_start_with_the_letter_of_a_shortcut(ui, opened, condition):
     ui.push("Errors and rows")
-    ui.find("Row filter").setFocus()
     ui.type("Row filter", condition)
     assert ui.document.project.rules.where == condition
