@@ -42,7 +42,7 @@ class Fitter:
     """Fits requests on one thread, and redoes only what an edit has touched.
 
     One that `simplifies` falls back to the nearest model that works, as the window does. One that `guesses`
-    takes a quick first value for Auto, unless the request brings a choice.
+    takes a quick first value for Auto, unless the request brings its choices.
     """
 
     def __init__(self, simplifies: bool = False, guesses: bool = False) -> None:

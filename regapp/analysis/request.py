@@ -34,14 +34,18 @@ class FitRequest:
     shared: tuple[str, ...] = ()
     partners: tuple[Subset, ...] = ()
     """With `shared`, every series of the joint fit, this one included."""
-    choice: Any = None
-    """Under Auto, a value that a validation has chosen already."""
+    choices: tuple[float, ...] = ()
+    """The values that a validation has chosen already, for the settings on Auto in turn."""
     is_draft: bool = False
     """Whether a model that searches may go on from its last solution, as in a drag or right after an edit."""
 
     @property
     def chosen_model(self) -> Model[Any]:
-        return self.model if self.choice is None else self.model.with_tuning(self.choice)
+        model = self.model
+        for value in self.choices:
+            if model.is_auto:
+                model = model.with_tuning(value)
+        return model
 
 
 def requests_for(project: Project, series: list[Series]) -> list[FitRequest]:

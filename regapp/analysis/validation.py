@@ -32,6 +32,12 @@ class ValidationCurves:
     setting: Setting
     validation: Validation
     test_rmse: Floats | None = None
+    next_choice: float | None = None
+    """With a second setting on Auto, as λ beside the degree, its value at the first one's best."""
+
+    @property
+    def choices(self) -> tuple[float, ...]:
+        return (self.validation.best,) if self.next_choice is None else (self.validation.best, self.next_choice)
 
 
 def validation_request(request: FitRequest) -> FitRequest:
@@ -41,6 +47,12 @@ def validation_request(request: FitRequest) -> FitRequest:
 
 
 def validate(request: FitRequest, data: Dataset) -> ValidationCurves:
+    curves = _first_setting(request, data)
+    chosen = validation_request(request).model.with_tuning(curves.validation.best)
+    return replace(curves, next_choice=chosen.validate(data).best) if chosen.is_auto else curves
+
+
+def _first_setting(request: FitRequest, data: Dataset) -> ValidationCurves:
     model = validation_request(request).model
     validation, test = model.validate(data), held_out_points(request)
     assert model.tuning_setting

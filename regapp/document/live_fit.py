@@ -54,7 +54,7 @@ class LiveFit(QObject):
         self._fitter = Fitter(simplifies=True, guesses=True)
         self._frame: Frame | None = None
         self._drawn_for: object = None
-        self._choices: dict[tuple[str, str], float] = {}
+        self._choices: dict[tuple[str, str], tuple[float, ...]] = {}
         self._wants_validation = self._was_interrupted = False
         self._rest = QTimer(self, singleShot=True, interval=FIGURES_INTERVAL)
         self._rest.timeout.connect(self._catch_up)
@@ -121,7 +121,7 @@ class LiveFit(QObject):
         if request.subset.rows.groups != before.subset.rows.groups or request.subset.roles != before.subset.roles:
             self._choices.clear()
         if self._needs_choice(request):
-            request = replace(request, choice=self._choices.get(_tuned(request)))
+            request = replace(request, choices=self._choices.get(_tuned(request), ()))
         self.request = request
         if self._frame is None or self._drawn_for == (wanted := (request, self._frame, project.view)):
             return
@@ -144,7 +144,7 @@ class LiveFit(QObject):
 
     def _is_edit(self, request: FitRequest) -> bool:
         """Whether only the points have changed since the last request, so that its fit is a good start."""
-        before = replace(self.request, choice=None, is_draft=False)
+        before = replace(self.request, choices=(), is_draft=False)
         is_like = request != before and replace(request, sheet=before.sheet) == before
         return is_like and self.fit is not None and not request.shared
 
@@ -269,7 +269,7 @@ class LiveFit(QObject):
         """Says whether the validation's best value calls for a new fit."""
         before = self.request
         if curves := self.validation.value:
-            self._choices[_tuned(before)] = curves.validation.best
+            self._choices[_tuned(before)] = curves.choices
             self._ask()
         return self.request != before
 

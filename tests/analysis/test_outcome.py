@@ -15,7 +15,7 @@ PROJECT = project_of([Column("x", np.array([1.0, 2, 4])), Column("y", np.array([
 
 def test_a_stand_in_is_news_for_a_degree_set_by_hand_but_not_for_autos_old_choice():
     fitter, request = Fitter(simplifies=True, guesses=True), request_for(PROJECT)
-    outdated = fitter.outcome(replace(request, choice=5))
+    outdated = fitter.outcome(replace(request, choices=(5,)))
     assert (outdated.fit.model.degree, outdated.problem) == (2, "")
     by_hand = fitter.outcome(replace(request, model=Polynomial(5)))
     assert by_hand.fit.model.degree == 2 and by_hand.problem.endswith("Showing degree 2 instead.")
