@@ -62,9 +62,12 @@ class Tree:
         self._patches = np.empty((3, 0, ORDER))
         self.kept: dict[float, Any] = {}
         """Runs of stand-ins made from this tree, by the width of their cells."""
-        self._ties: Ints | None = None
-        self._groups: tuple[Floats | None, ...]
-        self._merge_ties(index_type)
+        self._starts: Ints | None = None
+        """Where the points of each distinct x start, if there are ties."""
+        self._tied, self._tied_groups = NO_ROWS, np.empty((3, 0))
+        self.x = x
+        if not (is_new := x[1:] != x[:-1]).all():
+            self._merge_ties(np.flatnonzero(np.concatenate([[True], is_new, [True]])).astype(index_type))
 
         counts = [-(-len(self.x) // (ORDER << FIRST_LEVEL))]
         while counts[-1] > 1:
@@ -79,21 +82,15 @@ class Tree:
                 ids = slice(some.start + self._first_cell[level], some.stop + self._first_cell[level])
                 self._masses[:, ids], self._spread[ids] = self._summarise(level, cells)
 
-    def _merge_ties(self, index_type: type[np.integer]) -> None:
-        """Sets x, and at each x the weight, the mean y and the squares about that mean."""
-        x, y, weights = self.sorted.inputs[0], self.sorted.y, self.sorted.each_weight
-        distinct = x[1:] != x[:-1]
-        if distinct.all():
-            self.x = x
-            self._groups = self.sorted.weights, y, None
-            return
-        ties = self._ties = np.flatnonzero(np.concatenate([[True], distinct, [True]])).astype(index_type)
-        self.x, groups = x[ties[:-1]], np.empty((3, len(ties) - 1))
-        # A part at a time, since the temporary arrays of all would double the program's peak memory.
-        for some in chunks(len(self.x), max(1, 32_768 * len(self.x) // len(x))):
-            rows = slice(ties[some.start], ties[some.stop])
-            groups[:, some] = _merged(y[rows], weights[rows], ties[some] - rows.start)
-        self._groups = tuple(groups)
+    def _merge_ties(self, starts: Ints) -> None:
+        """Only x with several points get a group of their own, since a few ties are usual and memory is dear."""
+        self._starts, self.x = starts, self.x[starts[:-1]]
+        self._tied = np.flatnonzero(np.diff(starts) > 1)
+        self._tied_groups = np.empty((3, len(self._tied)))
+        for some in chunks(len(self._tied), max(1, 32_768 * len(self.x) // len(self.sorted.y))):
+            first, counts = self.members(self._tied[some])
+            points = self.sorted.take(runs(first, counts))
+            self._tied_groups[:, some] = _merged(points.y, points.each_weight, np.cumsum(counts) - counts)
 
     def without(self, block: PointBlock) -> "Tree":
         """This tree less the block's removed rows. It shares all but the cells that hold them."""
@@ -125,9 +122,10 @@ class Tree:
 
     def members(self, index: Ints) -> tuple[Ints, Ints]:
         """For each distinct x, the first of its sorted points and their count."""
-        if self._ties is None:
-            return index, np.ones(index.shape, np.intp)
-        return self._ties[index], self._ties[index + 1] - self._ties[index]
+        if self._starts is None:
+            return index, np.broadcast_to(1, index.shape)
+        first = self._starts.take(index, mode="clip")
+        return first, self._starts.take(index + 1, mode="clip") - first
 
     def count_at(self, x: Floats) -> Ints:
         """How many points lie at exactly each x."""
@@ -136,9 +134,12 @@ class Tree:
 
     def groups(self, index: Ints) -> Floats:
         """(3, …): the weight, mean y and squares about it at distinct x. Past the end, weight 0."""
-        out = np.empty((3, *index.shape))
-        for row, values, default in zip(out, self._groups, (1, 0, 0), strict=True):
-            row[...] = default if values is None else values.take(index, mode="clip")
+        (first, counts), weights = self.members(index), self.sorted.weights
+        out = np.zeros((3, *index.shape))
+        out[0] = 1 if weights is None else weights.take(first, mode="clip")
+        out[1] = self.sorted.y.take(first, mode="clip")
+        if len(self._tied) and (is_tied := counts > 1).any():
+            out[:, is_tied] = self._tied_groups[:, np.searchsorted(self._tied, index[is_tied])]
         if len(self._changed):
             found, positions = locate(self._changed, index)
             out[:, found] = self._changes[:, positions]
