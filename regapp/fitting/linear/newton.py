@@ -27,6 +27,10 @@ from regapp.fitting.fit import Inputs
 from regapp.fitting.linear.features import Features
 from regapp.progress import reusable
 
+BINS = 32_768
+# With ten bins or more to each node of the highest degree, no two nodes belong in one bin.
+LEAST_FILLED_BINS = 200
+
 Chain = tuple[tuple[float, float], ...]
 """For one input, each (node, scale): Nₖ₊₁ = Nₖ · (x − node) · scale."""
 
@@ -34,6 +38,7 @@ Chain = tuple[tuple[float, float], ...]
 @reusable()
 def leja_chain(x: Floats, degree: int, through_zero: bool) -> Chain:
     """Shorter than `degree` when x has too few distinct values."""
+    x = _representatives(x)
     product = np.ones(len(x))
     node, scale = 0.0 if through_zero else float(x.min()), 1.0
     chain = []
@@ -52,6 +57,17 @@ def leja_chain(x: Floats, degree: int, through_zero: bool) -> Chain:
         chain.append((node, scale))
         node = float(x[peak_row])
     return tuple(chain)
+
+
+def _representatives(x: Floats) -> Floats:
+    """The ends and one x from each narrow bin, which give as good nodes as all. Huddled x must all be searched."""
+    if len(x) < 4 * BINS or not 0 < (spread := float(x.max()) - (low := float(x.min()))) < math.inf:
+        return x
+    found = np.full(BINS + 1, np.nan)
+    for rows in chunks(len(x)):
+        found[((x[rows] - low) / spread * BINS).astype(np.intp)] = x[rows]
+    found = found[~np.isnan(found)]
+    return np.append(found, [low, x.max()]) if len(found) >= LEAST_FILLED_BINS else x
 
 
 @lru_cache(64)
