@@ -150,7 +150,9 @@ def points_at(sheet: Sheet, roles: Roles, rows: Ints) -> Points:
 def _points(columns: Mapping[int, Floats], roles: Roles) -> tuple[Points, Mask, Mask]:
     """The points, the rows that can be used, and the rows whose weight is a mistake rather than missing."""
     points = Points(tuple(columns[each] for each in roles.inputs), columns[roles.y])
-    usable = np.logical_and.reduce([np.isfinite(values) for values in (*points.inputs, points.y)])
+    usable = np.isfinite(points.y)
+    for values in points.inputs:
+        usable &= np.isfinite(values)
     invalid = np.zeros(len(usable), bool)
     if roles.sd_x is not None:
         points = points._replace(sd_x=columns[roles.sd_x])

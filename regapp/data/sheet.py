@@ -144,9 +144,8 @@ class Sheet:
         return union(*(self.changes.get(column, NOTHING).rows for column in columns))
 
     def values_at(self, column: int, rows: Ints) -> Floats:
-        values = np.full(len(rows), np.nan)
-        in_file = rows < self.file_rows
-        values[in_file] = self.columns[column].values[rows[in_file]]
+        values = self.columns[column].values.take(rows, mode="clip") if self.file_rows else np.empty(len(rows))
+        values[rows >= self.file_rows] = np.nan
         changes = self.changes.get(column, NOTHING)
         found, positions = locate(changes.rows, rows)
         values[found] = changes.values[positions]

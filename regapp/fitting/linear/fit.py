@@ -100,8 +100,8 @@ class LinearFit(ParametricFit):
         y = np.empty(len(inputs[0]))
         with np.errstate(all="ignore"):
             for rows in chunks(len(y), 8192):
-                y[rows] = self.solution.theta @ self.features.at([x[rows] for x in inputs])
-        return y + self.problem.offset
+                y[rows] = self.solution.theta @ self.features.at([x[rows] for x in inputs]) + self.problem.offset
+        return y
 
     @property
     def _plain(self) -> "LinearFit":
