@@ -32,7 +32,6 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset, *, sort: bool = False
     if len(wild):
         with suppress(FitError):
             start = fit(_without(points, wild, data))
-    root_weight = 1.0 if points.weights is None else np.sqrt(points.weights)
     # When most points lie exactly on the curve, the median residual is rounding noise.
     deviations = np.abs(data.sample(1000).y - data.blocks[0].whole.typical_y)
     spread = float(np.median(deviations[deviations > 0])) if deviations.any() else data.y_span or 1.0
@@ -44,34 +43,49 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset, *, sort: bool = False
     # Far inside the standard error, which shrinks with n, further rounds change nothing that counts.
     tolerance = 1e-9 if data.n <= MANY_POINTS else 0.1 / math.sqrt(data.n)
 
-    weighted, residuals = data, (points.y - start.values(points.inputs)) * root_weight
+    weighted, residuals = data, _residuals(start, points)
     # From a curve that an outlier has bent, the bisquare would drop good points for good. Huber's weights drop none.
     # But they would let a flexible curve creep back to a wild end, which therefore sits them out.
     for weigh, absent, settled in ((_huber, wild, 0.01), (bisquare, NO_ROWS, tolerance)):
         for _ in range(MOST_ROUNDS):
             checkpoint()
             scale = max(float(np.median(np.abs(residuals), overwrite_input=True)) / NORMAL_MAD, least_scale)
-            factors = np.concatenate([weigh(residuals[rows], scale) for rows in chunks(data.n)])
+            factors = np.empty(data.n)
+            for rows in chunks(data.n):
+                factors[rows] = weigh(residuals[rows], scale)
             factors[absent] = 0
             candidate = _weighted(points, factors, data)
             try:
-                moved = (points.y - fit(candidate).values(points.inputs)) * root_weight
+                moved = _residuals(fit(candidate), points)
             except FitError:
                 break  # These weights leave too few points; the last ones that did not stand.
-            change = float(np.abs(moved - residuals).mean())
+            change = sum(np.abs(moved[rows] - residuals[rows]).sum() for rows in chunks(data.n)) / data.n
             weighted, residuals = candidate, moved
             if change <= settled * scale:
                 break
 
-    closeness = closeness_of(residuals, scale)
-    slope = closeness * (5 * closeness - 4)
-    return weighted, Robustness(
-        plain,
-        scale,
-        played_down=int(np.count_nonzero(closeness**2 < 0.5)),
-        influence_squares=float(np.sum((residuals * closeness**2) ** 2)),
-        influence_slope=(float(slope.mean()), float(slope.var())),
-    )
+    return weighted, _robustness(plain, residuals, scale)
+
+
+def _residuals(fit: Fit, points: Points) -> Floats:
+    """Weighted, and worked out in place: on large data each fresh array costs as much as the arithmetic."""
+    residuals = fit.values(points.inputs)
+    np.subtract(points.y, residuals, out=residuals)
+    if points.weights is not None:
+        residuals *= np.sqrt(points.weights)
+    return residuals
+
+
+def _robustness(plain: Fit, residuals: Floats, scale: float) -> Robustness[Fit]:
+    totals = np.zeros(4)
+    for rows in chunks(len(residuals)):
+        closeness = closeness_of(residuals[rows], scale)
+        influence, slope = residuals[rows] * closeness**2, closeness * (5 * closeness - 4)
+        totals += np.count_nonzero(closeness**2 < 0.5), influence @ influence, slope.sum(), slope @ slope
+    played_down, influence_squares, slopes, squared_slopes = totals.tolist()
+    mean_slope = slopes / len(residuals)
+    slope_variance = max(squared_slopes / len(residuals) - mean_slope**2, 0)
+    return Robustness(plain, scale, int(played_down), influence_squares, (mean_slope, slope_variance))
 
 
 def _is_loose(fit: Fit) -> bool:
@@ -94,8 +108,7 @@ def inliers(fit: Fit, data: Dataset) -> Dataset:
     """The points to which a robust fit to `data` gives any weight, in their own order and under their own weights."""
     assert fit.robustness
     points = data.points
-    residuals = (points.y - fit.values(points.inputs)) * np.sqrt(points.each_weight)
-    outliers = np.flatnonzero(fit.robustness.weights(residuals) == 0)
+    outliers = np.flatnonzero(fit.robustness.weights(_residuals(fit, points)) == 0)
     return _without(points, outliers, data) if 0 < len(outliers) < data.n / 2 else data
 
 
