@@ -124,13 +124,17 @@ class Dataset:
         """All the points in one set of arrays: a copy unless the dataset is compact."""
         if self.is_compact:
             return self.blocks[0].points
-        pieces = [block.piece(slice(0, len(block.points.y))) for block in self.blocks]
-        return Points(
-            tuple(np.concatenate(each) for each in zip(*(piece.inputs for piece in pieces), strict=True)),
-            np.concatenate([piece.y for piece in pieces]),
-            np.concatenate([piece.each_weight for piece in pieces]) if self.weighted else None,
-            np.concatenate([piece.sd_x for piece in pieces if piece.sd_x is not None]) if self.has_x_errors else None,
-        )
+        # Piece by piece, so that the copying can be cancelled.
+        inputs, y = tuple(np.empty(self.n) for _ in self.names), np.empty(self.n)
+        weights, sd_x = (np.empty(self.n) if is_there else None for is_there in (self.weighted, self.has_x_errors))
+        start = 0
+        for piece in self.pieces(1 << 17):
+            parts = (*piece.inputs, piece.y, piece.each_weight, piece.sd_x)
+            for whole, part in zip((*inputs, y, weights, sd_x), parts, strict=True):
+                if whole is not None:
+                    whole[start : start + len(piece.y)] = part
+            start += len(piece.y)
+        return Points(inputs, y, weights, sd_x)
 
     def compacted(self) -> "Dataset":
         return self if self.is_compact else self.holding(PointBlock(self.points))

@@ -119,6 +119,7 @@ def _descended(problem: Problem, batches: list[Floats], effort: int) -> Minima:
     share = max(4, (4 + 6 * min(effort, 6)) // len(batches))
     starts = []
     for batch in batches:
+        checkpoint()
         scored = problem.project(batch)
         order = np.argsort(scored.rss, kind="stable")[: np.isfinite(scored.rss).sum()]
         # The very best guesses tend to share one basin, so ever fewer are taken from further down.
