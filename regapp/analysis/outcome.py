@@ -51,6 +51,7 @@ class Fitter:
         self._outcomes: dict[FitRequest, FitOutcome] = {}
         self._joint: tuple[FitRequest, dict[Subset, Fit], SharedFit] | None = None
         self._previous: FitOutcome | None = None
+        self._ahead: tuple[Model[Any], Dataset, Fit] | None = None
 
     def outcomes(self, requests: Iterable[FitRequest]) -> Iterator[FitOutcome]:
         """A request that fails does not stop the rest. What these do not need is forgotten."""
@@ -65,6 +66,15 @@ class Fitter:
 
     def outcome(self, request: FitRequest) -> FitOutcome:
         return next(self.outcomes([request]))
+
+    def search_ahead(self, draft: FitOutcome) -> None:
+        """Finds the finished fit that a draft stands for, and keeps it. Unlike the rest, any thread may call this."""
+        model, data = draft.request.chosen_model, draft.data
+        if draft.fit and data and not (model.is_auto or draft.request.shared):
+            fit = model.fit(data)
+            # The first draft after a search has the most to prepare.
+            model.follow(data, fit)
+            self._ahead = model, data, fit
 
     def _outcome(self, request: FitRequest, last: FitOutcome | None) -> FitOutcome:
         if last and last.request == request:
@@ -103,6 +113,9 @@ class Fitter:
         raise FitError(problem)
 
     def _fit(self, model: Model[Fit], request: FitRequest, data: Dataset) -> Fit:
+        ahead, self._ahead = self._ahead, None
+        if ahead and ahead[0] == model and ahead[1] is data:
+            return ahead[2]
         previous = self._previous if request.is_draft else None
         if (
             previous

@@ -11,6 +11,7 @@ from regapp.analysis.request import FitRequest, request_for
 from regapp.analysis.summary import FitSummary, equation_for, summarise
 from regapp.analysis.validation import ValidationCurves, validate, validation_request
 from regapp.document.document import Document
+from regapp.document.full_search import FullSearch
 from regapp.document.latest import Latest
 from regapp.document.tasks import Policy, Tasks
 from regapp.errors import FitError
@@ -52,6 +53,7 @@ class LiveFit(QObject):
         self._analysing = tasks.lane(Policy.BACKGROUND, "Analysing")
         self._refining = tasks.lane(Policy.BACKGROUND)
         self._fitter = Fitter(simplifies=True, guesses=True)
+        self._search = FullSearch(tasks, self._fitter, self._ask)
         self._frame: Frame | None = None
         self._drawn_for: object = None
         self._choices: dict[tuple[str, str], tuple[float, ...]] = {}
@@ -106,8 +108,8 @@ class LiveFit(QObject):
         return None if is_choosing else self.request
 
     def _start_over(self) -> None:
-        for lane in (self._fitting, self._analysing, self._refining):
-            lane.abandon()
+        for work in (self._fitting, self._analysing, self._refining, self._search):
+            work.abandon()
         self._choices.clear()
         self._drawn_for = None
         self.request = request_for(self._document.project)
@@ -116,13 +118,16 @@ class LiveFit(QObject):
     def _ask(self) -> None:
         project, before = self._document.project, self.request
         request = request_for(project)
-        if project.model.searches and (self._document.is_dragging or self._is_edit(request)):
+        if project.model.searches and self._wants_draft(request):
             request = replace(request, is_draft=True)
         if request.subset.rows.groups != before.subset.rows.groups or request.subset.roles != before.subset.roles:
             self._choices.clear()
         if self._needs_choice(request):
             request = replace(request, choices=self._choices.get(_tuned(request), ()))
         self.request = request
+        if request != before:
+            self._search.abandon()
+        self._search_if_due()
         if self._frame is None or self._drawn_for == (wanted := (request, self._frame, project.view)):
             return
         self._drawn_for = wanted
@@ -142,11 +147,18 @@ class LiveFit(QObject):
         if request != before:
             self._announce_ageing()
 
-    def _is_edit(self, request: FitRequest) -> bool:
-        """Whether only the points have changed since the last request, so that its fit is a good start."""
+    def _wants_draft(self, request: FitRequest) -> bool:
+        """In a drag, and after an edit until the full search has ended, the last fit is a good start."""
         before = replace(self.request, choices=(), is_draft=False)
-        is_like = request != before and replace(request, sheet=before.sheet) == before
-        return is_like and self.fit is not None and not request.shared
+        if self._document.is_dragging:
+            return True
+        if request == before:
+            return self.request.is_draft and not self._search.has_ended(self.request)
+        return replace(request, sheet=before.sheet) == before and self.fit is not None and not request.shared
+
+    def _search_if_due(self) -> None:
+        if self.request.is_draft and self.outcome.request == self.request and not self._document.is_dragging:
+            self._search.begin(self.outcome.value)
 
     def _announce_ageing(self) -> None:
         for latest in (self.outcome, self.equation, self.summary, self.validation):
@@ -181,8 +193,8 @@ class LiveFit(QObject):
             self.summary.set(None, outcome.request)
             self.validation.set(None, None)
         if outcome.request == self.request and self.request.is_draft and not self._document.is_dragging:
-            # The draft has answered an edit at once, and the full search follows.
-            self._ask()
+            # The draft has answered an edit at once. The figures wait for the full search.
+            self._search_if_due()
             return
         self._refine()
         summary = self.summary.value

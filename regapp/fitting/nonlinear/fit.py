@@ -17,7 +17,7 @@ from regapp.fitting.nonlinear.covariance import Covariance, covariance_of
 from regapp.fitting.nonlinear.curve import CHUNK
 from regapp.fitting.nonlinear.problem import Problem
 from regapp.fitting.nonlinear.profile import derived_ends, profile_ends
-from regapp.fitting.nonlinear.solving import Solution
+from regapp.fitting.nonlinear.solving import Solution, StandIn, stand_in_for
 from regapp.fitting.parameter import Parameter
 from regapp.fitting.parametric import ParametricFit
 from regapp.fitting.robustness import Robustness
@@ -51,6 +51,11 @@ class EquationFit(ParametricFit):
 
     def gradient(self, inputs: Inputs) -> Floats:
         return np.asarray(self.curve.values_and_jacobian(inputs, self.theta)[1][self.problem.is_free])
+
+    @cached_property
+    def stand_in(self) -> StandIn:
+        """The sample that drafts fit in place of many points."""
+        return self.solution.stand_in or stand_in_for(self.problem, self.solution)
 
     @cached_property
     def covariance(self) -> Covariance:

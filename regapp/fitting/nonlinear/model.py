@@ -21,7 +21,7 @@ from regapp.fitting.nonlinear.curve import Curve
 from regapp.fitting.nonlinear.fit import EquationFit
 from regapp.fitting.nonlinear.problem import Problem
 from regapp.fitting.nonlinear.samples import spikes_in, with_ends_of
-from regapp.fitting.nonlinear.solving import Solution, refine, stand_in_for
+from regapp.fitting.nonlinear.solving import Solution, refine
 from regapp.fitting.nonlinear.x_errors import MOST_ROUNDS, with_x_errors
 from regapp.fitting.robust import NORMAL_MAD
 from regapp.fitting.robustness import Robustness, bisquare
@@ -133,7 +133,7 @@ class NonlinearModel(Model[EquationFit]):
 
     def _draft_of_many(self, data: Dataset, start: Floats, previous: EquationFit) -> EquationFit:
         """A sample stands in for the unedited points, so that a drag takes no pass over them."""
-        stand_in = previous.solution.stand_in or stand_in_for(previous.problem, previous.solution)
+        stand_in = previous.stand_in
         problem = self._problem_near(data.holding(stand_in.block, *data.blocks[1:]), start)
         solution = refine(problem, start, DRAFT_STEPS, DRAFT_TOLERANCE)
         return self._fit_of(data, None, problem, replace(solution, rss=stand_in.rss + solution.rss, stand_in=stand_in))
