@@ -1,7 +1,9 @@
 """Writes results as CSV, as a workbook, or as cells to paste."""
 
 import re
+import traceback
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
@@ -33,13 +35,18 @@ def write_table(path: Path, results: Results, decimal_comma: bool = False) -> No
         # Without this mark, Excel reads °C as Â°C.
         if not all(text.isascii() for column in results for text in (column.name, *(column.categories or ()))):
             stream.write("\ufeff".encode())
-        for text in _lines(results, ";" if decimal_comma else ",", decimal_comma):
-            stream.write(text.encode())
+        # The disk takes one part while the next is being formatted.
+        with ThreadPoolExecutor(1) as disk:
+            written = disk.submit(stream.write, b"")
+            for part in _lines(results, ";" if decimal_comma else ",", decimal_comma):
+                written.result()
+                written = disk.submit(stream.write, part)
+            written.result()
 
 
 def as_cells(results: Results, decimal_comma: bool) -> str:
     _require_spreadsheet_size(results)
-    return "".join(_lines(results, "\t", decimal_comma))
+    return b"".join(_lines(results, "\t", decimal_comma)).decode()
 
 
 def as_plain_text(text: str) -> str:
@@ -47,36 +54,51 @@ def as_plain_text(text: str) -> str:
     return f"{text} " if text.startswith("<r>") and text.endswith("</r>") else text
 
 
-def _lines(results: Results, separator: str, decimal_comma: bool) -> Iterator[str]:
+def _lines(results: Results, separator: str, decimal_comma: bool) -> Iterator[bytes]:
+    import polars
+
     quoted = (
         '"' + name.replace('"', '""') + '"' if re.search(r'[,;"]', name) else name
         for name in (inert(column.name) for column in results)
     )
-    yield separator.join(quoted) + "\n"
-    frame = _frame(results, label=inert)
-    for index, column in enumerate(results):
-        if column.is_date:
-            dates = frame[str(index)]
-            whole_days, whole_seconds = ((dates.dt.truncate(unit) == dates).all() for unit in ("1d", "1s"))
-            time = "" if whole_days else " %H:%M:%S" + ("" if whole_seconds else "%.f")
-            frame = frame.with_columns(dates.dt.to_string("%Y-%m-%d" + time))
-    for rows in chunks(len(frame)):
-        yield frame[rows].write_csv(include_header=False, separator=separator, decimal_comma=decimal_comma)
+    yield (separator.join(quoted) + "\n").encode()
+    as_text = [
+        polars.nth(index).dt.to_string(_date_format(column)) for index, column in enumerate(results) if column.is_date
+    ]
+    for frame in _frames(results, label=inert, size=1 << 16):
+        part = BytesIO()
+        frame.with_columns(as_text).write_csv(
+            part, include_header=False, separator=separator, decimal_comma=decimal_comma
+        )
+        yield part.getvalue()
 
 
-def _frame(results: Results, label: Callable[[str], str]) -> "polars.DataFrame":
-    """Columns go by position, since names may repeat. `label` writes each text."""
+def _date_format(column: Column) -> str:
+    """As much of the time of day as any of its dates needs."""
+    dates = column.to_dates(column.values)
+    dates = dates[~np.isnat(dates)]
+    if (dates.astype("datetime64[D]") == dates).all():
+        return "%Y-%m-%d"
+    return "%Y-%m-%d %H:%M:%S" if (dates.astype("datetime64[s]") == dates).all() else "%Y-%m-%d %H:%M:%S%.f"
+
+
+def _frames(results: Results, label: Callable[[str], str], size: int) -> Iterator["polars.DataFrame"]:
+    """So many rows at a time. Columns go by position, since names may repeat. `label` writes each text."""
     import polars
 
-    def series(column: Column) -> polars.Series:
-        if column.is_date:
-            return polars.Series(column.to_dates(column.values))
-        values = polars.Series(np.where(np.isfinite(column.values), column.values, np.nan), nan_to_null=True)
-        if column.categories is None:
-            return values
-        return polars.Series(list(map(label, column.categories)), dtype=polars.String).gather(values.cast(polars.Int64))
+    labels = [polars.Series(list(map(label, column.categories or ())), dtype=polars.String) for column in results]
 
-    return polars.DataFrame({str(index): series(column) for index, column in enumerate(results)})
+    def series(index: int, rows: slice) -> polars.Series:
+        column, values = results[index], results[index].values[rows]
+        if column.is_date:
+            return polars.Series(column.to_dates(values))
+        numbers = polars.Series(values)
+        if not (is_finite := np.isfinite(values)).all():
+            numbers = polars.Series(np.where(is_finite, values, np.nan), nan_to_null=True)
+        return labels[index].gather(numbers.cast(polars.Int64)) if column.is_text else numbers
+
+    for rows in chunks(len(results[0].values), size):
+        yield polars.DataFrame({str(index): series(index, rows) for index in range(len(results))})
 
 
 @contextmanager
@@ -91,26 +113,27 @@ def new_workbook(path: Path, is_large: bool) -> Iterator[Any]:
             with xlsxwriter.Workbook(content, options) as book:
                 yield book
     except (OSError, xlsxwriter.exceptions.FileCreateError) as error:
+        # XlsxWriter leaves its archive open. Freed later, after `content`, that would print a traceback.
+        traceback.clear_frames((error.__context__ or error).__traceback__)
         raise FileError(f"Cannot build the workbook: {error}.") from None
     write_bytes(path, content.getvalue())
 
 
 def _write_sheet(path: Path, results: Results) -> None:
     _require_spreadsheet_size(results)
-    frame = _frame(results, label=as_plain_text)
     with new_workbook(path, is_large=True) as book:
         sheet = book.add_worksheet("regapp")
-        sheet.set_column(0, frame.width - 1, 19)
+        sheet.set_column(0, len(results) - 1, 19)
         for index, name in enumerate(column.name for column in results):
             sheet.write_string(0, index, as_plain_text(name), book.add_format({"bold": True}))
-        for rows in chunks(len(frame), 1000):
-            for number, row in enumerate(frame[rows].rows(), rows.start + 1):
-                # Spreadsheets have no dates before 1900.
-                cells = [str(each) if getattr(each, "year", 1900) < 1900 else each for each in row]
-                for index, cell in enumerate(cells):
-                    # Any other way, a text such as {=A1} would become a formula.
-                    write = sheet.write_string if isinstance(cell, str) else sheet.write
-                    write(number, index, cell)
+        rows = (row for frame in _frames(results, label=as_plain_text, size=1000) for row in frame.rows())
+        for number, row in enumerate(rows, 1):
+            # Spreadsheets have no dates before 1900.
+            cells = [str(each) if getattr(each, "year", 1900) < 1900 else each for each in row]
+            for index, cell in enumerate(cells):
+                # Any other way, a text such as {=A1} would become a formula.
+                write = sheet.write_string if isinstance(cell, str) else sheet.write
+                write(number, index, cell)
 
 
 def _require_spreadsheet_size(results: Results) -> None:
