@@ -1,7 +1,7 @@
 """A fit's results and a sheet's points, as named columns ready to be written."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +19,8 @@ from regapp.project.project import Project
 from regapp.project.tables import values_as
 
 MOST_GRID_POINTS = 10_000_000
+# A part at a time, ten million rows need little more memory than their table.
+ROWS_AT_ONCE = 1 << 16
 MARKS = ("edited", "added", "excluded", "skipped", "test", "outside")
 
 Results = list[Column]
@@ -64,35 +66,43 @@ def same_file(first: Path, second: Path) -> bool:
         return False
 
 
-def curve_at(project: Project, fit: Fit, inputs: Sequence[Floats]) -> Results:
+@dataclass(frozen=True)
+class Extras:
+    """What a table of the curve holds beside the fit."""
+
+    bands: bool = True
+    slope: bool = True
+
+
+EVERYTHING = Extras()
+
+
+def curve_at(project: Project, fit: Fit, inputs: Sequence[Floats], extras: Extras = EVERYTHING) -> Results:
     """The inputs, the fit, its bands and its slope along the x axis."""
-    percent = f"{100 * project.view.level:g}"
-    table = np.empty((6, len(inputs[0])))
-    # In order of x and a part at a time, ten million rows need little more memory than the table.
-    order = ascending(inputs[0])[0]
-    for some in chunks(len(order), 1 << 18):
-        x = np.column_stack([values[order[some]] for values in inputs])
-        table[:, order[some]] = *fit.band(x, project.view.level), fit.slope(x, project.view.along)
-    *band, slope = table
-    columns = [_titled(column, values) for column, values in zip(project.input_columns, inputs, strict=True)]
-    names = ["fit", *(f"{kind}{percent}_{side}" for kind in ("ci", "pi") for side in ("low", "high"))]
-    y = project.y_column
-    columns += [Column(name, values, origin=y.origin, utc=y.utc) for name, values in zip(names, band, strict=True)]
-    return [*columns, Column("slope_per_day" if project.x_column.is_date else "slope", slope)]
+    level, y, count = project.view.level, project.y_column, len(inputs[0])
+    bands = [f"{kind}{100 * level:g}_{side}" for kind in ("ci", "pi") for side in ("low", "high") if extras.bands]
+    columns = [Column(name, np.empty(count), origin=y.origin, utc=y.utc) for name in ("fit", *bands)]
+    if extras.slope:
+        columns.append(Column("slope_per_day" if project.x_column.is_date else "slope", np.empty(count)))
+    order = ascending(inputs[0])[0] if fit.is_quicker_in_order(ROWS_AT_ONCE) else None
+    for some in chunks(count, ROWS_AT_ONCE):
+        rows = some if order is None else order[some]
+        x = np.column_stack([values[rows] for values in inputs])
+        found = list(fit.band(x, level)) if extras.bands else [fit.predict(x)]
+        if extras.slope:
+            found.append(fit.slope(x, project.view.along))
+        for column, values in zip(columns, found, strict=True):
+            column.values[rows] = values
+    return [*map(_titled, project.input_columns, inputs), *columns]
 
 
-def curve_at_data(project: Project, fit: Fit) -> Results:
+def curve_at_data(project: Project, fit: Fit, extras: Extras = EVERYTHING) -> Results:
     """As curve_at for each row of the active series, with its y, its residual and its mark."""
-    sheet, count = project.sheet, len(project.roles.inputs)
+    sheet = project.sheet
     rows = project.rows_of(project.active).in_group(sheet, living_rows(sheet))
-    columns = curve_at(project, fit, [sheet.values_at(index, rows) for index in project.roles.inputs])
-    y = sheet.values_at(project.roles.y, rows)
-    return [
-        *columns,
-        _titled(project.y_column, y),
-        Column("residual", y - columns[count].values),
-        marks_of(project, rows),
-    ]
+    *inputs, y = cells(sheet, rows, [*project.roles.inputs, project.roles.y])
+    columns = curve_at(project, fit, [each.values for each in inputs], extras)
+    return [*columns, y, Column("residual", y.values - columns[len(inputs)].values), marks_of(project, rows)]
 
 
 def points(project: Project) -> Results:
@@ -102,7 +112,12 @@ def points(project: Project) -> Results:
 
 
 def cells(sheet: Sheet, rows: Ints, columns: Sequence[int]) -> Results:
-    return [_titled(sheet.columns[index], sheet.values_at(index, rows)) for index in columns]
+    return [_titled(sheet.columns[index], _values(sheet, index, rows)) for index in columns]
+
+
+def _values(sheet: Sheet, column: int, rows: Ints) -> Floats:
+    """At ascending rows. All of an unedited column need no copy."""
+    return sheet.values(column) if len(rows) == sheet.size else sheet.values_at(column, rows)
 
 
 def by_series(tables: Mapping[str, Results]) -> Results:
@@ -136,7 +151,7 @@ def marks_of(project: Project, rows: Ints) -> Column:
         mark("edited", sheet.changed_rows(used))
         mark("added", np.arange(sheet.file_rows, sheet.size))
     for index in used:
-        marks[~np.isfinite(sheet.values_at(index, rows))] = MARKS.index("skipped")
+        marks[~np.isfinite(_values(sheet, index, rows))] = MARKS.index("skipped")
     rules = replace(project.rows_of(project.active), by=None)
     if rules.has_limits:
         mark("outside", replace(rules, side=Side.OUTSIDE).rows(sheet))

@@ -124,6 +124,10 @@ class Fit(ABC):
         """The curves that add up to this one, by name."""
         return {}
 
+    def is_quicker_in_order(self, count: int) -> bool:
+        """Whether to sort very many x before asking for the curve at `count` of them at a time."""
+        return False
+
     def lens(self, x: float) -> Lens | None:
         """How a local fit makes its value at x."""
         return None

@@ -27,6 +27,18 @@ def test_the_exported_curve_is_the_fit_at_full_precision(ui, opened, tmp_path):
     assert_allclose(y, [exact_lwr(t, level, each, 0.4) for each in x], rtol=1e-10)
 
 
+def test_the_bands_and_the_slope_can_be_left_out(ui, opened, tmp_path):
+    ui.keys("Ctrl+E")
+    for choice in ("At the data's own x, with residuals", "Confidence and prediction bands", "Slope", "Save…"):
+        ui.push(choice)
+    ui.give_path(tmp_path / "curve.csv")
+    header, *lines = (tmp_path / "curve.csv").read_text().splitlines()
+    assert header.split(",")[1:] == ["fit", ui.document.project.y_column.title, "residual", "status"]
+    x, fit, y, residual = np.array([line.split(",")[:4] for line in lines], float).T
+    assert_allclose(fit, ui.fit.predict(x))
+    assert_allclose(residual, y - fit)
+
+
 def test_an_export_asked_for_mid_fit_has_the_new_settings(ui, opened, tmp_path):
     t, level, *_ = opened
     ui.slide("Degree", "press", 0.1)

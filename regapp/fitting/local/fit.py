@@ -53,6 +53,9 @@ class OneInputFit(SmootherFit, Generic[S]):
             return matched_freedom(self.data, self.kernel(), self.degree)
         return super()._freedom()
 
+    def is_quicker_in_order(self, count: int) -> bool:
+        return not self.smoother.tabulates(count)
+
     def lens(self, x: float) -> Lens:
         return self.smoother.lens(x)
 

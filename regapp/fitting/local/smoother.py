@@ -73,6 +73,10 @@ class LocalSmoother(ABC):
     def lens(self, x: float) -> Lens:
         """How the value at x is made."""
 
+    def tabulates(self, count: int) -> bool:
+        """Whether so many queries are read from a table, which takes them in any order."""
+        return False
+
     def coefficients(self, x: float, step: float, read: Callable[[Floats], Floats]) -> Floats:
         """The local polynomial at x in powers of the distance from x, read off at places `step` apart."""
         offsets = np.array([0.0, 1.0, -1.0])[: self.degree + 1]
@@ -157,16 +161,19 @@ class Smoother(LocalSmoother):
         # Past these bounds the curve no longer changes, and squares of distance / τ would overflow.
         span = data.x_span or 1.0
         self.tau = float(np.clip(tau, 1e-60 * span, 1e30 * span))
+        self._step = min(self.tau, data.x_span) / STEPS_PER_TAU
         self._tabulations: dict[bool, Tabulation] = {}
 
+    def tabulates(self, count: int) -> bool:
+        is_resolved = self._step > 4 * np.spacing(np.abs(self.data.extents[0]).max())
+        return bool(is_resolved and count >= LEAST_TABULATED + QUERIES_PER_STEP * self.data.x_span / self._step)
+
     def at(self, x: Floats, full: bool = False) -> Floats:
-        step = min(self.tau, self.data.x_span) / STEPS_PER_TAU
-        is_resolved = step > 4 * np.spacing(np.abs(self.data.extents[0]).max())
-        if not is_resolved or len(x) < LEAST_TABULATED + QUERIES_PER_STEP * self.data.x_span / step:
+        if len(x) < LEAST_TABULATED or not self.tabulates(len(x)):
             return super().at(x, full)
         if full not in self._tabulations:
             exact = partial(self._distinct, full=full)
-            self._tabulations[full] = Tabulation(exact, *self.data.x_range, step, *self._tolerances(full))
+            self._tabulations[full] = Tabulation(exact, *self.data.x_range, self._step, *self._tolerances(full))
         out = self._tabulations[full].at(x)
         rest = np.flatnonzero(np.isnan(out[0]))
         out[:, rest] = super().at(x[rest], full)

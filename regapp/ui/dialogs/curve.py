@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QLineEdit, QRadioButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QRadioButton, QWidget
 
 from regapp.data import notation
 from regapp.data.column import MICROSECONDS_PER_DAY
@@ -54,14 +54,17 @@ class CurveDialog(Dialog):
         self._file_name = label(muted=True)
         choose = button("Choose…", partial(ask_to_open, self, "File of x Values", self._take_file))
         answers = {"Save…": partial(self._answer, save), "Copy": partial(self._answer, copy)}
-        what = label("The fit, its confidence and prediction bands, and its slope:")
+        self.bands, self.slope = QCheckBox("Confidence and prediction bands"), QCheckBox("Slope")
+        for each in (self.bands, self.slope):
+            each.setChecked(True)
         self.lay_out(
-            what,
+            label("The fitted curve:"),
             self.on_grid,
             grid,
             self.at_data,
             self.from_file,
             row("    ", choose, self._file_name, None),
+            row("With", self.bands, self.slope, None),
             decimal_comma_switch(),
             answers=answers,
         )
@@ -103,15 +106,16 @@ class CurveDialog(Dialog):
 
     def _tabulate(self) -> Tabulate:
         project, source = self._project, self.source
+        extras = results.Extras(self.bands.isChecked(), self.slope.isChecked())
         if self.at_data.isChecked():
-            return partial(results.curve_at_data, project)
+            return partial(results.curve_at_data, project, extras=extras)
         if self.from_file.isChecked():
             if source is None:
                 raise UserError("Choose the file of x values.")
-            return lambda fit: results.curve_at(project, fit, results.inputs_from(source, project))
+            return lambda fit: results.curve_at(project, fit, results.inputs_from(source, project), extras)
         start, stop = (notation.parse_value(self._column, each.text()) for each in (self.start, self.stop))
         if self.step.text().strip():
             x = results.grid(start, stop, step=notation.parse_distance(self._column, self.step.text()))
         else:
             x = results.grid(start, stop, count=int(notation.parse_number(self.count.text())))
-        return lambda fit: results.curve_at(project, fit, project.along(x))
+        return lambda fit: results.curve_at(project, fit, project.along(x), extras)
