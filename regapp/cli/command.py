@@ -149,8 +149,8 @@ class _Results:
             return {"error": str(error)}
 
     def _ranking(self, result: SeriesFit) -> list[Suggestion]:
-        data = result.outcome.data
-        return suggest(data, like=self.project.model) if self.ranks_models and result.outcome.fit and data else []
+        data, titles = result.outcome.data, self.project.activating(result.series).titles
+        return suggest(data, self.project.model, titles) if self.ranks_models and result.outcome.fit and data else []
 
     def _ranking_json(self, result: SeriesFit) -> Json:
         return {"ranking": ranking_json(self._ranking(result))} if self.ranks_models else {}

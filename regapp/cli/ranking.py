@@ -5,7 +5,7 @@ from typing import Any
 
 from regapp.data import notation
 from regapp.data.column import Column
-from regapp.fitting.suggest import SCORE_MEANING, Suggestion
+from regapp.fitting.suggest import Suggestion, score_meaning
 
 
 def ranking_json(ranking: Sequence[Suggestion]) -> list[dict[str, Any]]:
@@ -40,7 +40,7 @@ def ranking_lines(ranking: Sequence[Suggestion], x: Column | None = None) -> lis
         "  ".join(f"{cell:{side}{width}}" for cell, side, width in zip(row, "><<>>><", widths, strict=True)).rstrip()
         for row in rows
     ]
-    lines.append(SCORE_MEANING)
+    lines.append(score_meaning(ranking))
     if any(each.doubt for each in ranking):
         lines.append("A doubtful fit has not converged, or has parameters that the data does not determine.")
     if ranking and ranking[0].is_sampled:

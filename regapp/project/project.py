@@ -118,6 +118,11 @@ class Project:
         return self.sheet.columns[self.roles.y]
 
     @property
+    def titles(self) -> tuple[str, str]:
+        """Those of x and y."""
+        return self.x_column.title, self.y_column.title
+
+    @property
     def held(self) -> tuple[float, ...]:
         """The value of each input when it is not on an axis."""
         return self.view.held or tuple(self.sheet.typical(column) for column in self.roles.inputs)

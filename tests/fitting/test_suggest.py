@@ -70,3 +70,35 @@ def test_odd_data_gets_an_answer_or_a_reason():
     assert [each.name for each in suggest(Dataset(inputs, inputs @ [1, 2]))] == ["polynomial", "local"]
     with pytest.raises(FitError, match="at least 3 points"):
         suggest(Dataset([1, 2], [1, 2]))
+
+
+KELVIN = np.linspace(290, 360, 8)
+DOSES = np.repeat(np.geomspace(1, 1000, 8), 2)
+
+
+@pytest.mark.parametrize(
+    ("titles", "x", "curve", "name"),
+    [
+        (("T (K)", "k (1/s)"), KELVIN, 2e9 * np.exp(-7800 / KELVIN), "arrhenius"),
+        (("temperature", "rate_constant"), KELVIN, np.exp(-3000 / KELVIN), "arrhenius"),
+        (("[S] (mM)", "v0"), DOSES, 5 * DOSES / (40 + DOSES), "michaelis-menten"),
+        (("Dose (nM)", "OD450"), DOSES, 0.05 + 3 * DOSES / (40 + DOSES), "logistic4"),
+    ],
+)
+def test_the_usual_equation_for_the_columns_is_first_where_it_fits(titles, x, curve, name):
+    for seed in range(3):
+        ranking = suggest(Dataset(x, curve * np.random.default_rng(seed).normal(1, 0.05, len(x))), titles=titles)
+        assert ranking[0].name == far_better_among(ranking).suggestion.name == name
+
+
+@pytest.mark.parametrize(
+    ("titles", "x", "curve"),
+    [
+        (("T (K)", "k"), KELVIN, 0.1 + np.exp(-(((KELVIN - 330) / 20) ** 2))),
+        (("T (°C)", "k"), KELVIN, np.exp(-3000 / KELVIN)),
+        (("conc", "OD"), DOSES, 1 + DOSES / 500),
+    ],
+)
+def test_names_do_not_outvote_the_points_or_the_units(titles, x, curve):
+    ranking = suggest(Dataset(x, curve * np.random.default_rng(0).normal(1, 0.02, len(x))), titles=titles)
+    assert not any(each.is_customary for each in ranking)

@@ -218,3 +218,12 @@ def test_intervals_are_shown_whole_for_all_rows_or_for_none(ui, tmp_path):
         shown = [each for each in ui.controls(QLabel) if each.accessibleName().startswith("Interval of")]
         assert len(shown) == degree + 1 or (degree == 11 and not shown)
         assert all(each.width() >= each.sizeHint().width() for each in shown)
+
+
+def test_rate_constants_against_temperature_are_offered_arrhenius(ui, tmp_path):
+    rates = [0.00357, 0.009343, 0.02285, 0.05303, 0.1022, 0.2112, 0.3968, 0.6792]
+    (tmp_path / "k.csv").write_text("T (K),k (1/s)\n" + "".join(f"{290 + 10 * n},{k}\n" for n, k in enumerate(rates)))
+    ui.open(tmp_path / "k.csv")
+    wait_until(lambda: "Arrhenius" in ui.canvas.banner.text(), 60)
+    ui.push("Suggest")
+    assert QApplication.activePopupWidget().tiles[0].title == "Arrhenius"

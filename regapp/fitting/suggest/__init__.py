@@ -1,7 +1,7 @@
 """Ranks the library's equations, the polynomial and LWR by how well they suit some points."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,26 +11,39 @@ from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.model import Model
 from regapp.fitting.suggest.contest import Contest
+from regapp.fitting.suggest.custom import customary_equation
 from regapp.fitting.suggest.suggestion import Suggestion, ranked
 
-__all__ = ["SCORE_MEANING", "Suggestion", "ranked", "suggest", "suggestions"]
+__all__ = ["Suggestion", "ranked", "score_meaning", "suggest", "suggestions"]
 
-SCORE_MEANING = "The score is the RMSE plus a charge for each parameter. Lower is better."
 # The models are compared on a random sample of about so many points at most.
 MOST_POINTS = 2000
 
 
-def suggest(data: Dataset, like: Model[Any] | None = None) -> list[Suggestion]:
-    """The models that can be fitted to the data, best first. They take Robust and the noise setting from `like`."""
-    return ranked(suggestions(data, like))
+def suggest(data: Dataset, like: Model[Any] | None = None, titles: tuple[str, str] = ("", "")) -> list[Suggestion]:
+    """The models that can be fitted to the data, best first. They take Robust and the noise setting from `like`.
+
+    The `titles` of x and y may put first the equation that is usual for such columns.
+    """
+    return ranked(suggestions(data, like, titles))
 
 
-def suggestions(data: Dataset, like: Model[Any] | None = None) -> Iterator[Suggestion]:
-    """As `suggest`, but each as soon as it is fitted, the polynomial first."""
+def suggestions(
+    data: Dataset, like: Model[Any] | None = None, titles: tuple[str, str] = ("", "")
+) -> Iterator[Suggestion]:
+    """As `suggest`, but each as soon as it is judged, the polynomial first."""
     if data.n < 3:
         raise FitError("Comparing models needs at least 3 points.")
     sample = _sample(data)
-    return Contest(sample, sample.n < data.n, like.robust if like else False, like.noise if like else "auto").run()
+    contest = Contest(sample, sample.n < data.n, like.robust if like else False, like.noise if like else "auto")
+    return contest.run(customary_equation(data, titles))
+
+
+def score_meaning(ranking: Sequence[Suggestion]) -> str:
+    meaning = "The score is the RMSE plus a charge for each parameter. Lower is better."
+    if ranking and ranking[0].is_customary:
+        return f"{meaning} {ranking[0].title} is first since it is usual for such columns, and suits the points."
+    return meaning
 
 
 def _sample(data: Dataset) -> Dataset:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from regapp.data.block import PointBlock
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.fit import Fit
@@ -26,6 +27,10 @@ MOST_PEAKS = 10
 CONTENDING = 1.25
 # On points with no wave in them, its search takes as long as most of the library's.
 SLOWEST = "damped-sine"
+# Noise cannot be in proportion to a y below this share of the largest, which is as good as 0.
+LEAST_SHARE = 1e-12
+# A curve whose χ² has a greater chance than this agrees with the error bars.
+LEAST_CHANCE = 0.01
 
 
 class Contest:
@@ -36,12 +41,38 @@ class Contest:
         self._leader: Suggestion | None = None
         self._least_error = math.inf
 
-    def run(self) -> Iterator[Suggestion]:
+    def run(self, customary: str) -> Iterator[Suggestion]:
+        """The `customary` equation comes last, since it is judged against the winner."""
+        usual = None
         for found in filter(None, self._entries()):
-            found = replace(found, doubt=self._doubt(found))
+            found = replace(found, doubt=self._doubt(found, found.name == customary))
             self._least_error = min(self._least_error, found.scoring.error)
             self._leader = ranked([self._leader or found, found])[0]
-            yield found
+            if found.name == customary:
+                usual = found
+            else:
+                yield found
+        if usual and self._leader:
+            yield replace(usual, is_customary=not usual.doubt and self._holds_up(usual, self._leader))
+
+    def _holds_up(self, usual: Suggestion, leader: Suggestion) -> bool:
+        """Whether it fits about as well, under even noise or, if no weights say otherwise, noise in proportion to y.
+
+        Rates over several decades have the latter, and even weights let a spare parameter chase their largest few.
+        """
+        if leader.model == Polynomial(1, **self._general) and leader.scoring.parameters < usual.scoring.parameters:
+            return False
+        if not leader.scoring.is_far_ahead_of(usual.scoring):
+            return True
+        if self._data.has_known_sd:
+            return (usual.fit.statistics.chi2_p or 0) > LEAST_CHANCE
+        points = self._data.points
+        if self._data.weighted or points.y.min() <= LEAST_SHARE * np.abs(points.y).max():
+            return False
+        weighted = self._data.holding(PointBlock(points._replace(weights=(points.y.max() / points.y) ** 2)))
+        again = Contest(weighted, self._is_sampled, **self._general)
+        ours, theirs = (again._tried(each.name, each.model) for each in (usual, leader))
+        return bool(ours and theirs and not theirs.scoring.is_far_ahead_of(ours.scoring))
 
     def _entries(self) -> Iterator[Suggestion | None]:
         yield self._polynomial()
@@ -122,9 +153,9 @@ class Contest:
     def _is_contender(self, found: Suggestion) -> bool:
         return found.score <= CONTENDING * self._best_score
 
-    def _doubt(self, found: Suggestion) -> str:
-        fit = found.fit
-        if not (quick := _quick_doubts(fit)) and isinstance(fit, EquationFit) and self._is_contender(found):
+    def _doubt(self, found: Suggestion, is_usual: bool) -> str:
+        fit, may_win = found.fit, is_usual or self._is_contender(found)
+        if not (quick := _quick_doubts(fit)) and isinstance(fit, EquationFit) and may_win:
             return " ".join(fit.doubts)
         return " ".join(quick)
 

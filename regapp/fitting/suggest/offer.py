@@ -1,6 +1,5 @@
 """Whether some model suits the points so much better than a polynomial that it is worth a line unasked."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,8 +7,6 @@ from regapp.fitting.fit import Fit
 from regapp.fitting.linear.polynomial import Polynomial
 from regapp.fitting.suggest import Suggestion, ranked, suggestions
 
-# A difference in BIC of more than 10 is Kass and Raftery's "very strong" evidence.
-VERY_STRONG = 10
 # Below this share of the polynomial's error, a fit is far closer, and not only simpler.
 FAR_CLOSER = 0.8
 # An equation that is no closer must save at least so many parameters.
@@ -23,12 +20,12 @@ class FarBetter(NamedTuple):
     sentence: str
 
 
-def far_better(shown: Fit) -> FarBetter | None:
-    """The best model for a polynomial's data, if it beats that polynomial and the best one by far."""
+def far_better(shown: Fit, titles: tuple[str, str]) -> FarBetter | None:
+    """The best model for a polynomial's data, if it is the usual one, or far ahead of this and the best polynomial."""
     data = shown.data
     if data.n < LEAST_POINTS or len(data.names) > 1:
         return None
-    found = suggestions(data)
+    found = suggestions(data, titles=titles)
     if (polynomial := next(found, None)) is None:
         return None
     is_line = polynomial.scoring.parameters <= FAR_SIMPLER
@@ -39,10 +36,12 @@ def far_better(shown: Fit) -> FarBetter | None:
 
 def far_better_among(ranking: Sequence[Suggestion], shown: Fit | None = None) -> FarBetter | None:
     polynomial = next((each for each in ranking if each.name == Polynomial.kind), None)
-    if polynomial is None or (best := ranking[0]).doubt or not 0 < best.score < polynomial.score:
+    if polynomial is None or (best := ranking[0]).doubt:
         return None
+    if best.is_customary:
+        return FarBetter(best, f"{best.title} is usual for such columns, and suits these points.")
     ours, theirs = best.scoring, polynomial.scoring
-    if 2 * ours.independent * math.log(theirs.value / ours.value) < VERY_STRONG:
+    if not (ours.value and ours.is_far_ahead_of(theirs)):
         return None
     if shown:
         theirs = theirs._replace(error=shown.statistics.rmse, parameters=shown.statistics.effective_df)

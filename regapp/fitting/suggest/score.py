@@ -22,6 +22,8 @@ CHANCE_ERRORS = 2.0
 FEW_VALUES = 200
 # The noise's local size is that of so many neighbours. Chance alone gives an unevenness of up to 1 plus the margin.
 NEIGHBOURS, UNEVEN_MARGIN, MOST_UNEVEN = 25, 0.3, 5.0
+# A difference in BIC of more than 10 is Kass and Raftery's "very strong" evidence.
+VERY_STRONG = 10
 
 
 class Score(NamedTuple):
@@ -31,6 +33,9 @@ class Score(NamedTuple):
     parameters: float
     independent: float
     """How many independent points the residuals are worth."""
+
+    def is_far_ahead_of(self, other: "Score") -> bool:
+        return other.value > self.value * math.exp(VERY_STRONG / (2 * self.independent))
 
 
 class Scorer:

@@ -20,6 +20,8 @@ class Suggestion:
     doubt: str
     """Why the parameters cannot be trusted. Fits that are far behind get only the quick checks."""
     is_sampled: bool
+    is_customary: bool = False
+    """Whether it is the usual equation for such columns, and the points do not speak against it."""
 
     @property
     def title(self) -> str:
@@ -32,7 +34,10 @@ class Suggestion:
 
 
 def ranked(found: Iterable[Suggestion]) -> list[Suggestion]:
-    """By score, except that a doubtful fit is never first. Of two ways to write one curve, the earlier stays ahead."""
-    ordered = sorted(found, key=lambda each: float(f"{each.score:.9g}"))
+    """By score, except that a customary fit is first, and a doubtful one never.
+
+    Of two ways to write one curve, the earlier stays ahead.
+    """
+    ordered = sorted(found, key=lambda each: (not each.is_customary, float(f"{each.score:.9g}")))
     sound = [each for each in ordered if not each.doubt][:1]
     return sound + [each for each in ordered if each not in sound]

@@ -12,7 +12,7 @@ from regapp.document.document import Document
 from regapp.document.latest import Latest
 from regapp.document.tasks import Policy, Tasks
 from regapp.fitting.linear.polynomial import Polynomial
-from regapp.fitting.suggest import SCORE_MEANING, Suggestion, ranked, suggestions
+from regapp.fitting.suggest import Suggestion, ranked, score_meaning, suggestions
 from regapp.fitting.suggest.offer import FarBetter, far_better
 from regapp.ui.equation.gallery import Gallery, Tile
 from regapp.ui.equation.thumbnail import Thumbnail
@@ -44,7 +44,7 @@ class SuggestButton(QPushButton):
             return
 
         def steps() -> Iterator[Callable[[], object]]:
-            for each in suggestions(data, project.model):
+            for each in suggestions(data, project.model, project.titles):
                 yield partial(self._take, each, Thumbnail.of_fit(each.fit, project.view.log_x, project.view.log_y))
             yield self._finish
 
@@ -69,7 +69,7 @@ class SuggestButton(QPushButton):
         self._lay_out()
         if self._gallery:
             series = self._document.project.series
-            parts = [SCORE_MEANING]
+            parts = [score_meaning(ranked(self._pictures))]
             if len(series) > 1:
                 parts.append(f"This is for {self._document.project.active.name}.")
             if self._shown and self._shown[0].is_sampled:
@@ -84,7 +84,8 @@ class SuggestButton(QPushButton):
 
     def _tile(self, suggestion: Suggestion, place: int) -> Tile:
         scoring = suggestion.scoring
-        caption = f"{place}.  {'doubtful,' if suggestion.doubt else 'score'} {notation.number(scoring.value)}"
+        verdict = "doubtful," if suggestion.doubt else "usual here," if suggestion.is_customary else "score"
+        caption = f"{place}.  {verdict} {notation.number(scoring.value)}"
         figures = f"RMSE {notation.number(scoring.error)}; parameters: {notation.number(scoring.parameters, 3)}."
         return Tile(
             suggestion.title,
@@ -132,7 +133,7 @@ class ModelOffer(QObject):
     def _search(self) -> None:
         if self._is_due and (fit := self._outcome.value.fit):
             self._is_due = False
-            self._lane.run(partial(far_better, fit), self._offer)
+            self._lane.run(partial(far_better, fit, self._document.project.titles), self._offer)
 
     def _offer(self, found: FarBetter | None) -> None:
         if found:
