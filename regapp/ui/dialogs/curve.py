@@ -55,8 +55,8 @@ class CurveDialog(Dialog):
         choose = button("Choose…", partial(ask_to_open, self, "File of x Values", self._take_file))
         answers = {"Save…": partial(self._answer, save), "Copy": partial(self._answer, copy)}
         self.bands, self.slope = QCheckBox("Confidence and prediction bands"), QCheckBox("Slope")
-        for each in (self.bands, self.slope):
-            each.setChecked(True)
+        self.bands.setChecked(True)
+        self.slope.setChecked(True)
         self.lay_out(
             label("The fitted curve:"),
             self.on_grid,
