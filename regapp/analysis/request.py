@@ -40,6 +40,11 @@ class FitRequest:
     """Whether a model that searches may go on from its last solution, as in a drag or right after an edit."""
 
     @property
+    def chooses_by_test(self) -> bool:
+        """Whether Auto goes by any held-out rows. A joint fit never does."""
+        return self.auto_by_test and self.model.is_auto and not self.shared
+
+    @property
     def chosen_model(self) -> Model[Any]:
         model = self.model
         for value in self.choices:

@@ -15,6 +15,8 @@ from regapp.formulas import EquationText, equation_of
 from regapp.formulas.equation import describe
 from regapp.project.project import Project
 
+TUNED_ON_TEST = "Auto chose by the held-out rows, so their error is no longer an independent test."
+
 
 @dataclass(frozen=True, eq=False)
 class FitSummary:
@@ -28,6 +30,12 @@ class FitSummary:
     notes: tuple[str, ...]
     test_rmse: float | None
     test_count: int
+    is_tuned_on_test: bool
+
+    @property
+    def test_title(self) -> str:
+        """What to call `test_rmse`."""
+        return "Validation RMSE" if self.is_tuned_on_test else "Test RMSE"
 
 
 @dataclass(frozen=True)
@@ -48,7 +56,9 @@ def summarise(outcome: FitOutcome, level: float) -> FitSummary:
     # The bands need it, and this is the thread that has time for it.
     fit.noise  # noqa: B018
     test_rmse, test_count = (rmse_on(fit, test), len(test.y)) if test else (None, 0)
-    return FitSummary(fit, level, fit.statistics, parameters, derived, notes, test_rmse, test_count)
+    if is_tuned := bool(test) and outcome.request.chooses_by_test:
+        notes = (TUNED_ON_TEST, *notes)
+    return FitSummary(fit, level, fit.statistics, parameters, derived, notes, test_rmse, test_count, is_tuned)
 
 
 def equation_for(project: Project, fit: Fit) -> EquationText:

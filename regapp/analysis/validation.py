@@ -78,7 +78,7 @@ def _first_setting(request: FitRequest, data: Dataset) -> ValidationCurves:
         place = int(np.flatnonzero(np.diff(np.sign(validation.values - best)))[0]) + 1
         validation = _with_value(validation, place, best, model.with_tuning(best).fit(data))
         errors = np.insert(errors, place, least)
-    validation = replace(validation, best=best, notes=("Auto chose by the error on the test rows.",))
+    validation = replace(validation, best=best, notes=())
     return ValidationCurves(model.tuning_setting, validation, errors)
 
 

@@ -123,6 +123,12 @@ class Project:
         return self.x_column.title, self.y_column.title
 
     @property
+    def series_heading(self) -> str:
+        """For a column that names the series."""
+        by = self.choice.by
+        return "Series" if by is None or self.choice.outputs[1:] else self.sheet.columns[by].name
+
+    @property
     def held(self) -> tuple[float, ...]:
         """The value of each input when it is not on an axis."""
         return self.view.held or tuple(self.sheet.typical(column) for column in self.roles.inputs)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -95,7 +96,7 @@ class Opener(QObject):
 
     def browse_for_test_rows(self) -> None:
         def add(path: Path) -> None:
-            self._changes.run("Add Test Rows", partial(with_test_file, origin=Origin(path)))
+            self._changes.run("Add Test Rows", partial(_validated_on, Origin(path)))
 
         ask_to_open(self._window, "Test Rows", add)
 
@@ -223,3 +224,8 @@ class Opener(QObject):
 def _as_counted(path: Path) -> list[str | int]:
     """A key by which run2 comes before run10."""
     return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", str(path).lower())]
+
+
+def _validated_on(origin: Origin, project: Project) -> Project:
+    """Whoever brings a second file while Auto is on expects Auto to go by it."""
+    return with_test_file(replace(project, rules=replace(project.rules, auto_by_test=True)), origin)

@@ -44,3 +44,26 @@ def test_a_workbook_has_the_points_and_the_curve(ui, opened, tmp_path):
         [row[:3] for row in openpyxl.load_workbook(tmp_path / "w.xlsx", data_only=True)["Data"].values][1:]
     ).T
     assert (x, y, fitted) == tuple(map(pytest.approx, (opened[0], opened[1], ui.fit.predict(x))))
+
+
+def test_auto_goes_by_a_second_file_and_its_error_is_then_no_test(ui, opened, tmp_path):
+    t = np.linspace(1.1, 8.9, 40)
+    level = 5 + np.sin(t)
+    np.savetxt(tmp_path / "valid.csv", np.column_stack([t, level]), delimiter=",", header="t,level", comments="")
+    ui.push("Local")
+    by_itself = ui.fit.model.tau
+    ui.push("Errors and rows")
+    ui.pick("Hold out", "A second file")
+    ui.give_path(tmp_path / "valid.csv")
+    fit = ui.fit
+    errors = [
+        np.linalg.norm(level - fit.model.with_tuning(fit.model.tau * by).fit(fit.data).predict(t))
+        for by in (0.8, 1, 1.25)
+    ]
+    assert np.argmin(errors) == 1 and "no longer an independent test" in ui.text("Notes")
+    text = report(ui, tmp_path / "r.html")
+    assert "Validation RMSE" in text and "Test RMSE" not in text and "tuned on the rows of valid.csv" in text
+    assert "--test valid.csv" in text and "--auto-by-test" in text
+    ui.push("Auto chooses by the test points")
+    assert ui.fit.model.tau == by_itself and not ui.live.summary.value.notes
+    assert "Test RMSE" in report(ui, tmp_path / "s.html")

@@ -174,7 +174,8 @@ def test_held_out_points_never_enter_the_fit_and_score_it(ui, opened, tmp_path, 
 
     assert float(ui.text("Test RMSE")) == pytest.approx(error(3), rel=1e-3)
     ui.push("Auto")
-    ui.push("Auto chooses by the test points")
+    if kind != "A second":
+        ui.push("Auto chooses by the test points")
     assert ui.fit.model.degree == np.argmin([error(degree) for degree in range(21)])
 
 

@@ -36,7 +36,6 @@ MOST_READINGS = 400
 STATISTICS = {
     "n": "n", "r2": "R²", "adjusted_r2": "Adj. R²", "rmse": "RMSE", "residual_sd": "Resid. SD", "loo_rmse": "LOO RMSE",
     "residual_df": "Resid. df", "aic": "AIC", "chi2": "χ²", "reduced_chi2": "χ²/df", "chi2_p": "p of χ²",
-    "test_rmse": "Test RMSE",
 }  # fmt: skip
 STATISTICS_ACROSS = 9
 # About so many characters of an equation fit on a line.
@@ -71,7 +70,9 @@ def statistics_of(fitted: Fitted) -> dict[str, float]:
     if figures["chi2"] is not None:
         # It would only be the root of χ²/df, which has not the unit of y.
         figures["residual_sd"] = None
-    titles = STATISTICS | ({"r2": "R² (uncentred)"} if fitted.summary.statistics.is_uncentred else {})
+    titles = STATISTICS | {"test_rmse": fitted.summary.test_title}
+    if fitted.summary.statistics.is_uncentred:
+        titles["r2"] = "R² (uncentred)"
     return {title: figure for name, title in titles.items() if (figure := figures[name]) is not None}
 
 
@@ -91,7 +92,7 @@ def notes_of(subject: Subject) -> list[str]:
     notes = [
         note
         if len(names) == len(subject.fitted) == len(subject.own)
-        else f"{subject.series_heading} {notation.listed(names)}: {note}"
+        else f"{subject.project.series_heading} {notation.listed(names)}: {note}"
         for note, names in owners.items()
     ]
     failures = subject.tables.failures if subject.tables else {}
@@ -157,7 +158,7 @@ def _equations(subject: Subject) -> Iterator[Block]:
         rows.append(
             [each.name, Cell(text, "; ".join(details + [note for note in equation.notes if note not in common]))]
         )
-    yield Table([subject.series_heading, "Curve"], rows, caption=models[0] if len(set(models)) == 1 else "")
+    yield Table([subject.project.series_heading, "Curve"], rows, caption=models[0] if len(set(models)) == 1 else "")
     if common:
         yield Equation("", common)
 
@@ -177,7 +178,7 @@ def _parameters(subject: Subject) -> Iterator[Block]:
         cells: list[list[str | Cell]] = [
             [each.name, *(table.get(name, "") for name in some)] for each, table in zip(fitted, tables, strict=True)
         ]
-        yield Table([subject.series_heading, *some], cells, range(1, len(some) + 1), caption)
+        yield Table([subject.project.series_heading, *some], cells, range(1, len(some) + 1), caption)
         caption = "Continued"
     if joint:
         yield Paragraph(f"Against separate fits, {joint.comparison.sentence}")
@@ -207,7 +208,7 @@ def _statistics(subject: Subject) -> Iterator[Block]:
     fitted = [*subject.fitted, *subject.kept]
     figures = [statistics_of(each) for each in fitted]
     labels = [[each.name] if subject.has_series else [] for each in fitted]
-    leading = [subject.series_heading] if subject.has_series else []
+    leading = [subject.project.series_heading] if subject.has_series else []
     if subject.kept:
         leading.append("Fit")
         for label, each in zip(labels, fitted, strict=True):
@@ -234,7 +235,7 @@ def _readings(subject: Subject, readings: Readings) -> Block:
     rows = readings.rows
     columns: list[tuple[str, list[str]]] = []
     if subject.has_series:
-        columns.append((subject.series_heading, [each.series for each in rows]))
+        columns.append((subject.project.series_heading, [each.series for each in rows]))
     if readings.has_labels:
         columns.append((readings.label_heading, [each.label for each in rows]))
     first_number = len(columns)

@@ -113,8 +113,8 @@ def _choices(subject: Subject) -> Iterator[str]:
     ]
     if not chosen:
         return
-    if subject.project.rules.auto_by_test and fitted[0].summary.test_count:
-        rule = "by the error on the held-out rows"
+    if subject.is_tuned_on_test:
+        rule = "by the error on the held-out rows, which is therefore no independent test"
     elif model.family is EQUATIONS:
         rule = "from the data, by a modified Bayesian information criterion"
     else:
@@ -152,7 +152,7 @@ def _weights(subject: Subject) -> Iterator[str]:
 
 
 def _rows(subject: Subject) -> Iterator[str]:
-    yield from rule_sentences(subject.project)
+    yield from rule_sentences(subject)
     yield from hand_sentences(subject)
     if incomplete := sum(tally_of(each.result).incomplete for each in subject.fitted):
         yield f"The fit skipped {notation.count(incomplete, 'row')} with no usable value."

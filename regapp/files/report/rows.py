@@ -57,7 +57,9 @@ def source_name(project: Project) -> str:
     return project.source.name or "points entered by hand"
 
 
-def rule_sentences(project: Project) -> Iterator[str]:
+def rule_sentences(subject: Subject) -> Iterator[str]:
+    project = subject.project
+    purpose = "to tune the fit" if subject.is_tuned_on_test else "to test the fit"
     rules, x = project.rules, project.input_columns[0]
     limits = []
     if rules.where:
@@ -68,9 +70,9 @@ def rule_sentences(project: Project) -> Iterator[str]:
     if limits:
         yield f"Only rows with {', and with '.join(limits)} were used."
     if rules.holdout.kind is HoldoutKind.RANDOM:
-        yield f"A random {percent(rules.holdout.share)} of the rows was held out to test the fit."
+        yield f"A random {percent(rules.holdout.share)} of the rows was held out {purpose}."
     if rules.holdout.kind is HoldoutKind.LAST:
-        yield f"The last {percent(rules.holdout.share)} of the rows along {x.name} was held out to test the fit."
+        yield f"The last {percent(rules.holdout.share)} of the rows along {x.name} was held out {purpose}."
 
 
 def hand_changes(subject: Subject) -> dict[str, Ints]:
@@ -93,12 +95,12 @@ def hand_sentences(subject: Subject) -> Iterator[str]:
     if counts:
         yield f"The data were changed by hand, with {joined(counts)}."
     if names := [PureWindowsPath(path).name for path in files_held_out(subject.project)]:
-        yield f"The fit was tested on the rows of {joined(names)}."
+        yield f"The fit was {'tuned' if subject.is_tuned_on_test else 'tested'} on the rows of {joined(names)}."
 
 
 def data_blocks(subject: Subject) -> Iterator[Block]:
     project, tallies = subject.project, [tally_of(each) for each in subject.own]
-    sentences = [*rule_sentences(project), *hand_sentences(subject)]
+    sentences = [*rule_sentences(subject), *hand_sentences(subject)]
     if hidden := [each.name for each in project.series if each not in project.visible]:
         sentences.append(f"These series were hidden, and are left out: {notation.listed(hidden)}.")
     listed = {each.series.id for each in subject.own}
@@ -112,7 +114,7 @@ def data_blocks(subject: Subject) -> Iterator[Block]:
         sentences.append(f"Rows: {'; '.join(counts)}.")
     yield Paragraph(" ".join([f"Source: {source_name(project)}.", *sentences]))
     if len(shown) > 1 and subject.has_series:
-        headings = [subject.series_heading, *(TALLY_HEADINGS[place] for place in shown)]
+        headings = [subject.project.series_heading, *(TALLY_HEADINGS[place] for place in shown)]
         rows = [
             [each.series.name, *(f"{tally[place]:,}" for place in shown)]
             for each, tally in zip(subject.own, tallies, strict=True)

@@ -91,17 +91,16 @@ class Subject:
         return Path(paths[-1]) if paths else None
 
     @property
+    def is_tuned_on_test(self) -> bool:
+        return any(each.summary.is_tuned_on_test for each in self.fitted)
+
+    @property
     def own(self) -> list[SeriesFit]:
         return [each for each in self.fits if not each.kept]
 
     @property
     def has_series(self) -> bool:
         return len(self.project.series) > 1
-
-    @property
-    def series_heading(self) -> str:
-        choice = self.project.choice
-        return "Series" if choice.by is None or choice.outputs[1:] else self.project.sheet.columns[choice.by].name
 
     @cached_property
     def fitted(self) -> list[Fitted]:

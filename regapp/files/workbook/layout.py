@@ -37,7 +37,7 @@ class Layout:
         )
         if len(project.choice.outputs) > 1:
             self.y.title = "y"
-        self.leading = [subject.series_heading] if subject.has_series else []
+        self.leading = [subject.project.series_heading] if subject.has_series else []
         self.y_place = len(self.leading) + len(self.inputs)
         self.level = percent(project.view.level)
 

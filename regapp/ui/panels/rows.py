@@ -68,7 +68,7 @@ class RowsPanel(QWidget):
         self._share = Field("Share held out", self._set_share, width=40)
         self._again = button("Redraw", self._draw_again, "Pick other points at random.")
         self._share_row = row(self._share, "%", self._again, None)
-        tip = "Let Auto choose by the error on the held-out points."
+        tip = "Let Auto choose by the error on the held-out points, which is then no independent test."
         self._by_test = check(
             "Auto chooses by the test points", tip, lambda on: document.set_rules("Change Auto", auto_by_test=on)
         )

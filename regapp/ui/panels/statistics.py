@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
-from regapp.analysis.summary import FitSummary
+from regapp.analysis.summary import TUNED_ON_TEST, FitSummary
 from regapp.data import notation
 from regapp.document.latest import Latest
 from regapp.ui.widgets import Staleness, form, heading, label, literal_tip, selectable, show_text
@@ -36,6 +36,7 @@ UNCENTRED = (
     "R² uncentred",
     "With no intercept, the share of Σy² that the curve explains. It cannot be compared with the usual R².",
 )
+TUNED = ("Valid. RMSE", f"The typical miss at the validation points. {TUNED_ON_TEST}")
 
 
 class _SummaryPanel(QWidget):
@@ -85,6 +86,10 @@ class Headlines(_SummaryPanel):
         text, tip = UNCENTRED if summary and summary.statistics.is_uncentred else FIGURES["r2"]
         self._tiles["r2"][0].setText(text)
         self._tiles["r2"][0].setToolTip(literal_tip(tip))
+        text, tip = TUNED if summary and summary.is_tuned_on_test else FIGURES["test_rmse"]
+        self._tiles["test_rmse"][0].setText(text)
+        for each in self._tiles["test_rmse"]:
+            each.setToolTip(literal_tip(tip))
 
 
 class MoreStatistics(_SummaryPanel):

@@ -20,7 +20,7 @@ STYLE_LABELS = {
     PointStyle.EDITED: "Added or moved by hand",
     PointStyle.EXCLUDED: "Excluded",
     PointStyle.OUTSIDE: "Not fitted",
-    PointStyle.TEST: "Held out for testing",
+    PointStyle.TEST: "Held out",
     PointStyle.PLAYED_DOWN: "Played down by the robust fit",
 }
 LONGEST_LABEL = 100

@@ -60,6 +60,10 @@ def comparison_contents(project: Project, fits: Sequence[SeriesFit], palette: Co
             "Notes": Cell("Kept as drawn, with the error that it had then."),
         }
         rows.append(row_of(cells, {}, drawn, drawn_colour(index, palette)))
+    if len(project.series) > 1:
+        headings[0] = project.series_heading
+    if any(each.is_tuned_on_test for each in known):
+        headings[headings.index("Test RMSE")] = "Validation RMSE"
     return Contents(headings, rows)
 
 

@@ -121,24 +121,27 @@ class ValidationTab(QWidget):
             and curves.setting in summary.fit.model.settings
             and (value := getattr(summary.fit.model, curves.setting.name)) is not None
         ):
-            self._mark_current(painter, value, summary.statistics.loo_rmse)
+            self._mark_current(painter, value, summary)
         chosen_by = validation.loo_rmse if validation.score is None else validation.score
         if self._document.project.rules.auto_by_test and curves.test_rmse is not None:
             chosen_by = curves.test_rmse
         is_best = validation.values == validation.best
         painter.dots(validation.values[is_best], chosen_by[is_best], Symbol("star", 17, palette.edited, palette.paper))
 
-    def _mark_current(self, painter: PlotPainter, value: float, error: float | None) -> None:
-        """A ring on the leave-one-out curve, whose figure the label gives from the top, clear of the curves."""
+    def _mark_current(self, painter: PlotPainter, value: float, summary: FitSummary) -> None:
+        """A ring on the curve that Auto goes by, whose figure the label gives from the top, clear of the curves."""
         palette, across = painter.colours, float(painter.frame.x.to_pixels(value))
         if not 0 <= across <= painter.width:
             return
         painter.line([value] * 2, painter.frame.y.range, palette.ink, 1.2, dashed=True)
+        name, error, colour = "LOO", summary.statistics.loo_rmse, palette.curve
+        if summary.test_count and self._document.project.rules.auto_by_test:
+            name, error, colour = "held out", summary.test_rmse, palette.lens
         if error:
-            painter.dots([value], [error], Symbol("o", 12, "", palette.curve, 2))
-            on_left = across > painter.width - 150
-            text = f"current: LOO {notation.number(error, 3)}"
-            painter.text(text, across + (-6 if on_left else 6), 2, palette.curve, on_left, boxed=True)
+            painter.dots([value], [error], Symbol("o", 12, "", colour, 2))
+            on_left = across > painter.width - 170
+            text = f"current: {name} {notation.number(error, 3)}"
+            painter.text(text, across + (-12 if on_left else 12), 6, colour, on_left, boxed=True)
 
 
 def _lines(curves: ValidationCurves, palette: Colours) -> dict[str, tuple[Floats, str]]:
@@ -147,7 +150,7 @@ def _lines(curves: ValidationCurves, palette: Colours) -> dict[str, tuple[Floats
     if validation.score is not None:
         lines[validation.score_name] = validation.score, palette.edited
     if curves.test_rmse is not None:
-        lines["test"] = curves.test_rmse, palette.lens
+        lines["held out"] = curves.test_rmse, palette.lens
     return lines
 
 
