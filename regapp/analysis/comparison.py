@@ -15,6 +15,7 @@ from regapp.formulas.equation import describe
 from regapp.progress import checkpoint
 from regapp.project.project import FitSpec, Project
 from regapp.project.series import Series
+from regapp.project.units import parameter_units
 
 HEADLINES = ("n", "r2", "rmse", "loo_rmse")
 FIGURES = (*HEADLINES, "test_rmse")
@@ -69,6 +70,18 @@ def fit_project(project: Project, fitter: Fitter, series: Sequence[Series] | Non
         fits.append(SeriesFit(owner, outcome, kept))
         checkpoint(len(fits) / len(owners))
     return fits
+
+
+def common_units(project: Project, fits: Sequence[SeriesFit], summaries: Sequence[FitSummary | None]) -> dict[str, str]:
+    """The unit of each parameter for a table's heading: empty unless it is the same in every fit."""
+    common: dict[str, str] = {}
+    for each, summary in zip(fits, summaries, strict=True):
+        if summary and summary.parameters:
+            units = parameter_units(project.activating(each.series), summary.fit)
+            for name in summary.parameters | summary.derived:
+                unit = units.get(name, "")
+                common[name] = unit if common.get(name, unit) == unit else ""
+    return common
 
 
 def parameter_table(fits: Sequence[SeriesFit], level: float, failures: Mapping[str, str] | None = None) -> list[Column]:

@@ -10,6 +10,7 @@ from regapp.fitting.fit import Fit
 from regapp.progress import checkpoint
 from regapp.project.project import FitSpec, Project
 from regapp.project.series import Series
+from regapp.project.units import parameter_units
 from regapp.project.view import PlotKind
 from regapp.scene.frame import Scale
 from regapp.scene.names import presentable
@@ -59,7 +60,10 @@ def equations_of(project: Project, fits: Sequence[tuple[Series, Fit]]) -> list[t
         if form := next(fit.forms(), None):
             equation, *notes = presentable(project, str(equation_for(project.activating(series), fit))).splitlines()
             named = fit.parameters.items() if form.symbolic else ()
-            values = [f"{name} = {notation.plus_minus(each.value, each.se)}" for name, each in named]
+            units = parameter_units(project.activating(series), fit)
+            values = [
+                f"{name} = {notation.plus_minus(at.value, at.se)} {units.get(name, '')}".strip() for name, at in named
+            ]
             equations.append((series, [equation, *values, *notes]))
     return equations
 

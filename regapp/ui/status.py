@@ -18,6 +18,7 @@ from regapp.document.tasks import Lane, Policy, Tasks
 from regapp.files.reading import Table
 from regapp.project.project import Project
 from regapp.project.tables import positions_in
+from regapp.scene.names import series_title
 from regapp.ui.dialogs.reading import AccountDialog
 from regapp.ui.plot.canvas import Canvas
 from regapp.ui.widgets import button, label, named, on_theme_change, row
@@ -106,7 +107,9 @@ class StatusBar(QStatusBar):
         text = "" if sheet.size else "No points"
         if outcome.data:
             text = notation.count(outcome.data.n, "point")
-            text += f" in {' '.join(project.active.name.split())[:30]}" if len(project.series) > 1 else ""
+            text += (
+                f" in {' '.join(series_title(project, project.active).split())[:30]}" if len(project.series) > 1 else ""
+            )
         details = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
         self.points.setText(f"{text} ({details})" if details else text)
         self.timing.setText(f"fit {1000 * outcome.seconds:,.1f} ms" if fit else "")

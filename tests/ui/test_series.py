@@ -220,3 +220,15 @@ def test_a_filter_may_start_with_the_letter_of_a_shortcut(ui, opened, condition)
     ui.push("Errors and rows")
     ui.type("Row filter", condition)
     assert ui.document.project.rules.where == condition
+
+
+def test_numbered_groups_go_by_their_column_and_parameters_have_units(ui, tmp_path):
+    rows = (f"{1 + is_b},{x},{y!r}" for x, y, is_b in zip(X, Y.tolist(), IS_B, strict=True))
+    (tmp_path / "runs.csv").write_text("\n".join(["Subject,time (h),level (mg/L)", *rows]))
+    ui.open(tmp_path / "runs.csv")
+    ui.push("Fit Each Group")
+    ui.type("Degree", "1")
+    assert ui.text("Points") == "8 points in Subject 1"
+    pump(100)
+    assert [key.wording for key in ui.find("Legend").legend.keys[:2]] == ["Subject 1", "Subject 2"]
+    assert ui.text("Interval of intercept").endswith(" mg/L") and ui.text("Interval of time (h)").endswith(" mg/(L·h)")

@@ -1,6 +1,7 @@
 """What a report is made of. Every text in it is plain, never markup."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -105,3 +106,10 @@ def joined(words: Sequence[str]) -> str:
 
 def percent(share: float) -> str:
     return f"{100 * share:g}\N{NO-BREAK SPACE}%"
+
+
+def split(names: Sequence[str], most: int) -> Iterator[Sequence[str]]:
+    """In as few parts of at most so many as will do, of about one size."""
+    if names:
+        size = math.ceil(len(names) / math.ceil(len(names) / most))
+        yield from (names[start : start + size] for start in range(0, len(names), size))

@@ -18,9 +18,10 @@ from regapp.files.report.blocks import (
     Section,
     Table,
     joined,
-    percent,
+    split,
 )
 from regapp.files.report.command_line import MOST_ASKED, repeat_of
+from regapp.files.report.estimates import parameter_blocks
 from regapp.files.report.method import library_title, method_paragraph
 from regapp.files.report.readings import Readings, readings_of
 from regapp.files.report.rows import data_blocks, source_name
@@ -29,8 +30,6 @@ from regapp.fitting.parameter import Parameter
 from regapp.formulas import EquationText
 from regapp.project.view import PlotKind
 
-# So many columns of estimates fit across a page beside the series' names.
-ESTIMATES_ACROSS = 4
 # About ten pages of each kind.
 MOST_READINGS = 400
 STATISTICS = {
@@ -45,7 +44,7 @@ ONE_LINE = 70
 def report_of(subject: Subject) -> Report:
     """Raises FitError if no series has a fit."""
     sections: dict[str, Sequence[Block]] = {
-        "Result": [*_equations(subject), *_parameters(subject)],
+        "Result": [*_equations(subject), *parameter_blocks(subject)],
         "Goodness of fit": list(_statistics(subject)),
         "Notes": [Bullets(notes)] if (notes := notes_of(subject)) else [],
         "Values read off": [_readings(subject, each) for each in readings_of(subject, MOST_READINGS)],
@@ -74,6 +73,18 @@ def statistics_of(fitted: Fitted) -> dict[str, float]:
     if fitted.summary.statistics.is_uncentred:
         titles["r2"] = "R² (uncentred)"
     return {title: figure for name, title in titles.items() if (figure := figures[name]) is not None}
+
+
+def joint_freedom(subject: Subject) -> str:
+    """A sentence on the size of a joint fit, if there is one."""
+    if not (joint := subject.fitted[0].result.outcome.joint):
+        return ""
+    # Each series' effective degrees of freedom are its share of the unknowns.
+    points, unknowns = sum(fit.n for fit in joint.fits), round(sum(fit.statistics.effective_df for fit in joint.fits))
+    return (
+        f"The joint fit has {notation.count(points, 'point')} and {notation.count(unknowns, 'free parameter')}, "
+        f"so {notation.count(points - unknowns, 'residual degree')} of freedom."
+    )
 
 
 def notes_of(subject: Subject) -> list[str]:
@@ -163,47 +174,6 @@ def _equations(subject: Subject) -> Iterator[Block]:
         yield Equation("", common)
 
 
-def _parameters(subject: Subject) -> Iterator[Block]:
-    fitted, interval = subject.fitted, f"{percent(subject.project.view.level)} confidence interval"
-    if not subject.has_series:
-        if rows := [[name, *cell] for name, cell in _estimates(fitted[0], ()).items()]:
-            yield Table(["Parameter", "Estimate ± standard error", interval], rows, (1, 2))
-        return
-    joint = fitted[0].result.outcome.joint
-    shared = joint.names if joint else ()
-    tables = [_estimates(each, shared) for each in fitted]
-    names = list(dict.fromkeys(name for table in tables for name in table))
-    caption = f"Estimate ± standard error, and beneath it the {interval}"
-    for some in _split(names, ESTIMATES_ACROSS):
-        cells: list[list[str | Cell]] = [
-            [each.name, *(table.get(name, "") for name in some)] for each, table in zip(fitted, tables, strict=True)
-        ]
-        yield Table([subject.project.series_heading, *some], cells, range(1, len(some) + 1), caption)
-        caption = "Continued"
-    if joint:
-        yield Paragraph(f"Against separate fits, {joint.comparison.sentence}")
-
-
-def _estimates(fitted: Fitted, shared: Sequence[str]) -> dict[str, Cell]:
-    summary = fitted.summary
-    named = {f"{name} (shared)" if name in shared else name: each for name, each in summary.parameters.items()}
-    named |= {f"{name} (derived)": each for name, each in summary.derived.items()}
-    return {name: _estimate(each) for name, each in named.items()}
-
-
-def _estimate(each: Parameter) -> Cell:
-    if each.is_fixed:
-        return Cell(notation.number(each.value, 12), "fixed")
-    return Cell(notation.plus_minus(each.value, each.se), notation.interval(each.low, each.high, each.se))
-
-
-def _split(names: Sequence[str], most: int) -> Iterator[Sequence[str]]:
-    """In as few parts of at most so many as will do, of about one size."""
-    if names:
-        size = math.ceil(len(names) / math.ceil(len(names) / most))
-        yield from (names[start : start + size] for start in range(0, len(names), size))
-
-
 def _statistics(subject: Subject) -> Iterator[Block]:
     fitted = [*subject.fitted, *subject.kept]
     figures = [statistics_of(each) for each in fitted]
@@ -214,11 +184,13 @@ def _statistics(subject: Subject) -> Iterator[Block]:
         for label, each in zip(labels, fitted, strict=True):
             label.append(f"{each.result.describe()} (kept)" if each.result.kept else each.result.describe())
     titles = list(dict.fromkeys(title for each in figures for title in each))
-    for some in _split(titles, STATISTICS_ACROSS - len(leading) + 1 - bool(subject.kept)):
+    for some in split(titles, STATISTICS_ACROSS - len(leading) + 1 - bool(subject.kept)):
         rows = [
             [*label, *(_figure(each.get(title)) for title in some)] for label, each in zip(labels, figures, strict=True)
         ]
         yield Table([*leading, *some], rows, range(len(leading), len(leading) + len(some)))
+    if sentence := joint_freedom(subject):
+        yield Paragraph(sentence)
     if subject.project.model.robust:
         yield Paragraph("These figures are under the robust fit's final weights, which flatter it.")
     elif subject.fitted[0].fit.data.weighted:

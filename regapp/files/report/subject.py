@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from regapp.analysis.comparison import SeriesFit
+from regapp.analysis.comparison import SeriesFit, common_units
 from regapp.analysis.reading_off import Given, parse_given
 from regapp.analysis.summary import FitSummary, summarise
 from regapp.errors import FitError, UserError
 from regapp.files.opening import TableSet
 from regapp.files.report.blocks import joined
 from regapp.fitting.fit import Fit
+from regapp.fitting.meanings import definitions_of
 from regapp.progress import checkpoint
 from regapp.project.project import Project
 from regapp.project.tables import files_held_out
@@ -112,6 +113,18 @@ class Subject:
     @cached_property
     def kept(self) -> list[Fitted]:
         return self._summarised([each for each in self.fits if each.kept])
+
+    @cached_property
+    def units(self) -> dict[str, str]:
+        """By the name of every parameter and derived value. One that is not certain is empty."""
+        return common_units(self.project, [each.result for each in self.fitted], [each.summary for each in self.fitted])
+
+    @property
+    def definitions(self) -> str:
+        """A sentence that defines the derived values, if there are any."""
+        shown = {name for each in self.fitted for name in each.summary.derived}
+        formulas = [f"{name} = {text}" for name, text in definitions_of(self.fitted[0].fit).items() if name in shown]
+        return f"Derived from the parameters: {'; '.join(formulas)}." if formulas else ""
 
     @property
     def x_name(self) -> str:

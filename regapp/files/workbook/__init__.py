@@ -39,7 +39,7 @@ def write_workbook(path: Path, subject: Subject) -> None:
             write(layout)
         has_dates = any(each.origin for each in (*layout.inputs, layout.y))
         for sheet in book.worksheets():
-            sheet.set_column(0, layout.y_place + 12, DATE_WIDTH if has_dates else COLUMN_WIDTH)
+            sheet.set_column(0, layout.y_place + 12 + 4 * len(subject.units), DATE_WIDTH if has_dates else COLUMN_WIDTH)
             sheet.set_landscape()
             sheet.fit_to_pages(1, 0)
 

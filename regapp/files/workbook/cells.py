@@ -46,8 +46,8 @@ Content = str | float | Value | None
 
 
 def rounded(number: float, error: float) -> Value:
-    """With every digit, but showing only those that its error warrants."""
-    return shown_like(number, notation.beside_error(number, error)) if 0 < error < math.inf else Value(number)
+    """With every digit, but showing only those that its error warrants, or six if it has none."""
+    return shown_like(number, notation.beside_error(number, error))
 
 
 def shown_like(number: float, text: str) -> Value:
@@ -72,7 +72,10 @@ class Scale:
         else:
             self.origin, self.shown_as = origin, DAY if len(days) and not (days % 1).any() else MOMENT
 
-    def value(self, number: float, formula: str = "") -> Value:
+    def value(self, number: float, formula: str = "", error: float | None = None) -> Value:
+        """One that is worked out has an `error`, by which it is shown rounded. One that was given is shown as it is."""
+        if error is not None and not self.origin:
+            return rounded(number, error)._replace(formula=formula)
         if formula and self.origin:
             formula += f"+{self.origin!r}"
         return Value(number + self.origin, self.shown_as, formula)

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from regapp.files.workbook import front
 from regapp.files.workbook.cells import DAY, Scale, Tab
-from regapp.files.workbook.layout import Layout
+from regapp.files.workbook.layout import FRONT_COLUMNS, Layout
 
 # Okabe and Ito's colours, which most colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -62,8 +61,8 @@ def draw_charts(layout: Layout) -> None:
             main.add(layout.curve, each.curve, x, y + 2, None, dashed)
     if len(shown) < len(layout.series):
         layout.front.line(f"The charts show the first {len(shown)} series.", "note")
-    main.place(layout.front, max(front.WIDTH, y + 2), GAP)
-    residuals.place(layout.front, max(front.WIDTH, y + 2), HEIGHT + 2 * GAP)
+    main.place(layout.front, max(FRONT_COLUMNS, y + 2), GAP)
+    residuals.place(layout.front, max(FRONT_COLUMNS, y + 2), HEIGHT + 2 * GAP)
 
 
 class _Chart:

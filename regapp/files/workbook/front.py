@@ -4,15 +4,14 @@ import numpy as np
 
 from regapp.analysis.summary import equation_for
 from regapp.data import notation
-from regapp.files.report.content import notes_of, statistics_of
+from regapp.files.report.blocks import split
+from regapp.files.report.content import joint_freedom, notes_of, statistics_of
 from regapp.files.report.rows import source_name
-from regapp.files.workbook.cells import Value, rounded, shown_like
-from regapp.files.workbook.layout import Layout, Placed
+from regapp.files.workbook.cells import Value, shown_like
+from regapp.files.workbook.layout import FRONT_COLUMNS, Layout, Placed
 from regapp.files.workbook.live_formula import DATE_SLACK, LiveFormula, closed_formula, lookup_formula, pieces_for
+from regapp.files.workbook.parameters import write_parameters
 from regapp.progress import checkpoint
-
-# The columns to the left of the charts.
-WIDTH = 7
 
 
 def write_front(layout: Layout) -> None:
@@ -21,7 +20,7 @@ def write_front(layout: Layout) -> None:
     front.line(subject.title, "title")
     front.line(f"{source_name(subject.project)} · regapp {subject.version}", "note")
     _write_model(layout)
-    _write_parameters(layout)
+    write_parameters(layout)
     for each in layout.series:
         checkpoint()
         formula = closed_formula(each.fitted.fit, each.fitted.summary.parameters, each.cells)
@@ -43,31 +42,6 @@ def _write_model(layout: Layout) -> None:
     equations = {equation_for(each.project, each.fit) for each in fitted}
     if len(equations) == 1 and next(fitted[0].fit.forms(), None):
         front.paragraph(str(equations.pop()))
-
-
-def _write_parameters(layout: Layout) -> None:
-    """A shared parameter has one cell, to which those of the later series point."""
-    front, first = layout.front, layout.series[0]
-    if not any(each.fitted.summary.parameters for each in layout.series):
-        return
-    joint = first.fitted.result.outcome.joint
-    front.section("Parameters")
-    ends = [f"{layout.level} low", f"{layout.level} high"]
-    front.headings([*layout.leading, "Parameter"], ["Value", "Standard error", *ends], [""])
-    for each in layout.series:
-        summary = each.fitted.summary
-        for estimates, is_derived in ((summary.parameters, False), (summary.derived, True)):
-            for name, one in estimates.items():
-                value, *others = (rounded(number, one.se) for number in (one.value, one.se, one.low, one.high))
-                is_shared = bool(joint and name in joint.names)
-                if is_shared and name in first.cells:
-                    value = value._replace(formula=f"={first.cells[name]}")
-                if not is_derived:
-                    each.cells[name] = front.address(len(layout.leading) + 1)
-                remarks = {"derived": is_derived, "shared": is_shared, "fixed": one.is_fixed}
-                front.add([*layout.named(each), name, value, *others], ", ".join(filter(remarks.get, remarks)))
-    if joint:
-        front.paragraph(joint.comparison.sentence)
 
 
 def _write_pieces(layout: Layout, series: Placed) -> LiveFormula | None:
@@ -115,11 +89,10 @@ def _write_statistics(layout: Layout) -> None:
     front, figures = layout.front, [statistics_of(each.fitted) for each in layout.series]
     titles = list(dict.fromkeys(title for each in figures for title in each))
     front.section("Goodness of fit")
-    across = WIDTH - len(layout.leading) - 2
-    for start in range(0, len(titles), across):
-        if start:
+    for place, some in enumerate(split(titles, FRONT_COLUMNS - len(layout.leading) - 1)):
+        if place:
             front.line()
-        some = titles[start : start + across]
         front.headings(layout.leading, some)
         for each, own in zip(layout.series, figures, strict=True):
             front.add([*layout.named(each), *(cell(own.get(title)) for title in some)])
+    front.paragraph(joint_freedom(layout.subject))

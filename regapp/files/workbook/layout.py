@@ -10,6 +10,9 @@ from regapp.files.report.subject import Fitted, Subject
 from regapp.files.workbook.cells import Content, Scale, Tab, Value
 from regapp.files.workbook.live_formula import LiveFormula
 
+# Of the first sheet, to the left of the charts.
+FRONT_COLUMNS = 7
+
 
 @dataclass
 class Placed:
@@ -56,14 +59,14 @@ class Layout:
     def named(self, series: Placed) -> list[Content]:
         return [series.fitted.name] if self.leading else []
 
-    def place(self, series: Placed, point: Sequence[float]) -> list[Content]:
-        """The cells of a row, up to y."""
-        return [*self.named(series), *map(Scale.value, self.inputs, point)]
+    def estimate(self, series: Placed, y: float, formula: str = "") -> Value:
+        """A value of y that shows the digits which the series' scatter warrants, and at least two."""
+        return self.y.value(y, formula, min(series.fitted.summary.statistics.rmse, abs(y)))
 
     def fit_at(self, tab: Tab, series: Placed, point: Sequence[float], y: float) -> Value:
         """The curve's value for the next row, as a formula of that row's inputs wherever one holds."""
         formula = series.formula
         if formula is None or not formula.holds_at(point[0]):
-            return self.y.value(y)
+            return self.estimate(series, y)
         cells = [each.variable(tab.nearby(place)) for place, each in enumerate(self.inputs, len(self.leading))]
-        return self.y.value(y, formula.of(cells))
+        return self.estimate(series, y, formula.of(cells))

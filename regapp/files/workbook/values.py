@@ -6,7 +6,7 @@ from regapp.analysis.reading_off import MOST_VALUES
 from regapp.data.column import Column
 from regapp.files import results
 from regapp.files.report.readings import readings_of
-from regapp.files.workbook.cells import GENERAL, Content, Scale, Tab, Value
+from regapp.files.workbook.cells import Content, Scale, Tab, Value, rounded
 from regapp.files.workbook.layout import Layout, Placed
 from regapp.progress import checkpoint
 
@@ -36,18 +36,18 @@ def _write_points(layout: Layout, series: Placed) -> None:
         fit[has_x] = series.fitted.fit.values(list(values[has_x, :count].T))
     is_complete = has_x & np.isfinite(values[:, count])
     is_fitted = is_complete & ~np.isin(marks, NOT_FITTED)
-    # A spreadsheet would show the difference of two dates as a time of day.
-    shown_as, spans = "0.000" if layout.y.origin else GENERAL, []
+    rmse, spans = series.fitted.summary.statistics.rmse, []
     for chosen in (is_fitted, is_complete & ~is_fitted, ~is_complete):
         start = tab.row
         for line in np.column_stack([rows, fit, marks, values])[chosen]:
             checkpoint()
             row, y, mark, *numbers = line.tolist()
             point, (measured, *errors) = numbers[:count], numbers[count:]
-            residual = Value(measured - y, shown_as, f"={tab.nearby(layout.y_place)}-{tab.nearby(layout.y_place + 1)}")
+            difference = f"={tab.nearby(layout.y_place)}-{tab.nearby(layout.y_place + 1)}"
+            residual = rounded(measured - y, rmse)._replace(formula=difference)
             found = [layout.y.value(measured), layout.fit_at(tab, series, point, y), residual]
             status = "" if np.isnan(mark) else results.MARKS[int(mark)]
-            tab.add([*layout.place(series, point), *found, *errors, row + 1], status)
+            tab.add([*layout.named(series), *map(Scale.value, layout.inputs, point), *found, *errors, row + 1], status)
         spans.append(range(start, tab.row))
     series.points, series.left_out, _ = spans
 
@@ -65,14 +65,19 @@ def write_curves(layout: Layout) -> None:
         count = int(np.clip(POINTS_PER_BEND * (high - low) / fit.length_scale(view.along), FEWEST_POINTS, most))
         spaced = np.geomspace if view.log_x and low > 0 else np.linspace
         x = np.column_stack(each.fitted.project.along(spaced(low, high, count)))
-        for point, (y, *ends) in zip(x.tolist(), np.column_stack(fit.band(x, view.level)).tolist(), strict=True):
-            tab.add([*layout.place(each, point), layout.fit_at(tab, each, point, y), *map(layout.y.value, ends)])
+        steps = np.abs(np.diff(x, axis=0, prepend=x[1:2])).tolist()
+        for point, step, (y, *ends) in zip(
+            x.tolist(), steps, np.column_stack(fit.band(x, view.level)).tolist(), strict=True
+        ):
+            place = [scale.value(at, error=size) for scale, at, size in zip(layout.inputs, point, step, strict=True)]
+            heights = [layout.fit_at(tab, each, point, y), *(layout.estimate(each, end) for end in ends)]
+            tab.add([*layout.named(each), *place, *heights])
         each.curve = range(start, tab.row)
 
 
 def write_readings(layout: Layout) -> None:
-    def value(column: Column, number: float) -> Value:
-        return Scale(column, np.empty(0)).value(number)
+    def value(column: Column, number: float, error: float | None = None) -> Value:
+        return Scale(column, np.empty(0)).value(number, error=error)
 
     if not (tables := list(readings_of(layout.subject, MOST_VALUES))):
         return
@@ -89,5 +94,5 @@ def write_readings(layout: Layout) -> None:
             cells += [value(column, at) for (_, column), at in zip(table.given, row.given, strict=True)]
             for found, one in zip(table.found, row.found, strict=True):
                 numbers = (one.value, one.low, one.high) if found.title else (one.low, one.high)
-                cells += [value(found.column, each) for each in numbers]
+                cells += [value(found.column, each, one.se) for each in numbers]
             tab.add(cells, row.flag)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QColorDialog, QWidget
 
 from regapp.document.document import Document
 from regapp.project.style import Position, Where
-from regapp.scene.names import presentable
+from regapp.scene.names import presentable, series_title
 from regapp.ui.dialogs.dialog import Dialog
 from regapp.ui.plot import styling
 from regapp.ui.plot.looks import HOLLOW, NO_LINE, point_colour
@@ -111,7 +111,9 @@ class StyleDialog(Dialog):
         self._series.set_options((each.id, presentable(project, each.name)) for each in project.visible)
         self._series.show_value(active.id)
         self._form.setRowVisible(self._series, len(project.series) > 1)
-        self._label.setPlaceholderText(presentable(project, active.name) if len(project.series) > 1 else "Data")
+        self._label.setPlaceholderText(
+            presentable(project, series_title(project, active)) if len(project.series) > 1 else "Data"
+        )
         self._label.show_value(active.style.label)
         self._list_colours()
         for field, choice in self._looks.items():

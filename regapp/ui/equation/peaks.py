@@ -12,20 +12,21 @@ from regapp.analysis.outcome import FitOutcome
 from regapp.analysis.summary import FitSummary
 from regapp.data import notation
 from regapp.data.column import Column
+from regapp.data.units import titled
 from regapp.document.document import Document, Gesture
 from regapp.document.latest import Latest
+from regapp.fitting.meanings import PEAK_TITLES
 from regapp.fitting.nonlinear import Peaks
 from regapp.fitting.nonlinear.peak_curve import BASELINES
 from regapp.fitting.nonlinear.peaks import BASELINE, COUNT, Peak, peaks_in
 from regapp.fitting.parameter import Parameter
 from regapp.fitting.settings import AUTO
+from regapp.project.units import parameter_units
 from regapp.ui.equation.constraints import constrained_names, keeping
 from regapp.ui.equation.peak_handles import PeakHandles
 from regapp.ui.panels.slider import ValueSlider
 from regapp.ui.tabs.result_table import Cell, Contents, ResultTable, Row
 from regapp.ui.widgets import Choice, Staleness, button, check, column, label, literal_tip, row
-
-HEADINGS = ("Peak", "Position", "Height", "FWHM", "Area")
 
 
 class PeaksControls(QWidget):
@@ -110,7 +111,10 @@ class PeaksTab(QWidget):
                 cells[1] = replace(cells[1], text=notation.value(x, peak.position.value))
                 cells[3] = replace(cells[3], text=notation.distance(x, peak.fwhm.value))
             rows.append(Row(cells))
-        self.table.show_contents(Contents(HEADINGS, rows))
+        summary = self._summary.value
+        units = parameter_units(self._document.project, summary.fit) if summary and rows and not x.is_date else {}
+        headings = [titled(PEAK_TITLES[kind], units.get(f"{kind}1", "")) for kind in Peak._fields]
+        self.table.show_contents(Contents(["Peak", *headings], rows))
         self._age.renewed()
 
     def _show_age(self, is_current: bool) -> None:

@@ -14,6 +14,7 @@ from regapp.document.tasks import Policy, Tasks
 from regapp.fitting.linear.polynomial import Polynomial
 from regapp.fitting.suggest import Suggestion, ranked, score_meaning, suggestions
 from regapp.fitting.suggest.offer import FarBetter, far_better
+from regapp.scene.names import series_title
 from regapp.ui.equation.gallery import Gallery, Tile
 from regapp.ui.equation.thumbnail import Thumbnail
 from regapp.ui.plot.banner import Banner, Offer
@@ -68,10 +69,10 @@ class SuggestButton(QPushButton):
     def _finish(self) -> None:
         self._lay_out()
         if self._gallery:
-            series = self._document.project.series
+            project = self._document.project
             parts = [score_meaning(ranked(self._pictures))]
-            if len(series) > 1:
-                parts.append(f"This is for {self._document.project.active.name}.")
+            if len(project.series) > 1:
+                parts.append(f"This is for {series_title(project, project.active)}.")
             if self._shown and self._shown[0].is_sampled:
                 parts.append(f"Judged on {self._shown[0].fit.n:,} of the points.")
             self._gallery.footer.setText(" ".join(parts))

@@ -11,7 +11,9 @@ from regapp.analysis.summary import FitSummary
 from regapp.data import notation
 from regapp.document.document import Document
 from regapp.document.latest import Latest
+from regapp.fitting.meanings import definitions_of
 from regapp.fitting.parameter import Parameter
+from regapp.project.units import parameter_units
 from regapp.ui.equation.constraints import ConstraintsPopup, adjustable, constrained, constrained_names
 from regapp.ui.equation.scrubbing import ValueLabel
 from regapp.ui.widgets import Staleness, check, label, literal_tip, named
@@ -87,9 +89,12 @@ class ParametersPanel(QWidget):
             self._rows.append(self._new_row(len(self._rows)))
         can_share = len(project.series) > 1 and bool(listed)
         can_fix = bool(model and listed) and (not summary or summary.fit.model.kind == project.model.kind)
+        units = parameter_units(project, summary.fit) if summary and summary.parameters else {}
+        definitions = definitions_of(summary.fit) if summary else {}
         for row, (name, parameter) in zip(self._rows, self._listed, strict=False):
             is_own = name not in derived
-            self._fill(row, name, parameter, can_share and is_own, can_fix and is_own)
+            self._fill(row, name, parameter, units.get(name, ""), can_share and is_own, can_fix and is_own)
+            row.name.setToolTip(literal_tip(f"{name} = {definitions[name]}" if name in definitions else ""))
         for row in self._rows[len(self._listed) :]:
             for each in row.widgets:
                 each.hide()
@@ -118,7 +123,7 @@ class ParametersPanel(QWidget):
             self._grid.addWidget(each, 2 * index + 1, place)
         return row
 
-    def _fill(self, row: _Row, name: str, parameter: Parameter, can_share: bool, can_fix: bool) -> None:
+    def _fill(self, row: _Row, name: str, parameter: Parameter, unit: str, can_share: bool, can_fix: bool) -> None:
         project = self._document.project
         model = adjustable(project.model) if can_fix else None
         fixed = dict(model.fix).get(name) if model else None
@@ -126,12 +131,14 @@ class ParametersPanel(QWidget):
             # The fit follows a dragged value a moment later.
             parameter = Parameter(fixed, math.nan, math.nan, math.nan, is_fixed=True)
         interval = notation.interval(parameter.low, parameter.high, parameter.se)
-        tip = f"{parameter.value!r}. {self._percent} confidence: {interval}" if interval else repr(parameter.value)
+        tip = f"{parameter.value!r} {unit}".strip()
+        if interval:
+            tip += f". {self._percent} confidence: {interval}"
         row.name.setText(name)
         row.value.stand_for(name, parameter if model else None)
         text = notation.plus_minus(parameter.value, parameter.se)
         named(row.value, f"Value of {name}", text=text, toolTip=literal_tip(tip), visible=True)
-        named(row.interval, f"Interval of {name}", text=interval, toolTip=literal_tip(tip))
+        named(row.interval, f"Interval of {name}", text=f"{interval} {unit}".strip(), toolTip=literal_tip(tip))
         named(row.share, f"Share {name}", checked=name in project.shared, visible=can_share)
         named(row.fix, f"Fix {name}", checked=fixed is not None, visible=can_fix)
         is_bounded = bool(model and name in dict(model.bounds))

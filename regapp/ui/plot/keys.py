@@ -8,7 +8,7 @@ from regapp.project.series import Series
 from regapp.scene.cloud import Density
 from regapp.scene.groups import PointStyle
 from regapp.scene.markup import parse
-from regapp.scene.names import presentable
+from regapp.scene.names import presentable, series_title
 from regapp.ui.plot.legend import Key
 from regapp.ui.plot.looks import NO_LINE, curve_colour, drawn_colour, kept_colour, line_pattern, symbol_for
 from regapp.ui.plot.picture import CONFIDENCE_OPACITY, FEW_SERIES, PREDICTION_OPACITY, Picture
@@ -42,7 +42,7 @@ def legend_keys(picture: Picture, colours: Colours) -> list[Key]:
         keys.append(Key("True curve", colours.muted, line="dashed"))
     for curve in picture.kept_curves:
         assert curve.kept
-        label = curve.label if is_alone else f"{curve.series.name}: {curve.label}"
+        label = curve.label if is_alone else f"{series_title(project, curve.series)}: {curve.label}"
         keys.append(Key(label, kept_colour(curve.kept.id, colours)))
     keys += [Key(drawn.label, drawn_colour(index, colours)) for index, drawn in picture.drawn_curves]
     return [_worded(project, key) for key in keys]
@@ -79,7 +79,7 @@ def _series_keys(picture: Picture, colours: Colours) -> list[Key]:
         # Their colours repeat, so a list could not tell them apart.
         return [Key(f"{len(listed):,} series", colours.muted, marker=Symbol("o", 7, colours.muted))]
     fitted = {each.series.id for each in picture.own_curves}
-    return [_series_key(project, each, each.name, colours, each.id in fitted) for each in listed]
+    return [_series_key(project, each, series_title(project, each), colours, each.id in fitted) for each in listed]
 
 
 def _series_key(project: Project, series: Series, label: str, colours: Colours, has_curve: bool) -> Key:

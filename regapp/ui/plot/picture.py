@@ -10,6 +10,7 @@ from PySide6.QtCore import QRectF
 from regapp.arrays import Floats
 from regapp.project.project import DrawnCurve, Project
 from regapp.project.series import Series
+from regapp.project.units import title_with_units
 from regapp.project.view import PlotKind
 from regapp.scene.cloud import Box, Density, Markers
 from regapp.scene.curves import Curve
@@ -48,10 +49,11 @@ OUTSIDE_GREY = "#9aa3b0"
 
 def default_titles(project: Project) -> tuple[str, str]:
     """Of the two axes, from the columns' names."""
-    plot = project.plot
-    x_title = f"predicted {project.y_column.title}" if plot is PlotKind.ACTUAL else project.x_column.title
+    plot, x_title = project.plot, title_with_units(project.sheet, project.roles.inputs[project.view.along])
+    if plot is PlotKind.ACTUAL:
+        x_title = f"predicted {project.y_column.title}"
     if len(project.roles.inputs) == 1:
-        y_title = ", ".join(project.sheet.columns[key].title for key in project.choice.outputs)
+        y_title = ", ".join(title_with_units(project.sheet, key) for key in project.choice.outputs)
     elif plot is PlotKind.SURFACE:
         y_title = project.input_columns[1 - project.view.along].title
     elif plot is PlotKind.CURVE:

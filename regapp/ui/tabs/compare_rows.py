@@ -4,9 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from regapp.analysis.comparison import SeriesFit
+from regapp.analysis.comparison import SeriesFit, common_units
 from regapp.analysis.summary import FitSummary, summarise
 from regapp.data import notation
+from regapp.data.units import titled
 from regapp.progress import checkpoint
 from regapp.project.project import Project
 from regapp.ui.plot.looks import curve_colour, drawn_colour, kept_colour
@@ -26,13 +27,13 @@ def comparison_contents(project: Project, fits: Sequence[SeriesFit], palette: Co
     compares_models = bool(project.kept or project.drawn)
     headings = ["Model", *scores, *parameters] if compares_models else [*parameters, *scores, "Model"]
     headings = [*(["Series"] if len(project.series) > 1 else []), *headings, "Notes"]
+    start = headings.index("Model") + 1 + len(scores) if compares_models else len(project.series) > 1
     best = _best(project, fits, summaries) if compares_models else None
 
     def row_of(
         cells: dict[str, Cell], values: dict[str, Cell], subject: object, swatch: str, is_ticked: bool | None = None
     ) -> Row:
         """Parameters are apart from the other cells, since one may be called n."""
-        start = headings.index("Model") + 1 + len(scores) if compares_models else len(project.series) > 1
         placed = [
             (values if start <= place < start + len(parameters) else cells).get(name, Cell())
             for place, name in enumerate(headings)
@@ -60,6 +61,8 @@ def comparison_contents(project: Project, fits: Sequence[SeriesFit], palette: Co
             "Notes": Cell("Kept as drawn, with the error that it had then."),
         }
         rows.append(row_of(cells, {}, drawn, drawn_colour(index, palette)))
+    units = common_units(project, fits, summaries)
+    headings[start : start + len(parameters)] = [titled(name, units.get(name, "")) for name in parameters]
     if len(project.series) > 1:
         headings[0] = project.series_heading
     if any(each.is_tuned_on_test for each in known):

@@ -92,6 +92,18 @@ def test_series_get_a_row_each_and_the_test_of_sharing(fit):
         v_max = each["parameters"]["Vmax"]
         assert [each["name"], notation.plus_minus(v_max["value"], v_max["se"])] in [row[:2] for row in page.rows]
     assert "F(1, 56)" in page.text and "with Km shared" in page.text
+    assert "3 free parameters, so 57 residual degrees of freedom" in page.text and "efficiency = Vmax/Km" in page.text
+
+
+def test_each_peak_has_a_row_under_its_units(fit, folder):
+    x = np.linspace(0, 10, 200)
+    y = 1 + 5 * np.exp(-((x - 3) ** 2)) + 2 * np.exp(-((x - 7) ** 2)) + np.random.default_rng(0).normal(0, 0.05, 200)
+    np.savetxt(folder / "run.csv", np.column_stack([x, y]), delimiter=",", header="t (min),A (mAU)", comments="")
+    result = fit("run.csv --model gaussian-peaks --report r.html --json")
+    rows, area = Page().rows, result["derived"]["area2"]
+    assert rows[0] == ["Peak", "Position (min)", "Height (mAU)", "FWHM (min)", "Area (mAU·min)"]
+    assert (rows[2][0], rows[2][-2]) == ("2", notation.plus_minus(area["value"], area["se"]))
+    assert (rows[4][0], rows[4][-1]) == ("baseline", "mAU")
 
 
 def test_all_that_was_done_to_the_rows_is_told(fit):

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import zipfile
@@ -57,7 +58,7 @@ def test_a_spreadsheet_works_out_the_same_curve_from_the_formulas(fit, folder):
         # This drops the values that were stored with the formulas.
         openpyxl.load_workbook(name).save(f"bare/{name}")
     moved = openpyxl.load_workbook("shared.xlsx")
-    row_of(moved["Fit"], "wt", "Km")[2].value = 7
+    row_of(moved["Fit"], "wt")[2].value = 7
     moved.save("bare/moved.xlsx")
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "done", *Path("bare").iterdir()]
@@ -71,7 +72,7 @@ def test_a_spreadsheet_works_out_the_same_curve_from_the_formulas(fit, folder):
             expected, found = (numbers(column(book, sheet, heading)) for book in (ours, theirs))
             assert_allclose(found, expected, rtol=0, atol=scale * (2e-4 if "Pieces" in ours else 1e-6), err_msg=name)
     moved = openpyxl.load_workbook("done/moved.xlsx", data_only=True)
-    t, v_max = numbers(column(moved, "Data", "t")), row_of(moved["Fit"], "ko", "Vmax")[2].value
+    t, v_max = numbers(column(moved, "Data", "t")), row_of(moved["Fit"], "ko")[1].value
     assert_allclose(column(moved, "Data", "Fitted")[30:], (v_max * t / (7 + t))[30:])
 
 
@@ -88,6 +89,18 @@ def test_the_formula_is_made_of_the_parameters_cells(fit):
     assert column(book, "Data", "Status") == [None] * 54 + ["test"] * 6
     assert row_of(book["Read off"], 4)[1].value == pytest.approx(np.polyval(expected, 4))
     assert len(book["Fit"]._charts) == 2
+
+
+def test_each_series_has_a_row_and_cells_show_few_of_their_digits(fit):
+    result = fit("lab.csv --x t --y rate --by kind --model michaelis-menten --workbook w.xlsx --json")
+    book = openpyxl.load_workbook("w.xlsx", data_only=True)
+    for heading, part in (("Km", "value"), ("Km SE", "se")):
+        assert_allclose(
+            column(book, "Parameters", heading), [each["parameters"]["Km"][part] for each in result["series"]]
+        )
+    assert row_of(book["Fit"], "ko")[2].value == column(book, "Parameters", "Km")[1]
+    worked_out = [*book["Data"][2][3:5], *book["Curve"][3][1:7]]
+    assert all(re.fullmatch(r"0\.0{2,4}", cell.number_format) for cell in worked_out)
 
 
 def test_a_curve_with_no_formula_has_its_values_and_says_so(fit):

@@ -1,0 +1,74 @@
+"""A report's tables of parameters: a row for each parameter, or else for each series or peak."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from regapp.data import notation
+from regapp.data.units import titled
+from regapp.files.report.blocks import Block, Cell, Paragraph, Table, percent, split
+from regapp.files.report.subject import Fitted, Subject
+from regapp.fitting.meanings import PEAK_TITLES, peak_names
+from regapp.fitting.parameter import Parameter
+
+# So many columns of estimates fit across a page beside the series' names.
+ESTIMATES_ACROSS = 5
+
+Row = tuple[Sequence[str], Mapping[str, Cell]]
+"""What the row is of, and its estimates by their headings."""
+
+
+def parameter_blocks(subject: Subject) -> Iterator[Block]:
+    fitted, interval = subject.fitted, f"{percent(subject.project.view.level)} confidence interval"
+    caption = f"Estimate ± standard error, and beneath it the {interval}"
+    leading = [subject.project.series_heading] if subject.has_series else []
+    yield from _across([*leading, "Peak"], [row for each in fitted for row in _peak_rows(subject, each)], caption)
+    if subject.has_series:
+        rows = [([each.name], _headed(subject, _apart_from_peaks(each))) for each in fitted]
+        yield from _across(leading, rows, caption)
+    elif estimates := _apart_from_peaks(fitted[0]):
+        has_units = any(subject.units[name] for name in estimates)
+        headings = ["Parameter", "Estimate ± standard error", interval, "Unit"][: 3 + has_units]
+        listed = [[name, *cell, subject.units[name]][: len(headings)] for name, cell in estimates.items()]
+        yield Table(headings, listed, (1, 2))
+    if subject.definitions:
+        yield Paragraph(subject.definitions)
+    if joint := fitted[0].result.outcome.joint:
+        yield Paragraph(f"Against separate fits, {joint.comparison.sentence}")
+
+
+def _across(leading: Sequence[str], rows: Sequence[Row], caption: str) -> Iterator[Table]:
+    headings = list(dict.fromkeys(heading for _, cells in rows for heading in cells))
+    for some in split(headings, ESTIMATES_ACROSS):
+        cells: list[list[str | Cell]] = [[*names, *(own.get(each, "") for each in some)] for names, own in rows]
+        yield Table([*leading, *some], cells, range(len(leading), len(leading) + len(some)), caption)
+        caption = "Continued"
+
+
+def _peak_rows(subject: Subject, fitted: Fitted) -> Iterator[Row]:
+    estimates, series = _estimates(fitted), [fitted.name] if subject.has_series else []
+    for number, names in enumerate(peak_names(fitted.fit), 1):
+        known = {kind: name for kind, name in names.items() if name in estimates}
+        cells = {titled(PEAK_TITLES[kind], subject.units[name]): estimates[name] for kind, name in known.items()}
+        yield [*series, str(number)], cells
+
+
+def _apart_from_peaks(fitted: Fitted) -> dict[str, Cell]:
+    of_peaks = {name for names in peak_names(fitted.fit) for name in names.values()}
+    return {name: cell for name, cell in _estimates(fitted).items() if name not in of_peaks}
+
+
+def _headed(subject: Subject, estimates: Mapping[str, Cell]) -> dict[str, Cell]:
+    joint = subject.fitted[0].result.outcome.joint
+    return {
+        titled(f"{name} (shared)" if joint and name in joint.names else name, subject.units[name]): cell
+        for name, cell in estimates.items()
+    }
+
+
+def _estimates(fitted: Fitted) -> dict[str, Cell]:
+    return {name: _estimate(each) for name, each in (fitted.summary.parameters | fitted.summary.derived).items()}
+
+
+def _estimate(each: Parameter) -> Cell:
+    if each.is_fixed:
+        return Cell(notation.number(each.value, 12), "fixed")
+    return Cell(notation.plus_minus(each.value, each.se), notation.interval(each.low, each.high, each.se))
