@@ -181,7 +181,7 @@ class LiveFit(QObject):
 
     def _show(self, displayed: DisplayedFit) -> None:
         outcome, is_new = displayed.outcome, displayed.outcome is not self.outcome.value
-        self._tasks.hurry(FRAME / 3)
+        self._tasks.hurry(FRAME / 2)
         keeps_last = _is_half_typed(outcome, self.curve.value.outcome)
         self.outcome.value, self.outcome.request = outcome, outcome.request
         if not keeps_last:
@@ -247,6 +247,7 @@ class LiveFit(QObject):
                 return partial(self._take_validation, None, question)
 
         def steps() -> Iterator[Callable[[], None]]:
+            self._tasks.wait_for_frame()
             yield partial(self._take_equation, equation_for(project, fit), request)
             if data.n > MANY_POINTS:
                 linger(PAUSE)

@@ -70,6 +70,15 @@ class Tasks(QObject):
         """A frame is being made, and will be for about this long."""
         self._hurry_ends = time.monotonic() + seconds
 
+    def frame_is_drawn(self) -> None:
+        self._hurry_ends = 0.0
+
+    def wait_for_frame(self) -> None:
+        """On another thread: lets the frame that is being made be drawn first, since both need the interpreter."""
+        ends = self._hurry_ends
+        while time.monotonic() < min(ends, self._hurry_ends):
+            time.sleep(0.001)
+
     @property
     def is_idle(self) -> bool:
         return all(lane.worker.is_idle for lane in self.lanes) and not self.undelivered

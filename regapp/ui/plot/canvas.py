@@ -244,3 +244,5 @@ class Canvas(Plot):
             painter.qt.setPen(QColor(colours.accent))
             painter.qt.setBrush(faded(colours.accent, 0.12))
             painter.qt.drawRect(self.rubber_band)
+        if self._outcome.is_current:
+            self._tasks.frame_is_drawn()
