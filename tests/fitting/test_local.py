@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from regapp import Dataset, FitError, LocalRegression
+from regapp import Dataset, FitError, LocalRegression, Loess
 from regapp.fitting.local.tree import has_tree
 from tests.reference import SPREADS, exact_lwr, lwr_weights, noisy_wave, plain_lwr
 
@@ -93,6 +93,16 @@ def test_auto_is_as_good_as_a_fine_grid(kind, n):
     data = Dataset(*noisy_wave(kind, n, seed=3))
     grid = [LocalRegression(tau).fit(data).statistics.loo_rmse for tau in np.geomspace(0.01, 50, 50)]
     assert LocalRegression().fit(data).statistics.loo_rmse <= 1.01 * min(grid)
+
+
+@pytest.mark.parametrize("model", [LocalRegression(), LocalRegression(degree=2), Loess()], ids=str)
+def test_on_uneven_x_the_search_goes_on_to_a_fine_cycle(model):
+    random = np.random.default_rng(4)
+    x = random.normal(5, 1.5, 6000)
+    truth = np.sin(x) + 0.3 * np.sin(60 * x)
+    fit = model.fit(Dataset(x, truth + random.normal(0, 0.1, len(x))))
+    inner = np.abs(x - 5) < 2
+    assert np.std((fit.predict(x) - truth)[inner]) < 0.05
 
 
 def test_auto_finds_a_fine_cycle_under_a_broad_one():

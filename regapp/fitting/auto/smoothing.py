@@ -1,9 +1,10 @@
 """Chooses how much a smoother smooths: its τ or span."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,7 @@ FLOOR = 2e-7
 # Each round halves the step about the best value, and on smaller data about other dips of the error too.
 ROUNDS = 3
 ROUNDS_FOR_DIPS = 6
+ROUNDS_FOR_STRAY = 2
 MOST_FOR_DIPS = 20_000
 # On large data in several inputs each trial is slow, and its sample too rough to tell closer values apart.
 ROUNDS_IN_SEVERAL_INPUTS = 1
@@ -36,9 +38,16 @@ MOST_LEVELS_TO_SWING = 500
 CHANCE = 0.01
 
 
+class Grid(NamedTuple):
+    """Values in a geometric series, smoothest first. A stray x can hide narrow dips of the error between them."""
+
+    values: Sequence[float]
+    has_narrow_dips: bool = False
+
+
 def choose_smoothing(
     data: Dataset,
-    values: Sequence[float],
+    grid: Grid,
     trials: Trials,
     fit: Callable[[Dataset, float], Fit],
     *,
@@ -46,7 +55,7 @@ def choose_smoothing(
     noise: str,
     name: str,
 ) -> Validation:
-    """Searches about a geometric grid of `values`, smoothest first, of the setting called `name`.
+    """Searches about a grid of the setting called `name`.
 
     `default` stands when no value has a score.
     """
@@ -60,10 +69,10 @@ def choose_smoothing(
         return looks.fault(fit(data, value))
 
     on_data = cache(trials(data))
-    scored, best = _search(criterion, values, trials(criterion.points) if replicates else on_data, fault, default)
+    scored, best = _search(criterion, grid, trials(criterion.points) if replicates else on_data, fault, default)
     if best in scored and _are_independent(criterion, on_data(best)):
         criterion = Criterion(data)
-        scored, best = _search(criterion, values, on_data, fault, default)
+        scored, best = _search(criterion, grid, on_data, fault, default)
     validation = criterion.validation({value: on_data(value) for value in scored}, scored, best)
 
     lowest = validation.values[np.nan_to_num(validation.loo_rmse, nan=np.inf).argmin()]
@@ -88,7 +97,7 @@ def _are_independent(criterion: Criterion, trial: Trial) -> bool:
 
 def _search(
     criterion: Criterion,
-    grid: Sequence[float],
+    grid: Grid,
     trial: Callable[[float], Trial],
     fault: Callable[[float], float],
     default: float,
@@ -107,7 +116,14 @@ def _search(
         faults = [fault(value) if math.isfinite(scores[value]) else math.inf for value in values]
         return np.array(values), np.where(np.isfinite(errors) & acceptable(faults), np.maximum(errors, 0), np.inf)
 
-    values, errors = extend(grid)
+    def halve(steps: Iterable[int]) -> tuple[Floats, Floats]:
+        """Tries the middle of each of these steps, from one value to the next."""
+        return extend([math.sqrt(values[step]) * math.sqrt(values[step + 1]) for step in sorted(steps)])
+
+    values, errors = extend(grid.values)
+    for _ in range(ROUNDS_FOR_STRAY if grid.has_narrow_dips else 0):
+        # No score falls below the training error.
+        values, errors = halve(step for step, value in enumerate(values[1:]) if trials[value].rss < errors.min())
     if np.isinf(errors).all():
         return trials, default
     rounding, n = criterion.rounding(FLOOR), criterion.points.n
@@ -118,8 +134,7 @@ def _search(
         places = [int(np.argmax(errors <= errors.min() + rounding))] if round_ < ROUNDS else []
         if n <= MOST_FOR_DIPS:
             places += _dips(errors, np.array([trials[value].rss for value in values]))
-        steps = {step for place in places for step in (place - 1, place) if 0 <= step < len(values) - 1}
-        values, errors = extend([math.sqrt(values[step]) * math.sqrt(values[step + 1]) for step in sorted(steps)])
+        values, errors = halve({step for place in places for step in (place - 1, place) if 0 <= step < len(values) - 1})
 
     margins = np.full(len(values), errors.min() * min(TIE, 1 / criterion.data.n))
     if criterion.drift:

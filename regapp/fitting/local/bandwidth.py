@@ -35,11 +35,11 @@ def tau_range(data: Dataset) -> tuple[float, float]:
 def tau_grid(data: Dataset, step: float) -> list[float]:
     """Values of τ about a factor `step` apart, from wide to narrow."""
     low, high = tau_range(data)
-    count = min(MOST_GRID_STEPS, math.ceil(math.log(high / low, step))) * (4 if _has_stray(data) else 1)
+    count = min(MOST_GRID_STEPS, math.ceil(math.log(high / low, step)))
     return [float(tau) for tau in np.geomspace(high, low, count + 1)]
 
 
-def _has_stray(data: Dataset) -> bool:
+def has_stray(data: Dataset) -> bool:
     """Whether an outermost x lies far from the rest, in data small enough for that one point's error to count."""
     if len(data.names) > 1 or not 3 < data.n <= MOST_FOR_DIPS:
         return False

@@ -6,9 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from regapp.arrays import Floats
-from regapp.data.block import PointBlock, Points
+from regapp.data.block import PointBlock
 from regapp.data.dataset import Dataset
 from regapp.fitting.auto.bins import Bins, bins_of
+from regapp.fitting.local.fine_detail import POINTS_SEARCHED, is_only_noise
 from regapp.fitting.validation import Trial
 
 # The kernel is taken as constant across a bin. With τ this many bins wide, that widens it by under 0.5 %.
@@ -18,9 +19,6 @@ LEAST_BINS = 128
 REACH = 5.5
 # A point with more leverage stands nearly alone, and its error left out needs the exact route.
 MOST_LEVERAGE = 0.3
-# How many points are searched for detail finer than the bins, and how many standard errors show that there is some.
-POINTS_SEARCHED = 20_000
-SURE = 3
 
 
 class BinnedTrials:
@@ -48,10 +46,10 @@ class BinnedTrials:
             if self.is_finished:
                 return Trial(math.nan, math.nan, math.nan)
         if self.exact is None:
-            # The exact route measures narrow τ against wider ones, which it must have met.
+            # The exact route measures narrow τ against a wider one, which it must have met.
             self.exact = self.make_exact()
-            for wider in self.made:
-                self.exact(wider)
+            if self.made:
+                self.exact(min(self.made))
         return self.exact(tau)
 
     def _has_nothing_finer(self) -> bool:
@@ -64,9 +62,8 @@ class BinnedTrials:
         points = Dataset.of(*map(PointBlock, pieces)).points
         if len(points.y) < 1000:
             return False
-        misses = _squared_misses(points.take(np.argsort(points.inputs[0])))
-        doubt = misses.std() / math.sqrt(len(misses))
-        return bool(misses.mean() + SURE * doubt > squares[is_searched].sum() / len(misses))
+        points = points.take(np.argsort(points.inputs[0]))
+        return is_only_noise(squares[is_searched].sum() / len(points.y), points, np.arange(1, len(points.y) - 1))
 
 
 def _errors(bins: Bins, tau: float) -> Floats | None:
@@ -93,12 +90,3 @@ def _errors(bins: Bins, tau: float) -> Floats | None:
         return None
     rss = np.maximum(wyy + level * (level * w + 2 * slope * wu - 2 * wy) + slope * (slope * wuu - 2 * wuy), 0)
     return np.array([rss, rss / (1 - leverage) ** 2, df])
-
-
-def _squared_misses(points: Points) -> Floats:
-    """Each sorted point's miss of the line between its neighbours, squared and scaled to the noise's variance."""
-    x, y, w = points.inputs[0], points.y, points.each_weight
-    gap = x[2:] - x[:-2]
-    share = np.divide(x[1:-1] - x[:-2], gap, out=np.full(len(gap), 0.5), where=gap > 0)
-    misses = (y[1:-1] - y[:-2]) - share * (y[2:] - y[:-2])
-    return np.asarray(misses**2 / (1 / w[1:-1] + (1 - share) ** 2 / w[:-2] + share**2 / w[2:]))

@@ -10,9 +10,9 @@ import numpy as np
 from regapp.data import notation
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
-from regapp.fitting.auto.smoothing import choose_smoothing
+from regapp.fitting.auto.smoothing import Grid, choose_smoothing
 from regapp.fitting.fit import Fit
-from regapp.fitting.local.bandwidth import FEW_POINTS, tau_grid, tau_range, trials_of
+from regapp.fitting.local.bandwidth import FEW_POINTS, has_stray, tau_grid, tau_range, trials_of
 from regapp.fitting.local.binning import LEAST_PER_CELL, LEAST_POINTS, MOST_CELLS
 from regapp.fitting.local.fit import LocalFit, MultivariateFit
 from regapp.fitting.local.multivariate import MOST_ROBUST_POINTS, MultivariateSmoother
@@ -106,7 +106,7 @@ class LocalRegression(Model[Fit]):
         def fit(points: Dataset, tau: float) -> Fit:
             return self.with_tuning(tau)._fit(points)
 
-        grid = tau_grid(data, step)
+        grid = Grid(tau_grid(data, step), has_narrow_dips=has_stray(data))
         return choose_smoothing(data, grid, self._trials, fit, default=default, noise=self.noise, name="τ")
 
     def _trials(self, data: Dataset) -> Callable[[float], Trial]:

@@ -8,6 +8,7 @@ import numpy as np
 from regapp.arrays import Floats, Ints, Mask, runs
 from regapp.data.dataset import Dataset
 from regapp.fitting.local.chebyshev import ORDER
+from regapp.fitting.local.fine_detail import POINTS_SEARCHED, is_only_noise
 from regapp.fitting.local.smoother import LocalSmoother
 from regapp.fitting.local.tree import Cover, Tree
 from regapp.fitting.validation import Trial
@@ -20,6 +21,8 @@ LONGEST_STEP = 3
 SAMPLE = 1500
 # A sample vouches for a gain of this many standard errors.
 SURE = 3
+# The search toward narrower values may end at one that loses by this share.
+CLEARLY_WORSE = 0.002
 
 
 def trials_of(data: Dataset, smoother_for: Callable[[float], LocalSmoother]) -> Callable[[float], Trial]:
@@ -40,9 +43,32 @@ class _Scorer:
         self.smoother_for, self.sample = smoother_for, data.sample(SAMPLE)
         self.in_full: dict[float, Trial] = {}
         self.anchors: dict[float, Floats] = {}
+        self.n = data.n
+        self.made: dict[float, Trial] = {}
+        self.last_useful = 0.0
 
     def __call__(self, value: float) -> Trial:
+        if value < self.last_useful:
+            return Trial(math.nan, math.nan, math.nan)
         smoother = self.smoother_for(value)
+        trial = self.made[value] = self._scored(smoother, value)
+        if value == min(self.made) and self._is_too_narrow(smoother, trial):
+            self.last_useful = value
+        return trial
+
+    def _is_too_narrow(self, smoother: LocalSmoother, trial: Trial) -> bool:
+        """Whether it would lose even with no point standing alone, and there is no finer detail to find."""
+        if not self._gcv(trial) > (1 + CLEARLY_WORSE) * min(map(self._gcv, self.made.values())):
+            return False
+        points = max((tree.sorted for tree in smoother.trees), key=lambda each: len(each.y))
+        rows = np.arange(1, len(points.y) - 1, 1 + len(points.y) // POINTS_SEARCHED)
+        return is_only_noise(math.sqrt(trial.rss * self._gcv(trial)) / self.n, points, rows)
+
+    def _gcv(self, trial: Trial) -> float:
+        """The leave-one-out sum of squares if every point had the same leverage."""
+        return trial.rss / max(1 - trial.df / self.n, 1e-3) ** 2
+
+    def _scored(self, smoother: LocalSmoother, value: float) -> Trial:
         if most := self._most_stand_ins(value):
             covers = [_cover(smoother, tree) for tree in smoother.trees]
             if sum(len(cover[0]) for cover in covers) * ORDER <= most:

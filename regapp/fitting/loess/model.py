@@ -6,7 +6,7 @@ from typing import ClassVar, Literal, Self
 from regapp.data import notation
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
-from regapp.fitting.auto.smoothing import choose_smoothing
+from regapp.fitting.auto.smoothing import Grid, choose_smoothing
 from regapp.fitting.fit import Fit
 from regapp.fitting.local.model import LOCAL, LOCAL_DEGREE
 from regapp.fitting.local.scoring import trials_of
@@ -78,7 +78,7 @@ class Loess(Model[LoessFit]):
     def _validate(self, data: Dataset) -> Validation:
         return choose_smoothing(
             data,
-            span_grid(data, self.degree),
+            Grid(span_grid(data, self.degree)),
             lambda points: trials_of(points, lambda span: LoessSmoother(points, span, self.degree)),
             lambda points, span: self.with_tuning(span)._fit(points),
             # Fitting once raises what would stop every span.
