@@ -17,6 +17,8 @@ from regapp.scene.support import supported
 
 # The least and most pixels from one sample to the next.
 SPACING = 1.0, 3.0
+# A local fit is slow to sample, but cannot bend within its window. A wide one may be sampled this much more thinly.
+SMOOTH_SPACING, SAMPLES_PER_BEND = 7.0, 4
 # With this few points the curve is also sampled at each, so that it is seen to pass through them.
 FEW_POINTS = 100
 FINEST_SAMPLES = 60_000
@@ -48,7 +50,10 @@ def trace_of(
     """
     view, most = project.view, min(most, fit.quick_queries)
     step = fit.length_scale(view.along) / 1.5 * scale.pixels / (scale.high - scale.low)
-    count = int(min(scale.pixels / np.clip(step, *SPACING) + 2, most))
+    spacing = float(np.clip(step, *SPACING))
+    if fit.is_smoother and not scale.log:
+        spacing = float(np.clip(step / SAMPLES_PER_BEND, spacing, SMOOTH_SPACING))
+    count = int(min(scale.pixels / spacing + 2, most))
     is_sketch = step < SPACING[0] / 2 and count < most
     each = int(np.clip(2 / step, 1, FINEST_SAMPLES / count)) if is_sketch and fine else 1
     # Evenly spaced samples of a quick wave would show a slow one that is not there.
