@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from regapp.data import notation
 from regapp.document.document import Document
-from regapp.fitting.model import Model
 from regapp.fitting.nonlinear import NonlinearModel
+from regapp.fitting.nonlinear.narrowing import adjustable
 from regapp.ui.widgets import Field, form, heading, row
 
 M = TypeVar("M", bound=NonlinearModel)
@@ -20,11 +20,6 @@ M = TypeVar("M", bound=NonlinearModel)
 FIELDS = ("fix", "bounds", "start")
 OPEN = -math.inf, math.inf
 FIELD_WIDTH = 84
-
-
-def adjustable(model: Model[Any]) -> NonlinearModel | None:
-    """The model, if it is of the family whose parameters can be constrained."""
-    return model if isinstance(model, NonlinearModel) else None
 
 
 def constrained(model: M, field: str, name: str, value: Any) -> M:

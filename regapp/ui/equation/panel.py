@@ -9,8 +9,9 @@ from regapp.analysis.outcome import FitOutcome
 from regapp.document.document import Document, Gesture
 from regapp.document.latest import Latest
 from regapp.expression.parsing import NAME
-from regapp.fitting.nonlinear import PEAK_SHAPES, Equation, Peaks
+from regapp.fitting.nonlinear import PEAK_SHAPES, Equation
 from regapp.fitting.nonlinear.equation import EQUATION
+from regapp.fitting.nonlinear.narrowing import as_equation, as_peaks
 from regapp.ui.equation.constraints import keeping
 from regapp.ui.equation.library import SaveDialog, show_library
 from regapp.ui.equation.peak_handles import PeakHandles
@@ -58,26 +59,26 @@ class EquationControls(QWidget):
         model, outcome = self._document.project.model, self._outcome.value
         is_about_text = model.is_typed and outcome.request.model.kind == model.kind and outcome.data
         show_text(self._problem, outcome.problem if is_about_text else "")
-        match model:
-            case Equation():
-                self._peaks.hide()
-                self._library.setItemText(0, model.entry.title if model.entry.name else OWN_TITLE)
-                self._save.setVisible(not model.entry.name)
-                self._save.setEnabled(outcome.fit is not None)
-                if model is not self._typed and self._entry.text() != model.entry.equation:
-                    self._entry.setText(model.entry.equation)
-                    self._entry.home(False)
-                self._text_row.show()
-            case Peaks():
-                self._text_row.hide()
-                self._save.hide()
-                self._library.setItemText(0, PEAK_SHAPES[model.shape].title)
-                self._peaks.show()
+        if equation := as_equation(model):
+            entry = equation.entry
+            self._peaks.hide()
+            self._library.setItemText(0, entry.title if entry.name else OWN_TITLE)
+            self._save.setVisible(not entry.name)
+            self._save.setEnabled(outcome.fit is not None)
+            if equation is not self._typed and self._entry.text() != entry.equation:
+                self._entry.setText(entry.equation)
+                self._entry.home(False)
+            self._text_row.show()
+        elif peaks := as_peaks(model):
+            self._text_row.hide()
+            self._save.hide()
+            self._library.setItemText(0, PEAK_SHAPES[peaks.shape].title)
+            self._peaks.show()
 
     def _type(self, text: str) -> None:
         """A fixed value outlasts a moment in which its name is missing. Derived values may no longer hold, and go."""
-        model = self._document.project.model
-        if isinstance(model, Equation) and model is not self._typed:
+        model = as_equation(self._document.project.model)
+        if model and model is not self._typed:
             self._before_typing = model
         before = self._before_typing
         if text == before.entry.equation:
@@ -87,5 +88,5 @@ class EquationControls(QWidget):
         self._document.set_model(self._typed, Gesture.TYPING)
 
     def _ask_for_name(self) -> None:
-        if isinstance(model := self._document.project.model, Equation):
+        if model := as_equation(self._document.project.model):
             SaveDialog(self, model).open()

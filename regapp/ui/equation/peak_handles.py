@@ -13,6 +13,7 @@ from regapp.document.document import Document, Gesture
 from regapp.document.latest import Latest
 from regapp.document.live_fit import DisplayedFit
 from regapp.fitting.nonlinear import Peaks
+from regapp.fitting.nonlinear.narrowing import as_peaks, as_peaks_fit
 from regapp.fitting.nonlinear.peak_search import MOST_PEAKS
 from regapp.fitting.nonlinear.peaks import PeaksFit
 from regapp.project.view import PlotKind
@@ -87,15 +88,13 @@ class PeakHandles(QObject):
 
     @property
     def _model(self) -> Peaks | None:
-        model = self._document.project.model
-        return model if isinstance(model, Peaks) else None
+        return as_peaks(self._document.project.model)
 
     @property
     def _fit(self) -> PeaksFit | None:
         """A joint fit has no handles."""
-        fit = self._curve.value.outcome.fit
         is_drawn = self._model and self._document.project.plot is PlotKind.CURVE
-        return fit if is_drawn and isinstance(fit, PeaksFit) else None
+        return as_peaks_fit(self._curve.value.outcome.fit) if is_drawn else None
 
     def _follow_model(self) -> None:
         has_peaks, had_peaks = self._model is not None, self._had_peaks

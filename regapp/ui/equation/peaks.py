@@ -15,10 +15,11 @@ from regapp.data.column import Column
 from regapp.data.units import titled
 from regapp.document.document import Document, Gesture
 from regapp.document.latest import Latest
-from regapp.fitting.meanings import PEAK_TITLES
+from regapp.fitting.meanings import PEAK_TITLES, peak_names
 from regapp.fitting.nonlinear import Peaks
+from regapp.fitting.nonlinear.narrowing import as_peaks
 from regapp.fitting.nonlinear.peak_curve import BASELINES
-from regapp.fitting.nonlinear.peaks import BASELINE, COUNT, Peak, peaks_in
+from regapp.fitting.nonlinear.peaks import BASELINE, COUNT, Peak
 from regapp.fitting.parameter import Parameter
 from regapp.fitting.settings import AUTO
 from regapp.project.units import parameter_units
@@ -54,7 +55,7 @@ class PeaksControls(QWidget):
 
     def _refresh(self) -> None:
         project, fit = self._document.project, self._outcome.value.fit
-        if isinstance(model := project.model, Peaks):
+        if model := as_peaks(project.model):
             is_chosen = model.is_auto and fit and fit.model.kind == model.kind
             self._count.show_value(fit.model.tuning if fit and is_chosen else model.count, model.is_auto)
             self._baseline.show_value(model.baseline)
@@ -62,7 +63,7 @@ class PeaksControls(QWidget):
 
     def _set_count(self, count: Any) -> None:
         """Another count numbers the peaks afresh, so what was said of them no longer holds."""
-        if isinstance(model := self._document.project.model, Peaks):
+        if model := as_peaks(self._document.project.model):
             fit = self._outcome.value.fit
             if not (fit and model.is_auto and count == fit.model.tuning):
                 model = keeping(model, BASELINES["quadratic"])
@@ -70,7 +71,7 @@ class PeaksControls(QWidget):
             self._document.set_model(replace(model, count=count), gesture)
 
     def _set_baseline(self, baseline: str) -> None:
-        if isinstance(model := self._document.project.model, Peaks):
+        if model := as_peaks(self._document.project.model):
             gone = set() if baseline == AUTO else set(BASELINES["quadratic"]) - set(BASELINES[baseline])
             self._document.set_model(keeping(replace(model, baseline=baseline), set(constrained_names(model)) - gone))
 
@@ -99,9 +100,10 @@ class PeaksTab(QWidget):
 
     def _peaks(self) -> list[Peak]:
         summary = self._summary.value
-        if not (summary and summary.parameters and summary.fit.model.kind == Peaks.kind):
+        if not (summary and summary.parameters):
             return []
-        return peaks_in(summary.parameters | summary.derived, summary.fit.model.tuning)
+        values = summary.parameters | summary.derived
+        return [Peak(*(values[names[kind]] for kind in Peak._fields)) for names in peak_names(summary.fit)]
 
     def _refresh(self) -> None:
         rows, x = [], self._document.project.x_column

@@ -7,8 +7,9 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QLabel
 
 from regapp.document.document import Document, Gesture
+from regapp.fitting.nonlinear.narrowing import adjustable
 from regapp.fitting.parameter import Parameter
-from regapp.ui.equation.constraints import OPEN, adjustable, constrained
+from regapp.ui.equation.constraints import OPEN, constrained
 
 DRAG_PIXELS = 3
 # The first pixels move a value by a standard error in so many, and further ones by ever more.

@@ -12,9 +12,10 @@ from regapp.data import notation
 from regapp.document.document import Document
 from regapp.document.latest import Latest
 from regapp.fitting.meanings import definitions_of
+from regapp.fitting.nonlinear.narrowing import adjustable
 from regapp.fitting.parameter import Parameter
 from regapp.project.units import parameter_units
-from regapp.ui.equation.constraints import ConstraintsPopup, adjustable, constrained, constrained_names
+from regapp.ui.equation.constraints import ConstraintsPopup, constrained, constrained_names
 from regapp.ui.equation.scrubbing import ValueLabel
 from regapp.ui.widgets import Staleness, check, label, literal_tip, named
 
