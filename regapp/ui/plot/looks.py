@@ -14,6 +14,8 @@ MARKERS = ("o", "s", "t1", "t", "p")
 HOLLOW, NO_LINE = " hollow", "none"
 # Markers shrink as their number passes these.
 SOME_POINTS, MANY_POINTS = 150, 800
+# A marker with error bars is smaller, so that short ones show.
+BARRED_SIZE = 0.75
 
 
 def point_colour(series: Series, colours: Colours) -> str:
@@ -66,4 +68,6 @@ def symbol_for(
             return Symbol("o", size + 5, "", colours.ink, 1.6)
     if shape != marker:
         return Symbol(shape, size * 0.8, colours.paper, colour, size / 7)
-    return Symbol(shape, size, colour, rim)
+    # A rim would cut a short error bar off from its point.
+    has_bars = series.roles.weights_are_sd or series.roles.sd_x is not None
+    return Symbol(shape, size * BARRED_SIZE, colour) if has_bars else Symbol(shape, size, colour, rim)
