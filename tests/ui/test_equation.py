@@ -227,3 +227,12 @@ def test_rate_constants_against_temperature_are_offered_arrhenius(ui, tmp_path):
     wait_until(lambda: "Arrhenius" in ui.canvas.banner.text(), 60)
     ui.push("Suggest")
     assert QApplication.activePopupWidget().tiles[0].title == "Arrhenius"
+
+
+def test_a_draft_in_a_drag_is_not_said_to_have_failed(ui, peaks, monkeypatch):
+    monkeypatch.setattr("regapp.fitting.nonlinear.model.DRAFT_STEPS", 1)
+    start = handle(ui, 2)
+    drag(ui, start, 90, release=False)
+    assert not ui.live.fit.solution.has_converged
+    assert not any("converged" in each.text() for each in ui.controls(QLabel))
+    ui.mouse("release", start + QPointF(90, 0))

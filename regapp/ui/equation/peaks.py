@@ -15,11 +15,11 @@ from regapp.data.column import Column
 from regapp.data.units import titled
 from regapp.document.document import Document, Gesture
 from regapp.document.latest import Latest
-from regapp.fitting.meanings import PEAK_TITLES, peak_names
+from regapp.fitting.meanings import PEAK_TITLES
 from regapp.fitting.nonlinear import Peaks
 from regapp.fitting.nonlinear.narrowing import as_peaks
 from regapp.fitting.nonlinear.peak_curve import BASELINES
-from regapp.fitting.nonlinear.peaks import BASELINE, COUNT, Peak
+from regapp.fitting.nonlinear.peaks import BASELINE, COUNT, Peak, peaks_in
 from regapp.fitting.parameter import Parameter
 from regapp.fitting.settings import AUTO
 from regapp.project.units import parameter_units
@@ -100,10 +100,9 @@ class PeaksTab(QWidget):
 
     def _peaks(self) -> list[Peak]:
         summary = self._summary.value
-        if not (summary and summary.parameters):
+        if not (summary and summary.parameters and as_peaks(summary.fit.model)):
             return []
-        values = summary.parameters | summary.derived
-        return [Peak(*(values[names[kind]] for kind in Peak._fields)) for names in peak_names(summary.fit)]
+        return peaks_in(summary.parameters | summary.derived, summary.fit.model.tuning)
 
     def _refresh(self) -> None:
         rows, x = [], self._document.project.x_column

@@ -73,6 +73,11 @@ class NotesPanel(QWidget):
 
     def _refresh(self) -> None:
         summary, joint = self._summary.value, self._outcome.value.joint
+        if summary and self._outcome.value.request.is_draft:
+            # A draft takes only a few steps, so it would say that it has not converged. The last notes stand.
+            self._text.setEnabled(False)
+            return
+        self._text.setEnabled(True)
         notes = [*([joint.comparison.sentence] if joint else ()), *(summary.notes if summary else ()), *self._on_data]
         show_text(self._text, "\n".join(notes))
         self._plain.setVisible(bool(summary and summary.fit.allows_for_noise))
