@@ -16,7 +16,9 @@ from regapp.progress import checkpoint
 from regapp.project.project import Project
 
 MOST_VALUES = 10_000
-OUTSIDE = "outside the standards"
+# Enough to tell at which end a curve is highest.
+SURVEY_POINTS = 50
+ABOVE, BELOW = "above the standards", "below the standards"
 
 
 class Given(NamedTuple):
@@ -68,13 +70,28 @@ def x_for(fit: Fit, y: Sequence[Given], level: float) -> list[Answer]:
         checkpoint(index / len(y))
         found = fit.solve(given.value).tolist()
         if not found:
-            answers.append(Answer(given, math.nan, math.nan, math.nan, OUTSIDE))
+            answers.append(Answer(given, math.nan, math.nan, math.nan, _flag_of_miss(fit, given.value)))
         for x, (low, high) in zip(found, fit.solve_intervals(given.value, level).tolist(), strict=True):
             flags = [f"one of {len(found)}"] if len(found) > 1 else []
             if math.isinf(low) or math.isinf(high):
                 flags.append("interval runs past the standards")
             answers.append(Answer(given, x, low, high, "; ".join(flags)))
     return answers
+
+
+def _flag_of_miss(fit: Fit, y: float) -> str:
+    """For a y that the curve never has. On a falling curve, a high reading stands for a low x."""
+    heights = fit.predict(fit.across(SURVEY_POINTS))
+    heights = heights[np.isfinite(heights)]
+    is_above = y > np.median(heights)
+    nearest = heights.argmax() if is_above else heights.argmin()
+    if is_above:
+        return f"{ABOVE}, so x is below them" if nearest == 0 else ABOVE
+    return f"{BELOW}, so x is above them" if nearest == len(heights) - 1 else BELOW
+
+
+def flag_beyond(x: float, first: float, last: float) -> str:
+    return BELOW if x < first else ABOVE if x > last else ""
 
 
 def y_for(project: Project, fit: Fit, x: Sequence[Given], of_new_point: bool) -> list[Answer]:
@@ -84,7 +101,7 @@ def y_for(project: Project, fit: Fit, x: Sequence[Given], of_new_point: bool) ->
     ends = (band.pi_low, band.pi_high) if of_new_point else (band.ci_low, band.ci_high)
     first, last = fit.extents[project.view.along]
     rows = zip(x, *(each.tolist() for each in (band.y, *ends)), strict=True)
-    return [Answer(at, y, low, high, "" if first <= at.value <= last else OUTSIDE) for at, y, low, high in rows]
+    return [Answer(at, y, low, high, flag_beyond(at.value, first, last)) for at, y, low, high in rows]
 
 
 def answer_table(answers: Sequence[Answer], given: Column, found: Column, level: float) -> list[Column]:

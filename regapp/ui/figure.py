@@ -36,7 +36,7 @@ from regapp.ui.plot.axes import Axis
 from regapp.ui.plot.keys import equation_keys, legend_keys
 from regapp.ui.plot.legend import INSET, PADDING, Key, Legend
 from regapp.ui.plot.lens import draw_lens, draw_veil
-from regapp.ui.plot.painter import PlotPainter
+from regapp.ui.plot.painter import PlotPainter, Symbol
 from regapp.ui.plot.panels import BORDER, Panel, legend_above, stacked
 from regapp.ui.plot.picture import Picture, axes_of, draw_layers
 from regapp.ui.plot.text import FONT_PIXELS, Face
@@ -45,6 +45,7 @@ from regapp.ui.theme import PRINT
 __all__ = ["Figure", "FigureStyle"]
 
 FACE, TITLE_FACE = Face(for_print=True), Face(FONT_PIXELS + 1, for_print=True, bold=True)
+UNKNOWN = Symbol("d", 11, PRINT.paper, PRINT.ink, 1.3)
 RESIDUALS_SHARE = 0.25
 # The pixels of a cloud's image to one of the page's units: about 300 dpi with text of 8 pt.
 CLOUD_RATIO = 3
@@ -55,9 +56,17 @@ LARGEST_SHARE_INSIDE = 0.3
 
 
 class Figure(Page):
-    def __init__(self, project: Project, fits: Sequence[SeriesFit], style: FigureStyle) -> None:
+    """`unknowns` are places that were read off the curves."""
+
+    def __init__(
+        self,
+        project: Project,
+        fits: Sequence[SeriesFit],
+        style: FigureStyle,
+        unknowns: Sequence[tuple[float, float]] = (),
+    ) -> None:
         super().__init__(style)
-        self._fits = fits
+        self._fits, self._unknowns = fits, unknowns if project.plot is PlotKind.CURVE else ()
         own = [(each.series, each.outcome.fit) for each in fits if not each.kept and each.outcome.fit]
         self._fit: Fit | None = next((fit for series, fit in own if series.id == project.active.id), None)
         self._project, placement = project, main_placement(project, self._fit)
@@ -79,10 +88,11 @@ class Figure(Page):
         if style.equation and equation.where is Where.HIDDEN:
             equation = Position()
         equations = [] if equation.where is Where.HIDDEN else equations_of(project, own)
+        marked = [Key("Read off the curve", UNKNOWN)] if self._unknowns else []
         self._legends: list[tuple[Legend, QPointF, bool]] = []
         self._panels = self._arrange(
             [
-                (legend_keys(self._picture, PRINT), project.style.legend),
+                (legend_keys(self._picture, PRINT) + marked, project.style.legend),
                 (equation_keys(project, equations, PRINT), equation),
             ]
         )
@@ -110,6 +120,9 @@ class Figure(Page):
         if self._lens:
             draw_veil(painter, self._lens)
         picture.draw_curves(painter)
+        if self._unknowns:
+            across, up = zip(*self._unknowns, strict=True)
+            painter.dots(across, up, UNKNOWN)
         if self._lens and (trace := picture.trace):
             taken = [QRectF(corner - self._panels[0].box.topLeft(), each.size) for each, corner, _ in self._legends]
             column, curve = self._project.x_column, (trace.x, trace.y)

@@ -6,10 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QObject
 
-from regapp.analysis.reading_off import MOST_VALUES
 from regapp.data import notation
 from regapp.document.changes import Changes
 from regapp.document.document import Document
@@ -17,7 +15,7 @@ from regapp.project.columns import with_choice, with_logs
 from regapp.project.project import Project
 from regapp.project.view import PlotKind
 from regapp.ui.plot.banner import Banner, Offer
-from regapp.ui.tabs.read_off_rows import with_unknowns
+from regapp.ui.tabs.read_off_rows import count_unknowns, with_unknowns
 
 ERROR_NAME = re.compile(r"(?<![^\W_])(sd|se|sem|std|stdev|stderr|sigma|σ|err|error|uncertainty)(?![^\W_])|±", re.I)
 # One row with no x is more likely a slip than a sample to be read off.
@@ -64,12 +62,8 @@ class Offers(QObject):
 
     def _offer_unknowns(self) -> None:
         project = self._document.project
-        sheet, x, y = project.sheet, project.x_column, project.y_column
-        if not self._document.tables or sheet.size > MOST_VALUES or x.is_date:
-            return
-        is_unknown = np.isnan(sheet.values(project.roles.inputs[0])) & np.isfinite(sheet.values(project.roles.y))
-        if (count := int(is_unknown.sum())) >= LEAST_UNKNOWNS and len(project.series) == len(project.roles.inputs) == 1:
-            text = f"{count:,} rows have “{y.name}” but no “{x.name}”."
+        if self._document.tables and len(project.series) == 1 and (count := count_unknowns(project)) >= LEAST_UNKNOWNS:
+            text = f"{count:,} rows have “{project.y_column.name}” but no “{project.x_column.name}”."
             self._banner.offer("unknowns", Offer(text, "Read Them Off", self._read_off_unknowns))
 
     def _read_off_unknowns(self) -> None:

@@ -8,6 +8,7 @@ from regapp.files.atomic import write_bytes
 from regapp.files.report.blocks import Report, reworded
 from regapp.files.report.content import report_of
 from regapp.files.report.page import html_page
+from regapp.files.report.readings import unknowns_of
 from regapp.files.report.subject import Subject
 from regapp.scene.markup import parse
 from regapp.scene.names import presentable
@@ -22,7 +23,8 @@ def write_report(path: Path, subject: Subject) -> None:
     """As a PDF if the name says so, and otherwise as HTML."""
     project, report = subject.project, _worded_as_the_figure(subject)
     # The page has the title, so the figure does without.
-    figure = Figure(replace(project, style=replace(project.style, title="")), subject.fits, FIGURE)
+    untitled = replace(project, style=replace(project.style, title=""))
+    figure = Figure(untitled, subject.fits, FIGURE, unknowns_of(subject))
     if path.suffix.lower() == ".pdf":
         write_bytes(path, pdf_of(report, figure))
     else:

@@ -1,3 +1,5 @@
+import base64
+import re
 import threading
 
 import numpy as np
@@ -67,3 +69,16 @@ def test_auto_goes_by_a_second_file_and_its_error_is_then_no_test(ui, opened, tm
     ui.push("Auto chooses by the test points")
     assert ui.fit.model.tau == by_itself and not ui.live.summary.value.notes
     assert "Test RMSE" in report(ui, tmp_path / "s.html")
+
+
+def test_unknowns_in_the_file_are_one_click_away_flagged_and_drawn(ui, tmp_path):
+    standards = "".join(f"S,{dose},{10 - dose + 0.05 * (-1) ** dose}\n" for dose in range(1, 9))
+    (tmp_path / "plate.csv").write_text(f"well,dose,signal\n{standards}A,,5.5\nB,,12\nC,,0.5\n")
+    ui.open(tmp_path / "plate.csv")
+    ui.type("Degree", "1")
+    table = ui.tab("Read off").table
+    ui.push("Take the 3 Rows with No x")
+    flags = ["", "above the standards, so x is below them", "below the standards, so x is above them"]
+    assert [row.cells[-1].text for row in table.rows] == flags
+    figure = re.search(r'base64,([^"]*)', report(ui, tmp_path / "r.html"))[1]
+    assert "Read off the curve" in base64.b64decode(figure).decode()

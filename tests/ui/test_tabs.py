@@ -152,7 +152,7 @@ def test_a_list_is_read_off_with_intervals_and_flags(ui, tmp_path):
             *(brentq(miss, 1, 6, (edge, signal)) for edge in (1, 0)),
         ]
         assert_allclose(np.array(answer[2:5], float), expected, rtol=1e-6)
-    assert (answers[2][0], answers[2][-1]) == ("C", "outside the standards")
+    assert (answers[2][0], answers[2][-1]) == ("C", "above the standards")
 
 
 def test_area_extrema_and_slope_are_read_off(ui, opened):

@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regapp.analysis.reading_off import OUTSIDE, Given, x_for
+from regapp.analysis.reading_off import Given, flag_beyond, x_for
 from regapp.data import notation
 from regapp.data.column import Column
 from regapp.files.report.blocks import percent
 from regapp.files.report.subject import Fitted, Subject
 from regapp.fitting.parameter import Parameter
+
+# More marks than this would hide the curve.
+MOST_MARKED = 200
 
 
 class Found(NamedTuple):
@@ -96,11 +99,17 @@ def readings_of(subject: Subject, most: int) -> Iterator[Readings]:
         yield Readings(title, [], [Found(x.title, x, confidence), Found(y_title, y, confidence)], rows, "Kind")
 
 
+def unknowns_of(subject: Subject) -> list[tuple[float, float]]:
+    """The places on the curves that have the given values of y, for the figure."""
+    given = subject.asked.given_y[: MOST_MARKED // len(subject.fitted)]
+    return [(x, y.value) for each in subject.fitted for y in given for x in each.fit.solve(y.value).tolist()]
+
+
 def _curve_at(fitted: Fitted, points: Sequence[Sequence[Given]]) -> Iterator[Reading]:
     x = np.array([[each.value for each in point] for point in points])
     band, (low, high) = fitted.fit.band(x, fitted.summary.level), fitted.fit.extents[:-1].T
     for point, at, (y, *ends) in zip(points, x, np.column_stack(band).tolist(), strict=True):
-        flag = "" if ((low <= at) & (at <= high)).all() else OUTSIDE
+        flag = "; ".join(dict.fromkeys(filter(None, map(flag_beyond, at, low, high))))
         label = "".join(each.label for each in point)
         yield Reading(fitted.name, label, at.tolist(), [_within(y, *ends[:2]), _within(y, *ends[2:])], flag)
 

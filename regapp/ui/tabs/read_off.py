@@ -18,7 +18,7 @@ from regapp.document.tasks import Policy, Tasks
 from regapp.errors import UserError
 from regapp.files.results import Results
 from regapp.fitting.fit import Fit
-from regapp.ui.tabs.read_off_rows import ROWS_WITHOUT_X, Mode, Readings, column_as_text, readings_of
+from regapp.ui.tabs.read_off_rows import ROWS_WITHOUT_X, Mode, Readings, column_as_text, count_unknowns, readings_of
 from regapp.ui.tabs.result_table import Contents, ResultTable
 from regapp.ui.tabs.slope import SlopePlot
 from regapp.ui.widgets import Choice, Field, Staleness, button, column, complaint, named, row, show_text
@@ -59,10 +59,12 @@ class ReadOffTab(QWidget):
         self._values = named(QPlainTextEdit(), "Values to read off", tabChangesFocus=True, undoRedoEnabled=False)
         self._values.textChanged.connect(self._take_text)
         self._column = Choice("Take the values from", self._take_column, tip="Fill the list from the table.")
+        tip = "List the y of each row of the table that has no x."
+        self._unknowns = button("Take the Unknowns", partial(self._take_column, ROWS_WITHOUT_X), tip)
         self._ends = [Field(name, partial(self._set_end, end)) for end, name in enumerate(("Area from", "Area to"))]
         self._range = row(self._ends[0], "to", self._ends[1])
         controls = QWidget(maximumWidth=2 * CONTROLS_WIDTH)
-        layout = column(controls, self._mode, self._values, self._column, self._range, margin=6)
+        layout = column(controls, self._mode, self._unknowns, self._values, self._column, self._range, margin=6)
         layout.addStretch()
         layout.setStretchFactor(self._values, 100)
         self.table, self._problem = ResultTable("Values read off"), complaint("Problem reading off")
@@ -118,7 +120,10 @@ class ReadOffTab(QWidget):
 
     def _show_controls(self, mode: Mode) -> None:
         project, summary = self._document.project, self._summary.value
+        unlisted = count_unknowns(project) if mode is Mode.X_FROM_Y and not project.read_off.given_y else 0
+        self._unknowns.setText(f"Take the {notation.count(unlisted, 'Row')} with No x")
         for widget, is_shown in (
+            (self._unknowns, bool(unlisted)),
             (self._values, mode in LISTS), (self._column, mode in LISTS), (self._range, mode is Mode.AREA),
             (self.table, mode is not Mode.SLOPE), (self._slope, mode is Mode.SLOPE),
         ):  # fmt: skip

@@ -7,7 +7,7 @@ from enum import Enum, auto
 import numpy as np
 
 from regapp.analysis.reading_off import MOST_VALUES, Answer, answer_table, parse_given, x_for, y_for
-from regapp.arrays import difference
+from regapp.arrays import Ints, difference
 from regapp.data import notation
 from regapp.data.column import Column
 from regapp.errors import UserError
@@ -66,12 +66,10 @@ def readings_of(project: Project, fit: Fit, mode: Mode) -> Readings:
 def column_as_text(project: Project, source: int | str) -> str:
     """A column's values, or the y of the rows that have no x, each after its label if the table has text."""
     sheet = project.sheet
-    rows = difference(np.arange(sheet.size), sheet.status.rows)
     if isinstance(source, str):
-        rows = project.rows_of(project.active).in_group(
-            sheet, rows[np.isnan(sheet.values_at(project.roles.inputs[0], rows))]
-        )
-    key = project.roles.y if isinstance(source, str) else source
+        key, rows = project.roles.y, _rows_without_x(project)
+    else:
+        key, rows = source, difference(np.arange(sheet.size), sheet.status.rows)
     rows = rows[np.isfinite(sheet.values_at(key, rows))]
     if not 0 < len(rows) <= MOST_VALUES:
         raise UserError(f"There are {len(rows):,} such values, and from 1 to {MOST_VALUES:,} can be read off.")
@@ -81,6 +79,22 @@ def column_as_text(project: Project, source: int | str) -> str:
         for each in (*labels[:1], key)
     ]
     return "\n".join("\t".join(" ".join(cell.split()) for cell in line) for line in zip(*cells, strict=True))
+
+
+def count_unknowns(project: Project) -> int:
+    """The rows that have a y and no x. A long log or one of dates has only gaps, and so no unknowns."""
+    sheet, roles = project.sheet, project.roles
+    if sheet.size > MOST_VALUES or project.x_column.is_date or len(roles.inputs) > 1:
+        return 0
+    return int(np.count_nonzero(np.isfinite(sheet.values_at(roles.y, _rows_without_x(project)))))
+
+
+def _rows_without_x(project: Project) -> Ints:
+    sheet = project.sheet
+    rows = difference(np.arange(sheet.size), sheet.status.rows)
+    return project.rows_of(project.active).in_group(
+        sheet, rows[np.isnan(sheet.values_at(project.roles.inputs[0], rows))]
+    )
 
 
 def with_unknowns(project: Project) -> Project:
