@@ -78,13 +78,14 @@ def configure(application: QApplication) -> None:
 
 
 def warm_up() -> None:
-    """Loads what the first fit and the first file will need, while the user is still looking."""
+    """Loads what the first fit, file and handle will need, while the user is still looking."""
     from threadpoolctl import threadpool_limits
 
     importlib.import_module("scipy.special")
     # Spinning BLAS threads would take the GUI thread's core, and the matrices are too small to gain.
     threadpool_limits(1, "blas")
     importlib.import_module("regapp.files.reading.reader")
+    importlib.import_module("pyqtgraph")
 
 
 def report_fault(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:

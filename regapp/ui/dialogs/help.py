@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 import numpy
-import pyqtgraph
 from PySide6.QtCore import QSize, Qt, QUrl, qVersion
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMessageBox, QTextBrowser, QWidget
@@ -56,6 +55,8 @@ class _Page(QTextBrowser):
 
 
 def show_about(parent: QWidget) -> None:
+    import pyqtgraph
+
     text = (
         f"<h3>regapp {__version__}</h3><p>Fit curves by hand and eye.</p>"
         f"<p>Python {platform.python_version()}, Qt {qVersion()}, pyqtgraph {pyqtgraph.__version__}, "

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
@@ -129,6 +128,8 @@ class PeakHandles(QObject):
         return places
 
     def _item(self, index: int) -> Any:
+        import pyqtgraph as pg
+
         theme, is_width = colours(), index % 2 == 1
         item = pg.TargetItem(
             size=WIDTH_PIXELS if is_width else CENTRE_PIXELS,

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-import pyqtgraph as pg
 from PySide6.QtCore import QObject, Qt
 
 from regapp.data import notation
@@ -46,6 +45,8 @@ class FitRange(QObject):
             line.setPos(min(max(pixel, -OFF_SCREEN), scale.pixels + OFF_SCREEN))
 
     def _line(self, end: int) -> Any:
+        import pyqtgraph as pg
+
         accent = colours().accent
         line = pg.InfiniteLine(movable=True, pen=pg.mkPen(accent, width=1.5), hoverPen=pg.mkPen(accent, width=3))
         line.addMarker("<|>", 0.5, 9)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QGraphicsView
@@ -24,6 +23,11 @@ class Overlay(QObject):
 
     def add(self, item: Any) -> None:
         if self._box is None:
+            # Loading pyqtgraph would take a third of the time to the first frame, so it waits for its first item.
+            import pyqtgraph as pg
+
+            # Its scene gives the items the hover and drag events that they expect.
+            self._plot.setScene(pg.GraphicsScene(parent=self._plot))
             self._box = pg.ViewBox(enableMouse=False, enableMenu=False, invertY=True, defaultPadding=0)
             self._plot.scene().addItem(self._box)
             self._plot.setInteractive(True)

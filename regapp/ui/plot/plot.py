@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal, SignalInstance
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QGraphicsView, QWidget
+from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QWidget
 
 from regapp.scene.frame import Frame
 from regapp.ui.plot.axes import Axes, Axis
@@ -40,8 +39,7 @@ class Plot(QGraphicsView):
     def __init__(self, name: str, draw: Callable[[PlotPainter], None], parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setAccessibleName(name)
-        # pyqtgraph's scene gives its items the hover and drag events that they expect.
-        self.setScene(pg.GraphicsScene(parent=self))
+        self.setScene(QGraphicsScene(self))
         self.setFrameShape(self.Shape.NoFrame)
         # A scene smaller than the view is pinned to its corner, and can never scroll.
         self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
