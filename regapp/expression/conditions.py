@@ -77,7 +77,7 @@ def parse_condition(text: str, ids: Mapping[str, int], labelled: Collection[int]
         raise UserError(f"The condition is longer than the limit of {LONGEST_CONDITION:,} characters.")
     try:
         return _Parser(text, dict(ids), labelled, value_of).parse()
-    except (SyntaxError, RecursionError, MemoryError):
+    except (SyntaxError, UnicodeError, RecursionError, MemoryError):
         raise UserError(f"“{text}” is not a condition such as run == 3 and t > 2.") from None
 
 

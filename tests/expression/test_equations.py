@@ -1,5 +1,7 @@
 """Parsing, naming and differentiating typed equations."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,10 +9,13 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from regapp import FitError
+from regapp.errors import UserError
 from regapp.expression.algebra import computed, derivative, graph_of
+from regapp.expression.conditions import parse_condition
 from regapp.expression.functions import FUNCTIONS, OF_TWO_VALUES
-from regapp.expression.parsing import canonical, evaluate, parsed
+from regapp.expression.parsing import canonical, evaluate, parsed, split_terms
 from regapp.expression.symbols import named_inputs, with_parameters
+from regapp.formulas.dialects import C, Excel, Latex, Typeset
 from tests.random_equations import equations
 
 
@@ -64,6 +69,51 @@ def test_any_text_parses_or_is_refused(text):
         return
     names = [f"x{index + 1}" for index in range(1 + len(parameters))]
     assert canonical(source, names) == source
+
+
+PIECES = [
+    *"xab012.,+-*/^()[]`'\"=<>!&|~#\\:%@{} \n\0\ud800²⁻½πµ٣−·",
+    *["run", "when", "`run`", "x1", "x2", "e", "pi", "1e308", "1e-400", "9" * 400, "1_0", "0x1", "1j", "True", "None"],
+    *["exp(", "max(", "pow(", " in ", " and ", " not ", " if ", "lambda", "==", "'a'", "'2020-01-01'", "(" * 120],
+]
+CONDITIONS = st.sampled_from(["x < 2 < b", "run in ('a', c) or not b", "when >= '2020-01-01' & run <> 'a'"])
+
+
+@st.composite
+def mistyped(draw, texts):
+    """A well-formed text with a few pieces put in or written over it."""
+    text = draw(texts)
+    for _ in range(draw(st.integers(0, 3))):
+        start = draw(st.integers(0, len(text)))
+        text = text[:start] + draw(st.sampled_from(PIECES)) + text[start + draw(st.integers(0, 3)) :]
+    return text
+
+
+@settings(max_examples=300)
+@given(mistyped(equations))
+def test_a_mistyped_equation_is_refused_or_can_be_differentiated_and_printed(text):
+    named_inputs(text, ["x", "run"])
+    with suppress(FitError):
+        for term in split_terms(text):
+            canonical(term, ["x", "a", "b", "c"])
+    try:
+        source, parameters = with_parameters(text, ["x"])
+    except FitError:
+        return
+    names = [f"x{index + 1}" for index in range(1 + len(parameters))]
+    for each in (source, derivative(source, names[-1])):
+        with np.errstate(all="ignore"):
+            assert np.asarray(evaluate(parsed(each), np.ones((len(names), 2)))).dtype == float
+        assert all(dialect(names).text(each) for dialect in (C, Excel, Latex, Typeset))
+
+
+@settings(max_examples=300)
+@given(mistyped(CONDITIONS | st.builds("{} > {}".format, equations, equations)))
+def test_a_mistyped_condition_is_refused_or_picks_rows(text):
+    ids = {"x": 0, "a": 1, "b": 2, "c": 3, "run": 4, "when": 5}
+    with suppress(UserError):
+        holds = parse_condition(text, ids, {4, 5}, lambda *_: 1.0).holds(lambda _: np.arange(3.0), 3)
+        assert (holds.dtype, holds.shape) == (bool, (3,))
 
 
 @given(equations)
