@@ -132,6 +132,7 @@ class RowFilter:
 EVERY_ROW = RowFilter()
 
 
+@np.errstate(over="ignore")
 def _one_in_each_run(rows: Ints, share: float, seed: int) -> Mask:
     """Picks one row at random from each run of 1/share, so the share is exact and added rows change nothing."""
     run = np.floor(rows * share + 1e-9)

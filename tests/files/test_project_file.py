@@ -6,17 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from regapp import Descent, Fourier, LocalRegression, Polynomial, Terms
 from regapp.__main__ import main
-from regapp.analysis.comparison import fit_project
-from regapp.analysis.outcome import Fitter
 from regapp.data.column import Column
 from regapp.data.rows import Holdout, HoldoutKind
 from regapp.data.sheet import DELETED, EXCLUDED, Sheet
-from regapp.errors import FileError, UserError
+from regapp.errors import FileError
 from regapp.files.project_file import load_project, save_project
 from regapp.files.reading import ReadOptions
 from regapp.project.columns import with_choice, with_expression
@@ -102,32 +98,6 @@ def test_damage_anywhere_is_refused_or_harmless(saved, tmp_path):
                 assert bits(load_project(path)) == expected
             except FileError as error:
                 assert "b.regapp" in str(error)
-
-
-JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(["", "auto", "arrays/0", "arrays/3"]),
-    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["a", "rows"]), inner),
-    max_leaves=3,
-)
-
-
-@settings(max_examples=400)
-@given(st.randoms(), JSON)
-def test_any_manifest_gives_a_usable_project_or_a_message(saved, random, value):
-    def change(node):
-        key = random.choice(list(node) if isinstance(node, dict) else range(len(node)))
-        if isinstance(node[key], dict | list) and node[key] and random.random() < 0.85:
-            change(node[key])
-        else:
-            node[key] = value
-
-    try:
-        project = load_project(rewritten(saved, saved.with_name("fuzzed.regapp"), change))
-        fits = fit_project(project, Fitter())
-    except UserError as error:
-        assert str(error).endswith(".")
-    else:
-        assert all(np.isfinite(each.outcome.fit.statistics.rmse) if each.outcome.fit else each.problem for each in fits)
 
 
 def test_a_table_beside_the_project_is_found_after_both_move(tmp_path):

@@ -31,8 +31,11 @@ from regapp.project.view import View
 T = TypeVar("T")
 
 LARGEST_MANIFEST = 50_000_000
-# Computed columns take no room in the file, so a small file could otherwise ask for any amount of memory.
 MOST_COMPUTED_CELLS = 500_000_000
+# Empty rows, computed columns and packed text take little or no room in a file. So that a small one cannot ask for
+# much memory, each may come to this many cells or bytes, and beyond that must be in proportion to the file's size.
+ALLOWANCE = 1_000_000
+COMPUTED_CELLS_PER_BYTE = 25
 UNREADABLE = (
     OSError,
     EOFError,
@@ -54,7 +57,10 @@ def load_project(path: Path, table: Sheet | None = None) -> Project:
     """`table` supplies the columns of a project that was saved without them."""
     try:
         with zipfile.ZipFile(path) as archive:
-            project = _project(_manifest(archive), _Arrays(archive, path.stat().st_size), table, path.parent)
+            size = path.stat().st_size
+            manifest = _manifest(archive, size)
+            _check_size(manifest, size, table)
+            project = _project(manifest, _Arrays(archive, size), table, path.parent)
         _check(project)
     except _NewerError as error:
         raise FileError(f"{path.name} was saved by a newer regapp (format {error}). Update to open it.") from None
@@ -72,7 +78,7 @@ def load_project(path: Path, table: Sheet | None = None) -> Project:
 def source_name(path: Path) -> str:
     """The name of a project's table, without reading its arrays. Empty if it has none or cannot be read."""
     with suppress(*UNREADABLE, zipfile.BadZipFile, _NewerError), zipfile.ZipFile(path) as archive:
-        return _manifest(archive).source.name
+        return _manifest(archive, path.stat().st_size).source.name
     return ""
 
 
@@ -98,13 +104,25 @@ class _Arrays:
         return array
 
 
-def _manifest(archive: zipfile.ZipFile) -> schema.Manifest:
-    _require(archive.getinfo(schema.MANIFEST).file_size <= LARGEST_MANIFEST, "its size")
-    content = msgspec.json.decode(archive.read(schema.MANIFEST), type=dict[str, Any])
+def _manifest(archive: zipfile.ZipFile, file_size: int) -> schema.Manifest:
+    # zipfile unpacks the other kinds, and a member that is read with no size, whole.
+    packings = {member.compress_type for member in archive.infolist()}
+    _require(packings <= {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}, "its compression")
+    size = archive.getinfo(schema.MANIFEST).file_size
+    _require(size <= min(LARGEST_MANIFEST, ALLOWANCE + file_size), "its size")
+    with archive.open(schema.MANIFEST) as member:
+        content = msgspec.json.decode(member.read(size), type=dict[str, Any])
     version = msgspec.convert(content, schema.Header).version
     if version > schema.VERSION:
         raise _NewerError(version)
     return msgspec.convert(migrated(content, version), schema.Manifest)
+
+
+def _check_size(manifest: schema.Manifest, file_size: int, table: Sheet | None) -> None:
+    _require(manifest.rows <= ALLOWANCE + file_size // 8 + (table.file_rows if table else 0), "its size")
+    if not table:
+        computed = manifest.file_rows * sum(bool(each.formula) for each in manifest.columns)
+        _require(computed <= min(MOST_COMPUTED_CELLS, ALLOWANCE + COMPUTED_CELLS_PER_BYTE * file_size), "its size")
 
 
 def _value(record: object, kind: type[T]) -> T:
@@ -154,7 +172,6 @@ def _project(manifest: schema.Manifest, arrays: _Arrays, table: Sheet | None, fo
 
 def _columns(manifest: schema.Manifest, arrays: _Arrays) -> Mapping[int, Column]:
     count, columns = manifest.file_rows, dict[int, Column]()
-    _require(count * sum(bool(each.formula) for each in manifest.columns) <= MOST_COMPUTED_CELLS, "its size")
     for each in manifest.columns:
         _require(each.id not in columns, "a column's id")
         values = arrays.read(each.values) if each.values else np.broadcast_to(np.nan, count)
