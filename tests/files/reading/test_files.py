@@ -203,6 +203,16 @@ def test_times_and_long_durations_in_either_calendar(tmp_path, is_1904):
     assert born.to_dates(born.values)[0] == np.datetime64("1905-01-01")
 
 
+def test_text_in_a_workbook_may_group_thousands_and_a_number_never_does(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["a", "b", "c"], ["1.351,47", "1.500", 1.234], ["2,5", "2.345", 850], ["3,5", 14, 987]):
+        book.active.append(row)
+    book.save(path := tmp_path / "pasted.xlsx")
+    _, (_, with_commas) = read_table(path).doubt([1]).choices
+    values = [column.values.tolist() for column in read_table(path, with_commas).columns]
+    assert values == [[1351.47, 2.5, 3.5], [1500, 2345, 14], [1.234, 850, 987]]
+
+
 def test_negative_durations_in_a_workbook(tmp_path):
     book, hours = openpyxl.Workbook(), [-1, -23.5, -25.25, 2]
     for n, each in enumerate(hours):

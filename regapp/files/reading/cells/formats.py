@@ -31,8 +31,10 @@ def choose_formats(tallies: Sequence[Tally], separator: str) -> tuple[list[list[
             contenders[index] = supported or contenders[index]
 
     follow_neighbours()
+    # Nor does custom say what 1.234 is in a file that uses both marks.
+    has_both_marks = separator != "," and _styles_shown(tallies, contenders) >= set(DECIMAL_MARKS)
     for index in open_columns:
-        if len(contenders[index]) > 1:
+        if len(contenders[index]) > 1 and not (has_both_marks and contenders[index][0].kind == NUMBER):
             contenders[index] = _by_custom(tallies[index], contenders[index], separator)
     if separator == ",":
         # Between commas a plain 1.234 is sure enough to settle a quoted "1,234" in its turn.

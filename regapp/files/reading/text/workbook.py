@@ -15,6 +15,7 @@ from regapp.files.reading.refusals import UnreadableError, check_size
 
 _DAMAGE_ERRORS = (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 _FILLED_CELL = re.compile(rb'(?s)<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>.*?</c>')
+_LIKE_THOUSANDS = r"^-?[1-9]\d{0,2}\.\d{3}$"
 _ODS_TIME = re.compile(
     rb"""office:time-value=["'](-?)P(?:0+Y)?(?:0+M)?(?:(\d{1,9})D)?T?(?:(\d{1,9})H)?(?:(\d{1,9})M)?"""
     rb"""(?:(\d{1,12}(?:\.\d*)?)S)?["']"""
@@ -39,6 +40,13 @@ def read_sheet(content: bytes, wanted: str | None, decimal: str | None) -> tuple
         check_size(rows=texts.height, columns=empty_columns + texts.width)
         # The library rounds numbers that it gives as text, so they are fetched again as they are.
         numbers = _load(reader, name, "float").to_polars()
+        if any(column.str.contains(_LIKE_THOUSANDS).any() for column in texts):
+            # The library would also make 1.5 of the text 1.500. Only true numbers have a truth value.
+            flags = _load(reader, name, "boolean").to_polars()
+            numbers = pl.DataFrame(
+                number.set(flag.is_null() & text.str.contains(_LIKE_THOUSANDS), None)
+                for text, number, flag in zip(texts, numbers, flags, strict=True)
+            )
         columns = [
             _with_numbers(text, number, decimal)
             for text, number in zip(_with_durations(texts, reader, name), numbers, strict=True)
@@ -157,6 +165,6 @@ def _with_durations(texts: pl.DataFrame, reader: fastexcel.ExcelReader, name: st
 
 def _with_numbers(texts: pl.Series, numbers: pl.Series, decimal: str | None) -> pl.Series:
     # A fourth decimal keeps a true number from looking like a group of thousands.
-    exact = numbers.cast(pl.String).str.strip_suffix(".0").str.replace(r"^(-?[1-9]\d{0,2}\.\d{3})$", "${1}0")
+    exact = numbers.cast(pl.String).str.strip_suffix(".0").str.replace(_LIKE_THOUSANDS, "${0}0")
     is_number = numbers.is_not_null() & texts.cast(pl.Float64, strict=False).is_not_null()
     return exact.str.replace(".", decimal or ".", literal=True).zip_with(is_number, texts)
