@@ -1,6 +1,7 @@
 """The words that files use around their numbers. Each pattern suits both `re` and polars."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 # The kinds of value that a cell can hold.
@@ -8,6 +9,8 @@ NUMBER, DATE, CLOCK = "n", "d", "c"
 # Read as a date, but agencies list quarters and months as two tables with nothing between them.
 QUARTER = "q"
 VALUES = NUMBER + DATE + CLOCK + QUARTER
+# The name of the column that is made up to go with a lone one.
+ROW_NUMBER = "Row"
 
 MISSING = (
     r"(?i)^(?:[-–—−*?.:_/#x]+|[-+]?(?:nan|inf|infinity|∞)|n[./]?[ad]\.?|<na>|nat|null|none|nil|missing|"
@@ -102,5 +105,14 @@ def declared_missing(notes: Iterable[str]) -> set[str]:
     return codes
 
 
-# The name of the column that is made up to go with a lone one.
-ROW_NUMBER = "Row"
+def spellings_of_one_label(labels: Iterable[str]) -> list[list[str]]:
+    """The sets of labels that are one word but for its case, its spacing or a closing point."""
+    by_word: dict[str, list[str]] = {}
+    for label in labels:
+        text = " ".join(unicodedata.normalize("NFKC", label).split()).removesuffix(".")
+        word = text.lower()
+        # Case is the whole meaning in Co and CO, in mPa and MPa, and in genotypes such as aabbcc.
+        is_word = re.search(r"[^\W\d_]{3}", word) and not re.fullmatch(r"(?:(\w)\1\W?)+", word)
+        if is_word and text in (word, word.upper(), word.capitalize(), word.title()):
+            by_word.setdefault(word, []).append(label)
+    return [alike for alike in by_word.values() if len(alike) > 1]

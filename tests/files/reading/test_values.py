@@ -243,3 +243,28 @@ def test_the_name_says_whether_a_short_time_is_minutes(name, seconds):
 )
 def test_dates_that_a_spreadsheet_or_an_agency_ran_together(cells, days):
     assert [date[:10] for date in dates_of(table_of(cells).columns[0])] == days
+
+
+def labelled(labels):
+    return "x,y,group\n" + "".join(f"{n},{n * n},{label}\n" for n, label in enumerate(labels))
+
+
+@pytest.mark.parametrize("slip", ["Control", "CONTROL", "control.", "ｃｏｎｔｒｏｌ"])
+def test_a_label_typed_another_way_joins_its_group_with_a_note(slip):
+    text = labelled([slip, "treated", "", "control", "control", "treated"])
+    table = read_text(text)
+    assert table.columns[2].categories == ("control", "treated")
+    np.testing.assert_array_equal(table.columns[2].values, [0, 1, np.nan, 0, 0, 1])
+    assert table.notes_for([2]) == (f"In 'group', '{slip}' was taken for 'control'.",)
+    assert len(read_text(text, ReadOptions(labels=("group",))).columns[2].categories) == 3
+
+
+@pytest.mark.parametrize("labels", ["A a", "Co CO", "mPa MPa", "aabbcc AABBCC AaBbCc", "1_mM 1_MM"])
+def test_labels_whose_case_has_a_meaning_stay_apart(labels):
+    assert read_text(labelled(labels.split() * 2)).columns[2].categories == tuple(labels.split())
+
+
+@pytest.mark.parametrize(("name", "notes"), [("Date", 1), ("price", 0)])
+def test_dates_that_lost_their_format_are_pointed_out(name, notes):
+    table = read_text(f"{name},y\n44931,1\n44945,2\n44959.5,4\n")
+    assert (table.columns[0].values.tolist(), len(table.notes)) == ([44931, 44945, 44959.5], notes)

@@ -130,6 +130,8 @@ def _read_columns(text: Text, selection: Selection, asker: Asker) -> tuple[list[
         draft = Draft(name, units.pop() if len(units) == 1 else "")
         if not forms or tally.keeps_text or _holds_settings(layout, tallies, index) or _holds_ratios(name, tally):
             draft.fill_with_text(tally)
+            if not tally.keeps_text:
+                draft.join_spellings()
         else:
             draft.fill(tally, forms[0], codes)
             draft.void(shifted, "is unsure: the row has a cell too many or too few")

@@ -1,6 +1,7 @@
 """A column between its tally and its final form, while its values may still change."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -12,11 +13,14 @@ from regapp.files.reading.cells.dates import parse_compact_dates
 from regapp.files.reading.cells.sequences import DAY, count_on, join_centuries, settle_short_times, swap_back_days
 from regapp.files.reading.cells.tally import CellFormat, Tally
 from regapp.files.reading.table import MAX_LISTED, Doubt
-from regapp.files.reading.vocabulary import CLOCK, DATE, NUMBER, is_missing
+from regapp.files.reading.vocabulary import CLOCK, DATE, NUMBER, is_missing, spellings_of_one_label
 
 _DATE_NAME = re.compile(
     r"(?i)(?<!candi)date|datum|fecha|yyyymm|yearmo|timestamp|^(?:time|day|month|monat|mois|period|year)$"
 )
+_PLAIN_DATE_NAME = re.compile(r"(?i)date(?:.?time)?|datum|fecha|timestamp")
+# The days by which spreadsheets count the years 1950 to 2049.
+_SERIAL_DATES = 18_264, 54_789
 _DURATION_NAME = re.compile(r"(?i)dur|dauer|elapsed|length|pace|lap|sun|sleep|result|finish")
 _NOUNS = {NUMBER: "a number", DATE: "a date", CLOCK: "a time"}
 
@@ -72,10 +76,29 @@ class Draft:
         # 20200131 is a number like any other, unless its column is called a date.
         if _DATE_NAME.search(self.name) and (micros := parse_compact_dates(values)) is not None:
             self.values, self.kind = micros, DATE
+        elif _PLAIN_DATE_NAME.fullmatch(self.name) and _are_serial_dates(values):
+            self.notes.append("the numbers look like a spreadsheet's dates without their format, and count days")
 
     def fill_with_text(self, tally: Tally) -> None:
         self.values, self.categories = tally.categories() or (None, None)
         self.faults = {row: f"is '{cell}'" if cell else "is empty" for row, cell in tally.unread_cells(None).items()}
+
+    def join_spellings(self) -> None:
+        """Makes one group, under its commonest spelling, of labels such as Control, control and "control."."""
+        labels, codes = self.categories, self.values
+        if labels is None or codes is None or len(labels) > MAX_LISTED:
+            return
+        usual: dict[str, str] = {}
+        for alike in spellings_of_one_label(labels):
+            rows = Counter({label: int(np.count_nonzero(codes == labels.index(label))) for label in alike})
+            (commonest, _), (other, _) = rows.most_common(2)
+            usual |= dict.fromkeys(alike, commonest)
+            self.notes.append(f"'{other}' was taken for '{commonest}'")
+        if usual:
+            respelt = [usual.get(label, label) for label in labels]
+            self.categories = tuple(dict.fromkeys(respelt))
+            known, new_codes = ~np.isnan(codes), np.array([self.categories.index(label) for label in respelt])
+            codes[known] = new_codes[codes[known].astype(np.intp)]
 
     def void(self, rows: Ints, fault: str) -> None:
         if self.values is not None:
@@ -113,3 +136,7 @@ class Draft:
             column = Column(self.name, values, origin=int(origin), utc=self.utc)
         values.flags.writeable = False
         return column
+
+
+def _are_serial_dates(values: Floats) -> bool:
+    return bool(_SERIAL_DATES[0] <= np.fmin.reduce(values) <= np.fmax.reduce(values) <= _SERIAL_DATES[1])
