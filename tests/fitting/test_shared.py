@@ -242,3 +242,17 @@ def test_many_series_all_keep_their_top_above_their_bottom():
     joint = fit_shared(Equation("logistic4"), [Dataset(x, y + rng.normal(0, 0.05, 100)) for y in curves], ["hill"])
     assert joint.fits[0].parameters["hill"].value == pytest.approx(1.3, abs=0.02)
     assert all(fit.parameters["top"].value > fit.parameters["bottom"].value for fit in joint.fits)
+
+
+@pytest.mark.parametrize("origin", [600, 1990, 1.7e9])
+@pytest.mark.parametrize(("equation", "shared"), [("a*exp(-x/t) + c", "t"), ("exponential", "k")])
+def test_a_shared_rate_does_not_depend_on_where_x_starts(equation, shared, origin):
+    rng = np.random.default_rng(0)
+    xs = np.linspace(0, 30, 40), np.linspace(3, 28, 30)
+    series = [(x, a * np.exp(-x / 8) + 1 + rng.normal(0, 0.1, len(x))) for x, a in zip(xs, (5, 8), strict=True)]
+    near, far = (
+        fit_shared(Equation(equation), [Dataset(x + start, y) for x, y in series], [shared]) for start in (0, origin)
+    )
+    found, expected = far.fits[0].parameters[shared], near.fits[0].parameters[shared]
+    assert (found.value, found.se) == pytest.approx((expected.value, expected.se), rel=1e-6)
+    assert far.comparison.p == pytest.approx(near.comparison.p, rel=1e-5)

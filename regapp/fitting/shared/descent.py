@@ -74,13 +74,25 @@ class JointProblem:
             trial[:, self.unknowns] += np.where(is_held, 0, solved(self.damped(triangles, damping, is_held)))
             trial = np.clip(trial, self.problems[0].low, self.problems[0].high)
             trial[:, self.shared] = trial[0, self.shared]
-            if rss_of(moved := self.triangles(trial)) < rss:
+            if not rss_of(moved := self.triangles(trial)) < rss:
+                trial = self._with_best_linear(trial)
+                moved = self.triangles(trial)
+            if rss_of(moved) < rss:
                 thetas, triangles, damping = trial, moved, max(damping / 7, LEAST_DAMPING)
             elif gain <= 1e-13 * rss:
                 break  # The sum of squares has no digits left to show a gain.
             else:
                 damping *= 8
         return thetas, triangles, bool(gain <= CONVERGED * rss + 100 * rounding)
+
+    def _with_best_linear(self, thetas: Floats) -> Floats:
+        """Each series' own linear parameters solved afresh.
+
+        In a*exp(-x/t) with years as x, a must change by powers of ten with t, which no straight step follows.
+        """
+        held = np.isin(np.arange(thetas.shape[1]), self.shared)[None]
+        pairs = zip(self.problems, thetas, strict=True)
+        return np.array([problem.project(theta[None], held).theta[0] for problem, theta in pairs])
 
     def triangles(self, thetas: Floats) -> Floats:
         """For each series, R of its weighted [derivatives by the unknowns | residuals]."""
@@ -95,7 +107,9 @@ class JointProblem:
     def damped(self, triangles: Floats, damping: float, is_held: Mask | bool = False) -> Floats:
         """The joined triangles, with a penalty on each unknown's step in proportion to its column's length."""
         lengths = np.hypot.reduce(np.abs(triangles[..., :-1]), axis=1)
-        penalties = np.sqrt(np.where(is_held, HOLDING, damping)) * np.maximum(lengths, 1e-100)
+        # An unknown that does nothing still needs some penalty, or the triangle could not be solved.
+        lengths[lengths < 1e-290] = 1e-100
+        penalties = np.sqrt(np.where(is_held, HOLDING, damping)) * lengths
         rows = penalties[:, :, None] * np.eye(len(self.unknowns), len(self.unknowns) + 1)
         return joined(triangle_of(np.concatenate([triangles, rows], axis=1)), self.own)
 
