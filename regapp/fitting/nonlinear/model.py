@@ -35,6 +35,8 @@ MOST_DRAFTED = 30_000
 # A draft takes at most so many steps, and stops at this share of the sum of squares.
 DRAFT_STEPS = 6
 DRAFT_TOLERANCE = 1e-8
+# Errors in x get so many rounds in a draft, and in each round of reweighting, which goes on from the last.
+DRAFT_ROUNDS = 2
 # Huber's weights leave an outlier enough pull to draw a flexible equation to itself. A point sits a round out if its
 # weighted residual is so many times the median, which is some 70 standard deviations.
 WILD = 15
@@ -129,7 +131,7 @@ class NonlinearModel(Model[EquationFit]):
             factors = bisquare(residuals, float(np.median(np.abs(residuals))) / NORMAL_MAD + problem.rounding or 1.0)
             weights = problem.points.each_weight * np.maximum(np.nan_to_num(factors), 1e-12)
             problem = problem.on(problem.points._replace(weights=weights))
-        return self._finished(data, None, problem, refine(problem, start, DRAFT_STEPS, DRAFT_TOLERANCE), rounds=2)
+        return self._finished(data, None, problem, refine(problem, start, DRAFT_STEPS, DRAFT_TOLERANCE), DRAFT_ROUNDS)
 
     def _draft_of_many(self, data: Dataset, start: Floats, previous: EquationFit) -> EquationFit:
         """A sample stands in for the unedited points, so that a drag takes no pass over them."""
@@ -169,7 +171,8 @@ class NonlinearModel(Model[EquationFit]):
         if solution.rss < previous.solution.rss / MUCH_REWEIGHTED and len(data.names) > 1:
             _, _, fresh = model._searched(data)
             solution = min(solution, fresh, key=lambda each: each.rss)
-        return model._finished(data, robustness, problem, solution)
+        is_interim = self.robust and robustness is None
+        return model._finished(data, robustness, problem, solution, DRAFT_ROUNDS if is_interim else MOST_ROUNDS)
 
     def _sorts(self, data: Dataset) -> bool:
         return False

@@ -236,3 +236,15 @@ def test_errors_in_x_alone_remove_the_flattening_of_a_line_in_any_units():
     assert slopes[0] == pytest.approx(2, abs=0.05)
     assert slopes[1] == pytest.approx(slopes[0])
     assert Equation("line").fit(Dataset(x, y)).theta[1] < 1.85
+
+
+def test_a_robust_fit_with_errors_in_x_is_the_fit_without_its_outliers():
+    rng = np.random.default_rng(3)
+    truth = np.linspace(0, 10, 300)
+    x, y = truth + rng.normal(0, 0.1, 300), 5 * np.exp(-truth / 3) + 1 + rng.normal(0, 0.05, 300)
+    is_wild = np.arange(300) % 20 == 7
+    clean = Equation("a*exp(-x/t) + c").fit(Dataset(x[~is_wild], y[~is_wild], sd=0.05, sd_x=0.1))
+    robust = Equation("a*exp(-x/t) + c", robust=True).fit(Dataset(x, y + 3 * is_wild, sd=0.05, sd_x=0.1))
+    assert robust.solution.has_converged
+    for name, expected in clean.parameters.items():
+        assert abs(robust.parameters[name].value - expected.value) < expected.se
