@@ -25,7 +25,7 @@ class Kernel(NamedTuple):
     shape: Callable[[Floats], Floats]
 
 
-class Bins(NamedTuple):
+class MergedPoints(NamedTuple):
     """Neighbouring points merged, ascending: their mean x and y, total weight and number."""
 
     x: Floats
@@ -34,7 +34,7 @@ class Bins(NamedTuple):
     points: Floats
 
     @classmethod
-    def of(cls, data: Dataset, effective_df: float) -> "Bins":
+    def of(cls, data: Dataset, effective_df: float) -> "MergedPoints":
         count = int(np.clip(BINS_PER_DF * effective_df, LEAST_BINS, MOST_BINS))
         low, high = data.x_range
         # Edges at even steps suit a window of fixed width, and edges at the points one of a fixed count.
@@ -52,7 +52,9 @@ class Bins(NamedTuple):
         return cls(low + weighted_x / weight, weighted_y / weight, weight, points)
 
 
-def combined_variance(combination: Combination, kernel: Kernel, degree: int, bins: Bins, noise: Noise) -> Floats:
+def combined_variance(
+    combination: Combination, kernel: Kernel, degree: int, bins: MergedPoints, noise: Noise
+) -> Floats:
     """The variance of each sum, in units of noise.sd²."""
     x, factors = combination.inputs[0], combination.factors
     usable = np.isfinite(x).all(axis=1)
@@ -93,7 +95,7 @@ def _windows(places: Floats, x: Floats, reach: Floats, degree: int) -> tuple[Int
     return np.maximum(first, 0), np.minimum(stop, len(places))
 
 
-def _shares(x: Floats, reach: Floats, index: Ints, kernel: Kernel, degree: int, bins: Bins) -> Floats:
+def _shares(x: Floats, reach: Floats, index: Ints, kernel: Kernel, degree: int, bins: MergedPoints) -> Floats:
     """Each of these bins' share in the local polynomial's value at x, by Gram-Schmidt."""
     exists = index < len(bins.x)
     index = np.minimum(index, len(bins.x) - 1)

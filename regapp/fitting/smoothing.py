@@ -10,7 +10,7 @@ from regapp.errors import FitError
 from regapp.fitting.combination import Combination, Estimates
 from regapp.fitting.fit import Fit, Inputs
 from regapp.fitting.noise.noise import Noise
-from regapp.fitting.shares import MOST_BINS, Bins, Kernel, combined_variance
+from regapp.fitting.shares import MOST_BINS, Kernel, MergedPoints, combined_variance
 
 # The width of the local parabola that measures the bias, as a share of the fit's own, by the fit's degree.
 SHARPER_WIDTHS = (1.0, 0.8, 0.6)
@@ -91,8 +91,8 @@ class SmootherFit(Fit):
         return self.across(int(min(2 + LANDMARKS_PER_BEND * self.data.x_span / self.length_scale(), MOST_BINS)))
 
     @cached_property
-    def _bins(self) -> Bins:
-        return Bins.of(self.plain_data, self._plain.statistics.effective_df)
+    def _bins(self) -> MergedPoints:
+        return MergedPoints.of(self.plain_data, self._plain.statistics.effective_df)
 
 
 def _widened(own: Estimates, sharper: Floats, sharper_se: Floats, quantile: float) -> Estimates:

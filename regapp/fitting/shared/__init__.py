@@ -17,7 +17,7 @@ from regapp.fitting.shared.joint import JointSolution, SeriesSolution
 from regapp.fitting.shared.linear import solve_linear
 from regapp.fitting.shared.nonlinear import solve_nonlinear
 from regapp.fitting.shared.scatter import noises_and_comparison
-from regapp.fitting.shared.series_fit import SeriesFit
+from regapp.fitting.shared.series_fit import SeriesInJointFit
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ def fit_shared(model: Model[Any], datasets: Sequence[Dataset], shared: Sequence[
 
     noises, comparison = noises_and_comparison(joint, datasets, alone)
     fits = (
-        SeriesFit(model, data, fit.robustness if fit else None, solution, noise)
+        SeriesInJointFit(model, data, fit.robustness if fit else None, solution, noise)
         for data, fit, solution, noise in zip(weighted, alone, _agreeing(joint), noises, strict=True)
     )
     return SharedFit(tuple(fits), comparison)

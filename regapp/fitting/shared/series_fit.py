@@ -21,7 +21,7 @@ from regapp.fitting.shared.joint import Quantity, SeriesSolution
 from regapp.fitting.statistics import Statistics, statistics_of
 
 
-class SeriesFit(ParametricFit):
+class SeriesInJointFit(ParametricFit):
     """Its curve, errors and bands draw on all the series. Its statistics are of its own points."""
 
     def __init__(
