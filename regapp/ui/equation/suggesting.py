@@ -105,7 +105,7 @@ class ModelOffer(QObject):
     def __init__(self, document: Document, tasks: Tasks, outcome: Latest[FitOutcome], banner: Banner) -> None:
         super().__init__(document)
         self._document, self._outcome, self._banner = document, outcome, banner
-        self._lane = tasks.lane(Policy.BACKGROUND)
+        self._tasks, self._lane = tasks, tasks.lane(Policy.BACKGROUND)
         self._is_due = False
         self._delay = QTimer(self, singleShot=True, interval=OFFER_DELAY_MS)
         self._delay.timeout.connect(self._search)
@@ -132,7 +132,10 @@ class ModelOffer(QObject):
             self._delay.start()
 
     def _search(self) -> None:
-        if self._is_due and (fit := self._outcome.value.fit):
+        if not self._tasks.is_idle:
+            # What was asked for comes first.
+            self._wait()
+        elif self._is_due and (fit := self._outcome.value.fit):
             self._is_due = False
             self._lane.run(partial(far_better, fit, self._document.project.titles), self._offer)
 
