@@ -239,9 +239,9 @@ def test_durations_of_any_length_and_sign_in_an_ods_file(tmp_path):
     assert read_table(path).columns[1].values.tolist() == list(seconds.values())
 
 
-def test_a_byte_order_mark_outweighs_a_bad_byte(saved):
-    table = read_table(saved("x,y ?C\n1,−2\n2,−3\n".encode("utf-8-sig").replace(b"?", b"\xb0")))
-    assert table.columns[1].values.tolist() == [-2, -3]
+@pytest.mark.parametrize("padding", [b"\0" * 501, b"\x1a"])
+def test_padding_at_the_end_is_no_part_of_the_text(saved, padding):
+    assert read_table(saved(b"x,y\n1,2\n3,4\n" + padding)).columns[1].values.tolist() == [2, 4]
 
 
 def test_the_parsing_libraries_load_only_with_the_first_file():

@@ -94,8 +94,8 @@ class Text:
 
 
 def detect_encoding(start: bytes) -> str:
-    # A byte-order mark is a signature, which a bad byte further on does not undo. Padding would pass for binary.
-    sample = codecs.BOM_UTF8 if start.startswith(codecs.BOM_UTF8) else start.replace(b"\0\0", b"").rstrip(b"\0\x1a")
+    # Padding is no part of the text, and would pass for binary.
+    sample = start.replace(b"\0\0", b"").rstrip(b"\0\x1a")
     encoding = chardet.detect(sample, max_bytes=len(start) + 1, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise UnreadableError("it is not a workbook, nor text in UTF-8, UTF-16 or Windows-1252 (name any other)")
