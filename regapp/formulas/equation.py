@@ -8,7 +8,7 @@ from regapp.data import notation
 from regapp.data.column import Column
 from regapp.expression.form import ALL_DIGITS, Form
 from regapp.expression.functions import FUNCTIONS
-from regapp.expression.parsing import CONSTANTS
+from regapp.expression.parsing import CONSTANTS, NAME
 from regapp.fitting.fit import Fit
 from regapp.formulas.closed import Check, closed_forms
 from regapp.formulas.dialects import Compact, Dialect, Typeset
@@ -17,6 +17,8 @@ from regapp.formulas.dialects import Compact, Dialect, Typeset
 TOLERANCE = 5e-4
 # Plain powers have the coefficients of the parameter table, and are shown unless they need more digits than this.
 COMFORTABLE_DIGITS = 12
+# A computed column with a longer name than this gets a letter.
+LONGEST_INLINE = 16
 
 
 @dataclass(frozen=True)
@@ -41,18 +43,18 @@ def equation_of(fit: Fit, inputs: Sequence[Column], y: Column, with_numbers: boo
         )
     dialect: Dialect
     if form.symbolic and not with_numbers:
-        symbols = symbols_for([*inputs, y], form.symbolic.symbols)
+        symbols = _shown_symbols([*inputs, y], form.symbolic.symbols)
         dialect, source, notes = Compact([*symbols[:-1], *form.symbolic.symbols]), form.symbolic.source, []
     else:
         form = shortest(fit, Check(fit, 150, for_show=True), TOLERANCE, COMFORTABLE_DIGITS)
-        symbols, scaled = symbols_for([*inputs, y]), scaled_symbols(len(form.definitions), "₀₁₂₃₄₅₆₇₈₉")
+        symbols, scaled = _shown_symbols([*inputs, y]), scaled_symbols(len(form.definitions), "₀₁₂₃₄₅₆₇₈₉")
         dialect, source = Typeset([*symbols[:-1], *scaled]), form.body
         notes = [f"{symbol} = {dialect.text(each)}" for symbol, each in zip(scaled, form.definitions, strict=True)]
     first, *rest = dialect.summands(source)
     notes += [
         f"{symbol} = {meaning(column)}"
         for symbol, column in zip(symbols, [*inputs, y], strict=True)
-        if symbol != column.name
+        if symbol not in (column.name, f"({column.name})")
     ]
     return EquationText((f"{symbols[-1]} = {first}", *rest), tuple(notes))
 
@@ -108,6 +110,18 @@ def symbols_for(columns: Sequence[Column], taken: Sequence[str] = ()) -> list[st
         else letter
         for name, column, letter in zip(names, columns, letters, strict=True)
     ]
+
+
+def _shown_symbols(columns: Sequence[Column], taken: Sequence[str] = ()) -> list[str]:
+    """As symbols_for, but a computed column with a short name stands as itself, in brackets where it needs them."""
+    symbols = symbols_for(columns, taken)
+    for place, column in enumerate(columns):
+        name = column.name
+        clashes = set(re.findall(NAME, name)) & {*taken, "u", "x", "y"}
+        if column.formula and len(name) <= LONGEST_INLINE and "`" not in name and not clashes:
+            is_closed = place == len(columns) - 1 or re.fullmatch(r"\w+(\([^()]*\))?", name)
+            symbols[place] = name if is_closed else f"({name})"
+    return symbols
 
 
 def scaled_symbols(count: int, digits: str = "0123456789") -> list[str]:

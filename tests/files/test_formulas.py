@@ -216,3 +216,10 @@ def test_lwr_pieces_are_compact_and_limited():
     x, y = noisy_wave("even", 30_000)
     with pytest.raises(FitError, match="limit of 20,000 cubic pieces"):
         formula_of(LocalRegression(1e-4).fit(Dataset(x, y)), [Column("x", x)], Column("y", y), "c")
+
+
+def test_a_short_computed_column_stands_in_the_equation_as_itself(fit, tmp_path):
+    (path := tmp_path / "rates.csv").write_text("T,k\n1,1\n2,3\n4,4\n5,9\n")
+    lines = fit(f"{path.as_posix()} --x 1/T --y 'ln(k)' --degree 1").splitlines()
+    (equation,) = (line for line in lines if " = " in line and not line.startswith("Polynomial"))
+    assert equation.startswith("ln(k) = ") and equation.endswith("·(1/T)")
