@@ -6,19 +6,19 @@ import tempfile
 from PySide6.QtWidgets import QApplication
 
 from regapp.app import configure
-from regapp.ui.learn.view import Tool
+from regapp.ui.learn.view import Lesson
 from tests.driver import RIGHT_BUTTON, Driver
 from tests.screenshots import IMAGES, shoot
 from tests.ui.test_learn import BABY, SINE, learn
 
 
 def take_pictures(ui, folder):
-    page = learn(ui, Tool.BY_HAND, BABY)
+    page = learn(ui, Lesson.BY_HAND, BABY)
     ui.click(2, 6.2, plot=page.data)
     ui.click(11, 8.8, plot=page.data)
     shoot(ui, folder / "by-hand.png")
 
-    page = learn(ui, Tool.DESCENT)
+    page = learn(ui, Lesson.DESCENT)
     ui.pick("Features", "as they are")
     page.playback.seek(0)
     for rate in ("0.005", "0.035"):
@@ -26,11 +26,11 @@ def take_pictures(ui, folder):
         page.playback.seek(40)
     shoot(ui, folder / "descent.png")
 
-    learn(ui, Tool.SIMULATE, SINE)
+    learn(ui, Lesson.SIMULATE, SINE)
     ui.push("Many Samples")
     shoot(ui, folder / "bias-variance.png")
 
-    page = learn(ui, Tool.RIDGE)
+    page = learn(ui, Lesson.RIDGE)
     ui.click(page.shown.path.validation.best, 0, plot=page.coefficients)
     shoot(ui, folder / "ridge.png")
 

@@ -35,7 +35,7 @@ LabelValue = Callable[[int, str], float]
 
 
 @dataclass(frozen=True)
-class Comparison:
+class SimpleCondition:
     left: ColumnFormula
     operator: type[ast.cmpop]
     right: ColumnFormula
@@ -51,7 +51,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Combination:
+class CompoundCondition:
     """All or any of its parts, or with `is_negated` the opposite."""
 
     parts: tuple["Condition", ...]
@@ -68,7 +68,7 @@ class Combination:
         return ~holds if self.is_negated else holds
 
 
-Condition = Comparison | Combination
+Condition = SimpleCondition | CompoundCondition
 
 
 def parse_condition(text: str, ids: Mapping[str, int], labelled: Collection[int], value_of: LabelValue) -> Condition:
@@ -107,24 +107,26 @@ class _Parser:
     def _condition(self, node: ast.expr) -> Condition:
         match node:
             case ast.BoolOp(op=operator, values=parts):
-                return Combination(tuple(map(self._condition, parts)), needs_all=isinstance(operator, ast.And))
+                return CompoundCondition(tuple(map(self._condition, parts)), needs_all=isinstance(operator, ast.And))
             case ast.UnaryOp(op=ast.Not(), operand=operand):
-                return Combination((self._condition(operand),), is_negated=True)
+                return CompoundCondition((self._condition(operand),), is_negated=True)
             case ast.Compare(
                 left=left, ops=[ast.In() | ast.NotIn() as word], comparators=[ast.Tuple() | ast.List() as listed]
             ) if listed.elts:
                 is_in = isinstance(word, ast.In)
                 operator_type = ast.Eq if is_in else ast.NotEq
-                return Combination(tuple(self._compared(left, operator_type, each) for each in listed.elts), not is_in)
+                return CompoundCondition(
+                    tuple(self._compared(left, operator_type, each) for each in listed.elts), not is_in
+                )
             case ast.Compare(left=left, ops=operators, comparators=others):
                 steps = zip([left, *others], map(type, operators), others, strict=False)
-                return Combination(tuple(self._compared(*step) for step in steps))
+                return CompoundCondition(tuple(self._compared(*step) for step in steps))
         raise SyntaxError
 
-    def _compared(self, left: ast.expr, operator: type[ast.cmpop], right: ast.expr) -> Comparison:
+    def _compared(self, left: ast.expr, operator: type[ast.cmpop], right: ast.expr) -> SimpleCondition:
         if operator not in COMPARISONS:
             raise SyntaxError
-        return Comparison(self._operand(left, right), operator, self._operand(right, left))
+        return SimpleCondition(self._operand(left, right), operator, self._operand(right, left))
 
     def _operand(self, node: ast.expr, other: ast.expr) -> ColumnFormula:
         """Beside a column of text or dates, whatever is not a column is one of its labels."""

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from PySide6.QtCore import QPointF, QRectF
 
 from regapp import LocalRegression, Polynomial, Spline
-from regapp.ui.learn.view import LearnView, Tool
+from regapp.ui.learn.view import LearnView, Lesson
 from tests.driver import pump, wait_until
 from tests.learn.test_descent import textbook_loop
 
@@ -33,7 +33,7 @@ def run_to_the_end(ui, page):
 
 
 def test_fitting_by_hand_and_descending_from_there(ui):
-    page = learn(ui, Tool.BY_HAND, BABY)
+    page = learn(ui, Lesson.BY_HAND, BABY)
     x, y = ui.points()
     handles = 6.25 + np.array([-6.25, 6.25]) / np.sqrt(2)
     for at, height in zip(handles, (5, 9), strict=True):
@@ -54,7 +54,7 @@ def test_fitting_by_hand_and_descending_from_there(ui):
 
 
 def test_descent_steps_as_the_loop_does_and_keeps_its_runs(ui):
-    page = learn(ui, Tool.DESCENT, BABY)
+    page = learn(ui, Lesson.DESCENT, BABY)
     x, y = ui.points()
     ui.pick("Features", "as they are")
     for rate, verdict in ((0.005, "Stopped short"), (0.04, "Diverged"), (0.035, "Stopped short")):
@@ -80,7 +80,7 @@ def test_descent_steps_as_the_loop_does_and_keeps_its_runs(ui):
 
 
 def test_descent_starts_at_a_click_or_a_typed_theta_and_can_be_the_fit(ui):
-    page = learn(ui, Tool.DESCENT, BABY)
+    page = learn(ui, Lesson.DESCENT, BABY)
     view = page.contours.frame
     ui.click(2, 3, plot=page.contours)
     assert_allclose(page.runs[-1].run.positions[0], [2, 3])
@@ -97,7 +97,7 @@ def test_descent_starts_at_a_click_or_a_typed_theta_and_can_be_the_fit(ui):
 
 
 def test_the_maths_lights_a_row_s_point_and_follows_the_model(ui):
-    page = learn(ui, Tool.MATHS, BABY)
+    page = learn(ui, Lesson.MATHS, BABY)
     x, y = ui.points()
     ui.type("Degree", "3")
     assert_allclose(page.design.numbers.values, np.column_stack([np.vander(x, 4, increasing=True), y]))
@@ -119,7 +119,7 @@ def test_the_maths_lights_a_row_s_point_and_follows_the_model(ui):
 
 
 def test_simulating_bias_and_variance(ui):
-    page = learn(ui, Tool.SIMULATE, SINE)
+    page = learn(ui, Lesson.SIMULATE, SINE)
     before = ui.points()[1]
     ui.push("New Sample")
     assert (ui.points()[1] != before).all() and ui.fit.model.degree == 11
@@ -139,7 +139,7 @@ def test_simulating_bias_and_variance(ui):
 
 
 def test_simulate_replaces_measured_points_only_when_asked_and_undoably(ui):
-    learn(ui, Tool.SIMULATE, BABY)
+    learn(ui, Lesson.SIMULATE, BABY)
     ui.type("Points", "33")
     assert ui.fit.n == 14
     ui.push("New Sample")
@@ -149,7 +149,7 @@ def test_simulate_replaces_measured_points_only_when_asked_and_undoably(ui):
 
 
 def test_raising_lambda_shrinks_the_coefficients(ui):
-    page = learn(ui, Tool.RIDGE, SINE)
+    page = learn(ui, Lesson.RIDGE, SINE)
     sizes = []
     for ridge in (1e-4, 1e-2, 1, 100):
         ui.click(ridge, 0, plot=page.coefficients)
@@ -165,7 +165,7 @@ def test_every_tool_draws_or_explains_itself_on_a_small_screen(ui, example):
     if example:
         ui.menu(example)
     ui.window.resize(910, 480)
-    for tool in Tool:
+    for tool in Lesson:
         page = learn(ui, tool)
         for model in (Polynomial(0), Polynomial(1, ridge=2.0), Polynomial(9), Spline(6), LocalRegression()):
             ui.document.set_model(model)

@@ -112,7 +112,7 @@ def _manifest(archive: zipfile.ZipFile, file_size: int) -> schema.Manifest:
     _require(size <= min(LARGEST_MANIFEST, ALLOWANCE + file_size), "its size")
     with archive.open(schema.MANIFEST) as member:
         content = msgspec.json.decode(member.read(size), type=dict[str, Any])
-    version = msgspec.convert(content, schema.Header).version
+    version = msgspec.convert(content, schema.FormatStamp).version
     if version > schema.VERSION:
         raise _NewerError(version)
     return msgspec.convert(migrated(content, version), schema.Manifest)

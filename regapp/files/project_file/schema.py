@@ -20,7 +20,7 @@ Range = tuple[Number, Number]
 ArrayName = str
 
 
-class Header(Struct):
+class FormatStamp(Struct):
     format: Literal["regapp"]
     version: Annotated[int, Meta(ge=1)]
 
@@ -151,7 +151,7 @@ class SourceRecord(Struct):
     test_files: tuple[FileRecord, ...] = ()
 
 
-class Manifest(Header):
+class Manifest(FormatStamp):
     file_rows: Count
     rows: Count
     columns: Annotated[tuple[ColumnRecord, ...], Meta(min_length=1)]

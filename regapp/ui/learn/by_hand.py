@@ -18,7 +18,7 @@ from regapp.errors import UserError
 from regapp.fitting.linear.fit import LinearFit
 from regapp.learn.cost import CostSurface
 from regapp.scene.frame import Range
-from regapp.ui.learn.page import Page, theta_names
+from regapp.ui.learn.page import LessonPage, theta_names
 from regapp.ui.learn.plots import BOLD, LessonPlot, Scatter, draw_contours, draw_position, has_one_input
 from regapp.ui.panels.slider import ValueSlider
 from regapp.ui.plot.painter import PlotPainter, Symbol
@@ -62,7 +62,7 @@ def _exercise_of(fit: LinearFit) -> _Exercise:
     return _Exercise(fit, scatter, surface, best, ranges, handles, fit.features.at([handles]).T)
 
 
-class ByHandPage(Page):
+class ByHandPage(LessonPage):
     descend_from = Signal(tuple)
 
     def __init__(self, document: Document, tasks: Tasks, outcome: Latest[FitOutcome]) -> None:

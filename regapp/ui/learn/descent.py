@@ -22,7 +22,7 @@ from regapp.learn.descent import DIVERGED, Descent, DescentRun, descend, descent
 from regapp.scene.cost_contours import evenly_scaled
 from regapp.scene.frame import padded
 from regapp.ui.learn import plots
-from regapp.ui.learn.page import Page, parse_whole, theta_names
+from regapp.ui.learn.page import LessonPage, parse_whole, theta_names
 from regapp.ui.learn.playback import Playback
 from regapp.ui.learn.plots import BOLD, LessonPlot, Scatter
 from regapp.ui.plot.painter import Key, PlotPainter
@@ -38,7 +38,7 @@ COEFFICIENTS_SHOWN = 4
 
 
 @dataclass(frozen=True, eq=False)
-class _Shown:
+class _PlayedRun:
     """A run, with its costs up to where it has plainly diverged."""
 
     fit: LinearFit
@@ -56,7 +56,7 @@ class _Shown:
         """What tells this run from the others on the plot."""
         return self.settings.method, self.scaling, self.run.rate
 
-    def shares_cost_with(self, other: "_Shown") -> bool:
+    def shares_cost_with(self, other: "_PlayedRun") -> bool:
         """Whether both start from the same θ on the same J. With ridge, J depends on the scaling."""
         mine, theirs = self.fit.problem, other.fit.problem
         return (
@@ -66,20 +66,20 @@ class _Shown:
         )
 
 
-def _run(fit: LinearFit, settings: Descent) -> _Shown:
+def _run(fit: LinearFit, settings: Descent) -> _PlayedRun:
     run = descend(settings, fit.problem, fit.data)
     with np.errstate(all="ignore"):
         costs = np.maximum(run.costs, 1e-12 * run.costs[0] or 1e-12)
     too_high = np.flatnonzero(costs > DIVERGED * max(costs[0], run.surface.variance * fit.problem.weight))
-    return _Shown(fit, settings, Scatter.of(fit), run, costs[: too_high[0] + 1] if len(too_high) else costs)
+    return _PlayedRun(fit, settings, Scatter.of(fit), run, costs[: too_high[0] + 1] if len(too_high) else costs)
 
 
-class DescentPage(Page):
+class DescentPage(LessonPage):
     def __init__(self, document: Document, tasks: Tasks, outcome: Latest[FitOutcome]) -> None:
         super().__init__(document, tasks, outcome)
         self._settings = Descent(steps=USUAL_STEPS)
         self._plays_next_run = False
-        self.runs: list[_Shown] = []
+        self.runs: list[_PlayedRun] = []
         """The last is the one being played."""
         self.playback = Playback(self)
         self.playback.moved.connect(self._show_step)
@@ -188,7 +188,7 @@ class DescentPage(Page):
         if self.runs:
             self.playback.seek(int(np.abs(np.array(self.runs[-1].run.steps) - step).argmin()))
 
-    def _show(self, shown: _Shown) -> None:
+    def _show(self, shown: _PlayedRun) -> None:
         watched = self.runs if self.playback.index else self.runs[:-1]
         earlier = [each for each in watched if each.shares_cost_with(shown) and each.name != shown.name]
         self.runs = [*earlier, shown][-RUNS_KEPT:]
@@ -241,7 +241,7 @@ class DescentPage(Page):
         for plot in (self.data, self.costs, self.contours):
             plot.redraw()
 
-    def _verdict(self, shown: _Shown, index: int) -> str:
+    def _verdict(self, shown: _PlayedRun, index: int) -> str:
         run = shown.run
         facts = f"Least J = {notation.number(run.surface.least, 5)}; α below {run.stable_rate:.3g} is stable."
         if index < len(shown.costs) - 1:
@@ -250,12 +250,12 @@ class DescentPage(Page):
             return f"Converged. {facts}"
         return f"Diverged. {facts}" if shown.costs[-1] > shown.costs[0] else f"Stopped short. {facts}"
 
-    def _played(self, shown: _Shown) -> slice:
+    def _played(self, shown: _PlayedRun) -> slice:
         """The steps to draw: all those of an earlier run."""
         count = len(shown.costs)
         return slice(min(self.playback.index + 1, count) if shown is self.runs[-1] else count)
 
-    def _colour(self, painter: PlotPainter, shown: _Shown) -> str:
+    def _colour(self, painter: PlotPainter, shown: _PlayedRun) -> str:
         return plots.line_colour(painter.colours, self.runs.index(shown))
 
     def _draw_data(self, painter: PlotPainter) -> None:
@@ -281,7 +281,7 @@ class DescentPage(Page):
         plots.draw_position(painter, drawn[-1][0][-1], drawn[-1][1][-1])
         plots.draw_names(painter, [*keys[::-1], Key("least J (dashed)", painter.colours.muted)])
 
-    def _label(self, shown: _Shown) -> str:
+    def _label(self, shown: _PlayedRun) -> str:
         words = [f"α = {notation.number(shown.run.rate, 3)}"]
         if len({each.scaling for each in self.runs}) > 1:
             words.append(FEATURES[shown.scaling])

@@ -21,7 +21,7 @@ from regapp.fitting.linear.model import as_linear
 from regapp.learn.matrices import NormalEquations, design_at, linear_equations, local_equations
 from regapp.ui.learn import plots
 from regapp.ui.learn.matrix import MatrixView
-from regapp.ui.learn.page import Page, theta_name, theta_names
+from regapp.ui.learn.page import LessonPage, theta_name, theta_names
 from regapp.ui.learn.plots import BOLD, LessonPlot, Scatter
 from regapp.ui.plot.lens import draw_bump, draw_local_line, draw_veil
 from regapp.ui.plot.painter import PlotPainter, Symbol
@@ -33,7 +33,7 @@ COLUMN_PIXELS = 80
 
 
 @dataclass(frozen=True, eq=False)
-class _Shown:
+class _WorkedFit:
     """`terms` has a row for each θⱼφⱼ(x) over the scatter's grid. With several inputs there is no `curve`."""
 
     equations: NormalEquations
@@ -49,31 +49,31 @@ class _Shown:
         return self.names[index] if feature == "1" else f"{self.names[index]}·{feature}"
 
 
-def _linear(fit: LinearFit) -> _Shown:
+def _linear(fit: LinearFit) -> _WorkedFit:
     problem, scatter = fit.problem, Scatter.of(fit)
     equations = linear_equations(problem, fit.data)
     summary = "Hover over a row of Φ to light its point."
     if problem.ridge and problem.scaling != "none":
         summary = "Ridge works on standardised features, so Φ and θ are theirs."
     if not plots.has_one_input(fit):
-        return _Shown(equations, theta_names(fit), scatter, None, summary)
+        return _WorkedFit(equations, theta_names(fit), scatter, None, summary)
     terms = (design_at(problem, [scatter.grid]) * equations.theta).T
-    return _Shown(equations, theta_names(fit), scatter, fit.predict(scatter.grid), summary, terms)
+    return _WorkedFit(equations, theta_names(fit), scatter, fit.predict(scatter.grid), summary, terms)
 
 
-def _local(fit: Fit, x: float) -> _Shown:
+def _local(fit: Fit, x: float) -> _WorkedFit:
     lens = fit.lens(x) if plots.has_one_input(fit) else None
     if lens is None:
         raise UserError("There are matrices to show for Polynomial, Basis, and Local with one input.")
     scatter, names = Scatter.of(fit), [theta_name(index) for index in range(len(lens.theta))]
     summary = f"At x = {notation.number(x)} that is {notation.number(lens.theta[0])}. Drag on the plot to move x."
-    return _Shown(local_equations(lens, fit.data), names, scatter, fit.predict(scatter.grid), summary, lens=lens)
+    return _WorkedFit(local_equations(lens, fit.data), names, scatter, fit.predict(scatter.grid), summary, lens=lens)
 
 
-class MathsPage(Page):
+class MathsPage(LessonPage):
     def __init__(self, document: Document, tasks: Tasks, outcome: Latest[FitOutcome]) -> None:
         super().__init__(document, tasks, outcome)
-        self.shown: _Shown | None = None
+        self.shown: _WorkedFit | None = None
         self.lit_row = -1
         self.data = LessonPlot("The points of Φ", self._draw_data)
         self.data.on_press(self._park_lens, Qt.CursorShape.ArrowCursor)
@@ -118,7 +118,7 @@ class MathsPage(Page):
         else:
             self.compute(partial(_local, fit, sum(fit.data.x_range) / 2 if parked is None else parked), self._show)
 
-    def _show(self, shown: _Shown) -> None:
+    def _show(self, shown: _WorkedFit) -> None:
         self.shown, equations = shown, shown.equations
         columns, headings, product = [equations.design, equations.points.y], [*equations.labels, "y"], "Φᵀ"
         title = "Φ, a row for each point, and y"

@@ -9,7 +9,7 @@ from regapp.analysis.outcome import FitOutcome
 from regapp.document.document import Document
 from regapp.document.latest import Latest
 from regapp.document.tasks import Tasks
-from regapp.ui.learn.view import LearnView, Tool
+from regapp.ui.learn.view import LearnView, Lesson
 
 
 def add_learn_menu(
@@ -27,11 +27,11 @@ def add_learn_menu(
         made.closed.connect(lambda: show(None))
         return made
 
-    def open_tool(tool: Tool) -> None:
+    def open_tool(tool: Lesson) -> None:
         view().show_tool(tool)
         show(view())
 
-    for tool in Tool:
+    for tool in Lesson:
         menu.addAction(f"&{tool.title}", partial(open_tool, tool))
     menu.addSeparator()
     menu.addAction("&Back to the Plot", lambda: show(None))

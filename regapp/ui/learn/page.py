@@ -29,7 +29,7 @@ PROJECTED_WIDTH = 900
 PROJECTED_TEXT = 1.35
 
 
-class Page(QWidget):
+class LessonPage(QWidget):
     """Follows the live fit while it is in sight. Where it cannot, the reason takes the place of its plots."""
 
     def __init__(self, document: Document, tasks: Tasks, outcome: Latest[FitOutcome]) -> None:

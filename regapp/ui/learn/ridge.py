@@ -19,7 +19,7 @@ from regapp.learn.descent import takes_descent, with_descent
 from regapp.learn.shrinkage import RidgePath, penalised_coefficients, ridge_path
 from regapp.scene.frame import padded
 from regapp.ui.learn import plots
-from regapp.ui.learn.page import Page, theta_names
+from regapp.ui.learn.page import LessonPage, theta_names
 from regapp.ui.learn.plots import BOLD, LessonPlot, Scatter
 from regapp.ui.plot.painter import Key, PlotPainter, Symbol
 from regapp.ui.plot.plot import Axis
@@ -30,7 +30,7 @@ PIXELS_PER_LABEL = 16
 
 
 @dataclass(frozen=True, eq=False)
-class _Shown:
+class _RidgeFit:
     fit: LinearFit
     scatter: Scatter
     path: RidgePath
@@ -49,17 +49,17 @@ class _Shown:
         return np.asarray(np.arcsinh(theta / self.unit))
 
 
-def _shown_for(fit: LinearFit, path: RidgePath) -> _Shown:
+def _shown_for(fit: LinearFit, path: RidgePath) -> _RidgeFit:
     scatter, squares = Scatter.of(fit), None
     if fit.problem.ridge:
         squares = float(np.sum(penalised_coefficients(fit.problem)[int(fit.features.intercept) :] ** 2))
-    return _Shown(fit, scatter, path, fit.predict(scatter.grid) if plots.has_one_input(fit) else None, squares)
+    return _RidgeFit(fit, scatter, path, fit.predict(scatter.grid) if plots.has_one_input(fit) else None, squares)
 
 
-class RidgePage(Page):
+class RidgePage(LessonPage):
     def __init__(self, document: Document, tasks: Tasks, outcome: Latest[FitOutcome]) -> None:
         super().__init__(document, tasks, outcome)
-        self.shown: _Shown | None = None
+        self.shown: _RidgeFit | None = None
         self._path_is_for: object = None
         self.data = LessonPlot("The curve with ridge", self._draw_data)
         self.coefficients = LessonPlot("Coefficients against λ", self._draw_coefficients)
@@ -93,7 +93,7 @@ class RidgePage(Page):
             ridge = best if is_at_best else float(f"{ridge:.2g}")
             self.document.set_model(model.with_setting(RIDGE, ridge), Gesture.DRAG)
 
-    def _show(self, question: object, shown: _Shown) -> None:
+    def _show(self, question: object, shown: _RidgeFit) -> None:
         self._path_is_for, self.shown = question, shown
         validation, problem = shown.path.validation, shown.fit.problem
         self.data.setVisible(shown.curve is not None)
@@ -133,7 +133,7 @@ class RidgePage(Page):
             heights = shown.heights(shown.path.coefficients.T)
             plots.draw_labelled_curves(painter, shown.path.validation.values, heights, labels)
 
-    def _draw_scale(self, painter: PlotPainter, shown: _Shown) -> None:
+    def _draw_scale(self, painter: PlotPainter, shown: _RidgeFit) -> None:
         """Along the right edge, where ridge has left room."""
         scale, pitch = painter.frame.y, painter.qt.fontMetrics().height()
         sizes = shown.unit * 10.0 ** np.arange(int(max(-scale.low, scale.high) / np.log(10)) + 1)
@@ -158,6 +158,6 @@ class RidgePage(Page):
             keys = [Key("leave-one-out", colours.curve), Key("training", colours.point)]
             plots.draw_legend(painter, keys, (values, validation.rmse), (values, validation.loo_rmse))
 
-    def _draw_mark(self, painter: PlotPainter, shown: _Shown) -> None:
+    def _draw_mark(self, painter: PlotPainter, shown: _RidgeFit) -> None:
         if shown.fit.problem.ridge:
             plots.draw_mark(painter, shown.fit.problem.ridge)

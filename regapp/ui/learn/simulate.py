@@ -24,7 +24,7 @@ from regapp.learn.descent import with_descent
 from regapp.learn.simulation import SAMPLES, Fan, Simulation, Tradeoff, fan_of, tradeoff_of
 from regapp.scene.frame import padded
 from regapp.ui.learn import plots
-from regapp.ui.learn.page import Page, parse_whole
+from regapp.ui.learn.page import LessonPage, parse_whole
 from regapp.ui.learn.plots import BOLD, LessonPlot, Scatter
 from regapp.ui.plot.painter import Key, PlotPainter, Symbol
 from regapp.ui.plot.plot import Axis
@@ -38,7 +38,7 @@ BELOW_LEAST, ABOVE_LEAST = 100, 300
 
 
 @dataclass(frozen=True, eq=False)
-class _Shown:
+class _SampleFit:
     scatter: Scatter
     curve: Floats
     model: Model[Any]
@@ -51,18 +51,18 @@ def _samples(simulation: Simulation) -> list[Dataset]:
     return simulation.many_samples()
 
 
-def _shown_for(fit: Fit, model: Model[Any], simulation: Simulation | None) -> _Shown:
+def _shown_for(fit: Fit, model: Model[Any], simulation: Simulation | None) -> _SampleFit:
     scatter = Scatter.of(fit)
     fan = fan_of(simulation, _samples(simulation), model) if simulation else None
-    return _Shown(scatter, fit.predict(scatter.grid), model, fan)
+    return _SampleFit(scatter, fit.predict(scatter.grid), model, fan)
 
 
-class SimulatePage(Page):
+class SimulatePage(LessonPage):
     def __init__(self, document: Document, tasks: Tasks, outcome: Latest[FitOutcome]) -> None:
         super().__init__(document, tasks, outcome)
         self._draft = Simulation()
         """What the fields show. It reaches the document at once only when that holds a simulation already."""
-        self.shown: _Shown | None = None
+        self.shown: _SampleFit | None = None
         self.tradeoff: Tradeoff | None = None
         self._tradeoff_is_for: object = None
         self._tradeoff_note = ""
@@ -154,7 +154,7 @@ class SimulatePage(Page):
                 value = float(f"{np.clip(value, tradeoff.values.min(), tradeoff.values.max()):.3g}")
             self.document.set_model(self.document.project.model.with_setting(setting, value), Gesture.DRAG)
 
-    def _show(self, shown: _Shown) -> None:
+    def _show(self, shown: _SampleFit) -> None:
         self.shown, simulation, fan = shown, self._draft, shown.fan
         has_errors = self._tradeoff_is_for is not None
         self.errors.setVisible(has_errors)

@@ -18,7 +18,7 @@ from regapp.ui.learn.simulate import SimulatePage
 from regapp.ui.widgets import button, column
 
 
-class Tool(Enum):
+class Lesson(Enum):
     """Each tool's title and page, in the order of a course."""
 
     BY_HAND = "Fit by Hand", ByHandPage
@@ -39,16 +39,16 @@ class LearnView(QWidget):
         super().__init__()
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.setAccessibleName("Teaching tools")
-        self.pages: dict[Tool, Any] = {tool: tool.value[1](document, tasks, outcome) for tool in Tool}
+        self.pages: dict[Lesson, Any] = {tool: tool.value[1](document, tasks, outcome) for tool in Lesson}
         for tool, page in self.pages.items():
             self.tabs.addTab(page, tool.title)
         self.tabs.setCornerWidget(button("Back to the Plot", self.closed.emit))
-        self.pages[Tool.BY_HAND].descend_from.connect(self._descend_from)
+        self.pages[Lesson.BY_HAND].descend_from.connect(self._descend_from)
         column(self, self.tabs)
 
-    def show_tool(self, tool: Tool) -> None:
+    def show_tool(self, tool: Lesson) -> None:
         self.tabs.setCurrentWidget(self.pages[tool])
 
     def _descend_from(self, theta: tuple[float, ...]) -> None:
-        self.show_tool(Tool.DESCENT)
-        self.pages[Tool.DESCENT].start_from(theta)
+        self.show_tool(Lesson.DESCENT)
+        self.pages[Lesson.DESCENT].start_from(theta)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from regapp.data.read_options import DATE_ORDERS, DECIMAL_MARKS
-from regapp.files.reading.cells.tally import CellFormat, Tally
+from regapp.files.reading.cells.tally import CellFormat, ColumnTally
 from regapp.files.reading.vocabulary import DATE, NUMBER
 
 _STYLES = (*DECIMAL_MARKS, *DATE_ORDERS, "")
@@ -14,7 +14,7 @@ _STYLES = (*DECIMAL_MARKS, *DATE_ORDERS, "")
 _SLIP_SHARE = 0.1
 
 
-def choose_formats(tallies: Sequence[Tally], separator: str) -> tuple[list[list[CellFormat]], set[str]]:
+def choose_formats(tallies: Sequence[ColumnTally], separator: str) -> tuple[list[list[CellFormat]], set[str]]:
     """For each column none (text), one, or several (a doubt); and the styles that the columns show."""
     contenders = [_contenders(tally) for tally in tallies]
     # A column that contradicts itself is settled neither by its neighbours nor by custom.
@@ -42,7 +42,7 @@ def choose_formats(tallies: Sequence[Tally], separator: str) -> tuple[list[list[
     return contenders, _styles_shown(tallies, contenders)
 
 
-def _contenders(tally: Tally) -> list[CellFormat]:
+def _contenders(tally: ColumnTally) -> list[CellFormat]:
     ranked = sorted(tally.counts, key=lambda each: (-tally.counts[each], _STYLES.index(each.style), each.unit))
     if not ranked or tally.counts[ranked[0]] < tally.junk:
         return []
@@ -59,12 +59,12 @@ def _contenders(tally: Tally) -> list[CellFormat]:
     return contenders
 
 
-def _agree_on_cells(tally: Tally, formats: Sequence[CellFormat]) -> bool:
+def _agree_on_cells(tally: ColumnTally, formats: Sequence[CellFormat]) -> bool:
     first, *others = (np.isnan(tally.values(form)) for form in formats)
     return all(np.array_equal(first, other) for other in others)
 
 
-def _styles_shown(tallies: Sequence[Tally], contenders: Sequence[Sequence[CellFormat]]) -> set[str]:
+def _styles_shown(tallies: Sequence[ColumnTally], contenders: Sequence[Sequence[CellFormat]]) -> set[str]:
     """The styles of the settled columns to which style makes a difference."""
     shown = set()
     for tally, formats in zip(tallies, contenders, strict=True):
@@ -77,7 +77,7 @@ def _styles_shown(tallies: Sequence[Tally], contenders: Sequence[Sequence[CellFo
     return shown
 
 
-def _by_custom(tally: Tally, formats: list[CellFormat], separator: str) -> list[CellFormat]:
+def _by_custom(tally: ColumnTally, formats: list[CellFormat], separator: str) -> list[CellFormat]:
     """Drops the formats that are possible, but that nobody who wrote such a file would mean."""
     if formats[0].kind == DATE:
         dotted = any(re.match(r"\d+\.", cell) for _, cell in tally.examples.values())

@@ -29,7 +29,7 @@ class CellFormat(NamedTuple):
 
 
 @dataclass
-class Parsed:
+class ParsedBlock:
     """One block of a column. Cells that are neither `read` nor `junk` are empty or marked as missing."""
 
     cells: pl.Series
@@ -39,7 +39,7 @@ class Parsed:
 
 
 @dataclass
-class Tally:
+class ColumnTally:
     """`expected` is the kind to try first. `examples` has a row and cell on which two formats differ."""
 
     options: ReadOptions
@@ -73,7 +73,7 @@ class Tally:
             return ""
         return "." if unquoted_commas and self.options.decimal != "," else None
 
-    def _parse(self, cells: pl.Series, mark: str | None) -> Parsed:
+    def _parse(self, cells: pl.Series, mark: str | None) -> ParsedBlock:
         if cells.dtype == pl.String:
             return self._parse_text(cells)
         values = cells.to_numpy().astype(float, copy=False)
@@ -81,7 +81,7 @@ class Tally:
         if not read.all():
             values = np.where(read, values, np.nan)
         formats = {CellFormat(NUMBER, each): values for each in ([mark] if mark else self._styles(NUMBER))}
-        return Parsed(cells, formats, read, np.zeros(len(cells), bool))
+        return ParsedBlock(cells, formats, read, np.zeros(len(cells), bool))
 
     def add(self, cells: pl.Series, mark: str | None = None) -> None:
         """Takes the next block. `mark` is the one by which `cells` were read, if they are numbers already."""
@@ -140,7 +140,7 @@ class Tally:
         (lead, most), (_, next_most), *_ = [*self.counts.most_common(2), (None, 0), (None, 0)]
         return lead if most - next_most >= _CLEAR_LEAD else None
 
-    def _parse_text(self, cells: pl.Series) -> Parsed:
+    def _parse_text(self, cells: pl.Series) -> ParsedBlock:
         size = len(cells)
         values: dict[CellFormat, Floats] = {}
         read, junk, labels = np.zeros((3, size), bool)
@@ -175,7 +175,7 @@ class Tally:
         junk |= unread
         if junk.any():
             junk[junk] = ~cells.filter(junk).str.contains(MISSING).to_numpy()
-        return Parsed(cells, values, read, junk | labels)
+        return ParsedBlock(cells, values, read, junk | labels)
 
     def _read_as(self, cells: pl.Series, kind: str, styles: tuple[str, ...]) -> dict[CellFormat, Floats]:
         if kind == CLOCK:
@@ -199,7 +199,7 @@ class Tally:
             texts = cells.gather(rows).cast(pl.String).str.head(60)
             kept.update(zip((rows + self.rows).tolist(), texts.to_list(), strict=True))
 
-    def _study(self, block: Parsed, values: dict[CellFormat, Floats]) -> None:
+    def _study(self, block: ParsedBlock, values: dict[CellFormat, Floats]) -> None:
         """Notes what only the text can show, before it is let go."""
         formats = list(values)
         for position, one in enumerate(formats):
@@ -228,6 +228,6 @@ class Tally:
 
 def likeliest_values(cells: list[str], kind: str) -> Floats:
     """The values by whichever format reads the most cells: good enough to see their order or their sum."""
-    tally = Tally(ReadOptions(), kind)
+    tally = ColumnTally(ReadOptions(), kind)
     tally.add(pl.Series(cells, dtype=pl.String).replace("", None))
     return tally.values(max(tally.counts, key=tally.counts.__getitem__, default=CellFormat(kind)))

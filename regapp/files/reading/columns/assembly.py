@@ -12,7 +12,7 @@ import numpy as np
 from regapp.data.read_options import BLANKS, DATE_ORDERS, DECIMAL_MARKS, ReadOptions
 from regapp.files.reading.cells.formats import choose_formats
 from regapp.files.reading.cells.numbers import is_number
-from regapp.files.reading.cells.tally import Tally
+from regapp.files.reading.cells.tally import ColumnTally
 from regapp.files.reading.columns.defaults import (
     date_from_parts,
     default_xy,
@@ -25,7 +25,7 @@ from regapp.files.reading.columns.drafts import Draft
 from regapp.files.reading.columns.rows import tally_rows
 from regapp.files.reading.refusals import NO_TABLE, UnreadableError
 from regapp.files.reading.table import Doubt, Table, TableSummary
-from regapp.files.reading.tables.layout import Layout
+from regapp.files.reading.tables.layout import TableLayout
 from regapp.files.reading.tables.listing import Listing
 from regapp.files.reading.tables.selection import A_COMMENT, Selection
 from regapp.files.reading.tables.shapes import value_columns
@@ -116,7 +116,7 @@ def _read_columns(text: Text, selection: Selection, asker: Asker) -> tuple[list[
     """And the decimal marks and date orders that they show."""
     layout, options, names = selection.layout, asker.options, selection.layout.distinct_names
     tallies = [
-        Tally(options, kind, keeps_text=names[index] in options.labels or index == text.series_column)
+        ColumnTally(options, kind, keeps_text=names[index] in options.labels or index == text.series_column)
         for index, kind in enumerate(layout.kinds)
     ]
     shifted = np.concatenate([tally_rows(text, part, tallies, part.places_of(layout)) for part in selection.parts])
@@ -141,7 +141,7 @@ def _read_columns(text: Text, selection: Selection, asker: Asker) -> tuple[list[
     return drafts, styles
 
 
-def _add_series(drafts: list[Draft], parts: list[Layout], given: int | None) -> int | None:
+def _add_series(drafts: list[Draft], parts: list[TableLayout], given: int | None) -> int | None:
     """The column that names each row's series, which is added if tables were stacked."""
     if len(parts) == 1:
         return given
@@ -192,7 +192,7 @@ def _merge_times(drafts: list[Draft]) -> set[int]:
     return merged
 
 
-def _holds_settings(layout: Layout, tallies: list[Tally], index: int) -> bool:
+def _holds_settings(layout: TableLayout, tallies: list[ColumnTally], index: int) -> bool:
     """Oscilloscopes list their settings, label and value, beside the first rows."""
     name, labels, tally = cell_at(layout.names, index), tallies[index - 1], tallies[index]
     if index == 0 or (name and not is_number(name)) or labels.counts or not 0 < labels.junk < tally.rows:
@@ -201,7 +201,7 @@ def _holds_settings(layout: Layout, tallies: list[Tally], index: int) -> bool:
     return filled <= labels.junk and index < max(value_columns(layout.kinds), default=0) - 1
 
 
-def _holds_ratios(name: str, tally: Tally) -> bool:
+def _holds_ratios(name: str, tally: ColumnTally) -> bool:
     """A dilution such as 1:10 has the form of a time, though its neighbour 1:100 has not."""
     if not tally.short_times:
         return False

@@ -11,7 +11,7 @@ from regapp.data.column import Column
 from regapp.files.reading.cells.dates import parse_compact_dates
 from regapp.files.reading.cells.sequences import is_ordered
 from regapp.files.reading.columns.drafts import Draft
-from regapp.files.reading.tables.layout import Layout
+from regapp.files.reading.tables.layout import TableLayout
 from regapp.files.reading.text.fields import cell_at
 from regapp.files.reading.vocabulary import DATE, NUMBER, names_counter, names_quantity
 
@@ -103,7 +103,7 @@ def default_xy(columns: Sequence[Column], candidates: list[int], clocks: set[int
 
 
 def unreadable_default(
-    drafts: Sequence[Draft], layout: Layout, groups: list[int], xy: tuple[int, int], labels: Sequence[str]
+    drafts: Sequence[Draft], layout: TableLayout, groups: list[int], xy: tuple[int, int], labels: Sequence[str]
 ) -> tuple[int, str, tuple[int, int]] | None:
     """A column of text that would be x or y were it readable: its place, its first cell, and x and y with it."""
     x, y = xy

@@ -12,11 +12,11 @@ from regapp.arrays import Floats
 from regapp.data.read_options import ALL_TABLES, BLANKS, ReadOptions
 from regapp.files.reading.cells.numbers import has_decimal_point, is_number
 from regapp.files.reading.cells.sequences import is_ordered
-from regapp.files.reading.cells.tally import CellFormat, Tally, likeliest_values
+from regapp.files.reading.cells.tally import CellFormat, ColumnTally, likeliest_values
 from regapp.files.reading.columns.drafts import Draft
 from regapp.files.reading.lines import LineSet
 from regapp.files.reading.table import Doubt, TableSummary
-from regapp.files.reading.tables.layout import Layout
+from regapp.files.reading.tables.layout import TableLayout
 from regapp.files.reading.tables.shapes import TEXT, WORDS, count, shape_of, value_columns
 from regapp.files.reading.text.fields import cell_at, trimmed
 from regapp.files.reading.vocabulary import CURRENCY, NUMBER
@@ -85,7 +85,7 @@ class Asker:
         cause = f"From line {self.lines.first}, {self.source} may hold one series wrapped over lines, as {sign}"
         return self._ask(cause, "Which is it?", answers)
 
-    def cut_numbers(self, layout: Layout, names: int) -> Doubt | None:
+    def cut_numbers(self, layout: TableLayout, names: int) -> Doubt | None:
         """If many rows have more cells than there are `names`, and each would fit with its numbers joined up."""
         if self.options.separator or layout.separator not in (",", BLANKS) or names < 2:
             return None
@@ -109,7 +109,7 @@ class Asker:
         choices = ((f"Every {mark} starts a column", replace(self.options, separator=layout.separator)),)
         return Doubt(f"{cause}; if not, use --separator {option}", f"{cause}.", choices)
 
-    def weak_table(self, layout: Layout, other_lines: int) -> Doubt | None:
+    def weak_table(self, layout: TableLayout, other_lines: int) -> Doubt | None:
         """If no header vouches for the rows, and they are mostly words, uneven, or led by an odd one."""
         is_vouched = layout.names and not (layout.kinds[0] == TEXT and any(map(is_number, layout.names)))
         cells = "".join(shape_of("\t".join(row), "\t") for row in layout.sample[:20])
@@ -135,7 +135,7 @@ class Asker:
         cause = f"In {self.source}, the rows from line {self.lines.first} have no plain header, and {fault}"
         return self._ask(cause, "Are they all data?", answers)
 
-    def rows_as_series(self, layout: Layout, header_row: int) -> Doubt | None:
+    def rows_as_series(self, layout: TableLayout, header_row: int) -> Doubt | None:
         if self.options.header_row is not None or self.options.transpose:
             return None
         columns, rows = len(value_columns(layout.kinds)), len(layout.rows)
@@ -158,7 +158,7 @@ class Asker:
         ]
         return self._ask(f"In {self.source}, {sign}", "What is a row?", answers)
 
-    def which_format(self, name: str, tally: Tally, forms: Sequence[CellFormat]) -> Doubt:
+    def which_format(self, name: str, tally: ColumnTally, forms: Sequence[CellFormat]) -> Doubt:
         row, cell = next(example for pair, example in tally.examples.items() if pair <= set(forms))
         values = {form: tally.values(form)[row] for form in forms}
         answers = [_format_answer(form, value) for form, value in values.items() if not np.isnan(value)]
@@ -203,7 +203,7 @@ def _is_far(code: float, values: Floats) -> bool:
     return bool(gap > abs(code) / 2 and is_typical) or bool(gap > max(np.ptp(others), abs(code) / 3))
 
 
-def _starts_oddly(layout: Layout) -> bool:
+def _starts_oddly(layout: TableLayout) -> bool:
     """Whether the first column runs in order but for its first cell, as below a row of settings."""
     if layout.kinds[0] != NUMBER or len(layout.sample) < 8:
         return False

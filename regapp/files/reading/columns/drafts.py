@@ -11,7 +11,7 @@ from regapp.arrays import Floats, Ints, chunks
 from regapp.data.column import MICROSECONDS_PER_DAY, Column
 from regapp.files.reading.cells.dates import parse_compact_dates
 from regapp.files.reading.cells.sequences import DAY, count_on, join_centuries, settle_short_times, swap_back_days
-from regapp.files.reading.cells.tally import CellFormat, Tally
+from regapp.files.reading.cells.tally import CellFormat, ColumnTally
 from regapp.files.reading.table import MAX_LISTED, Doubt
 from regapp.files.reading.vocabulary import CLOCK, DATE, NUMBER, is_missing, spellings_of_one_label
 
@@ -42,7 +42,7 @@ class Draft:
     faults: dict[int, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
-    def fill(self, tally: Tally, form: CellFormat, missing_codes: Iterable[float]) -> None:
+    def fill(self, tally: ColumnTally, form: CellFormat, missing_codes: Iterable[float]) -> None:
         title = f"{self.name} ({self.unit})"
         self.kind = form.kind
         self.values = values = tally.values(form)
@@ -66,7 +66,7 @@ class Draft:
         else:
             self._settle_numbers(values, tally, missing_codes)
 
-    def _settle_numbers(self, values: Floats, tally: Tally, missing_codes: Iterable[float]) -> None:
+    def _settle_numbers(self, values: Floats, tally: ColumnTally, missing_codes: Iterable[float]) -> None:
         if tally.interpreted and not np.isnan(value := values[tally.interpreted[0]]):
             self.notes.append(f"'{tally.interpreted[1]}' was read as {value:.15g}, and cells like it likewise")
         for code in missing_codes:
@@ -79,7 +79,7 @@ class Draft:
         elif _PLAIN_DATE_NAME.fullmatch(self.name) and _are_serial_dates(values):
             self.notes.append("the numbers look like a spreadsheet's dates without their format, and count days")
 
-    def fill_with_text(self, tally: Tally) -> None:
+    def fill_with_text(self, tally: ColumnTally) -> None:
         self.values, self.categories = tally.categories() or (None, None)
         self.faults = {row: f"is '{cell}'" if cell else "is empty" for row, cell in tally.unread_cells(None).items()}
 

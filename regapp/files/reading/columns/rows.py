@@ -1,4 +1,4 @@
-"""Cuts the data rows into cells, and gathers each column in a Tally."""
+"""Cuts the data rows into cells, and gathers each column in a ColumnTally."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,8 +9,8 @@ import polars as pl
 from regapp.arrays import Ints, Mask
 from regapp.data.read_options import BLANKS
 from regapp.files.reading.cells.numbers import has_decimal_point
-from regapp.files.reading.cells.tally import Tally
-from regapp.files.reading.tables.layout import Layout
+from regapp.files.reading.cells.tally import ColumnTally
+from regapp.files.reading.tables.layout import TableLayout
 from regapp.files.reading.tables.shapes import TEXT, value_columns
 from regapp.files.reading.text.decoding import Text
 from regapp.files.reading.text.fields import cell_at, lines_in, place, split_lines, tidy
@@ -25,7 +25,7 @@ _TYPES = {None: pl.String, "": pl.Int64, ".": pl.Float64, ",": pl.Float64}
 _PILOT_BYTES = 4096
 
 
-def tally_rows(text: Text, layout: Layout, tallies: Sequence[Tally], sources: Sequence[int | None]) -> Ints:
+def tally_rows(text: Text, layout: TableLayout, tallies: Sequence[ColumnTally], sources: Sequence[int | None]) -> Ints:
     """Adds the table's column sources[i] to tallies[i], and returns the rows whose cells may have shifted."""
     shifted: list[int] = []
 
@@ -54,7 +54,7 @@ def tally_rows(text: Text, layout: Layout, tallies: Sequence[Tally], sources: Se
     return np.array(shifted, np.int64)
 
 
-def _cut(block: bytes, layout: Layout, marks: Marks) -> Cut:
+def _cut(block: bytes, layout: TableLayout, marks: Marks) -> Cut:
     """By the quickest way that the lines allow; any column may come as text."""
     width = len(layout.kinds)
     for attempt in dict.fromkeys([tuple(map(marks.get, range(width))), (None,) * width]):
@@ -71,7 +71,7 @@ def _with_pilot(blocks: Iterator[bytes]) -> Iterator[bytes]:
     yield from blocks
 
 
-def _cut_regular(block: bytes, layout: Layout, marks: Sequence[str | None]) -> pl.DataFrame | None:
+def _cut_regular(block: bytes, layout: TableLayout, marks: Sequence[str | None]) -> pl.DataFrame | None:
     """By polars' own reader; None unless every line is in order."""
     separator = layout.separator
     if not separator.isascii() or layout.usual_width != len(marks):
@@ -101,7 +101,7 @@ def _cut_regular(block: bytes, layout: Layout, marks: Sequence[str | None]) -> p
     return frame.with_columns(tidy(pl.col(pl.String), quoted=quote is not None and b' "' in block))
 
 
-def _cut_any(block: bytes, layout: Layout) -> Cut:
+def _cut_any(block: bytes, layout: TableLayout) -> Cut:
     lines = lines_in(block)
     cells = split_lines(lines, layout.separator)
     width, lengths = len(layout.kinds), cells.list.len()
@@ -117,7 +117,7 @@ def _cut_any(block: bytes, layout: Layout) -> Cut:
     return frame.drop(str(width)), shifted
 
 
-def _split_numbers(frame: pl.DataFrame, layout: Layout) -> Mask:
+def _split_numbers(frame: pl.DataFrame, layout: TableLayout) -> Mask:
     """Rows with a cell too many, in which 1,234.5, or 2,5 among decimals, seems to have lost its quotes."""
     surplus = frame.to_series(layout.usual_width).is_not_null()
     if layout.separator != "," or not surplus.any():

@@ -13,7 +13,7 @@ from regapp.files.reading.lines import LineSet
 from regapp.files.reading.refusals import check_size
 from regapp.files.reading.table import TableSummary
 from regapp.files.reading.tables.header import HeaderFinder
-from regapp.files.reading.tables.sections import HEADING_LINES, Section, is_row
+from regapp.files.reading.tables.sections import HEADING_LINES, RowSection, is_row
 from regapp.files.reading.tables.shapes import COMMENT, MISSING, TEXT, WORDS, count, shape_of
 from regapp.files.reading.tables.totals import MAX_CLOSING_ROWS, closing_totals, has_summary, is_cut_short
 from regapp.files.reading.text.decoding import Text
@@ -27,7 +27,7 @@ _SUMMED_ROWS = 20_000
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     """One table of a file.
 
     `kinds` has a letter for each column: the kind of value that it nearly always holds, or else TEXT.
@@ -60,7 +60,7 @@ class Layout:
             names[name] = None
         return list(names)
 
-    def places_of(self, other: "Layout") -> list[int | None]:
+    def places_of(self, other: "TableLayout") -> list[int | None]:
         """Where each of the other table's columns is in this one: by name, or else by place if the two are alike."""
         own, names = {name: index for index, name in enumerate(self.distinct_names)}, other.distinct_names
         are_alike = len(own) == len(names) or not (self.names and other.names)
@@ -74,7 +74,7 @@ class Layout:
         return TableSummary(self.title, self.rows.first + first_number, len(self.rows), tuple(names), sample)
 
 
-def find_layout(text: Text, separator: str, section: Section, top: int, header_row: int | None) -> Layout:
+def find_layout(text: Text, separator: str, section: RowSection, top: int, header_row: int | None) -> TableLayout:
     """The heading is looked for from line `top` on. `header_row` is as in ReadOptions, but for this text."""
     check_size(columns=section.width)
     rows, first = section.rows, section.rows.first
@@ -106,10 +106,10 @@ def find_layout(text: Text, separator: str, section: Section, top: int, header_r
     header_lines = tuple(top + line for line in (header.line, header.units_line) if line is not None)
     title = _title(heading[: header.line], window_shapes)
     width = max(width, len(header.names))
-    return Layout(separator, title, header_lines, header.names, header.units, rows, kinds, width, spans, sample)
+    return TableLayout(separator, title, header_lines, header.names, header.units, rows, kinds, width, spans, sample)
 
 
-def without_closing_rows(text: Text, layout: Layout) -> Layout:
+def without_closing_rows(text: Text, layout: TableLayout) -> TableLayout:
     def last_rows(amount: int) -> list[list[str]]:
         return [split_line(line, layout.separator) for line in text.lines(layout.rows.tail(amount))]
 

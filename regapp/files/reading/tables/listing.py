@@ -9,8 +9,8 @@ import numpy as np
 from regapp.arrays import Mask
 from regapp.data.read_options import ReadOptions
 from regapp.files.reading.refusals import NO_TABLE, UnreadableError
-from regapp.files.reading.tables.layout import Layout, find_layout
-from regapp.files.reading.tables.sections import Section, find_sections
+from regapp.files.reading.tables.layout import TableLayout, find_layout
+from regapp.files.reading.tables.sections import RowSection, find_sections
 from regapp.files.reading.tables.shapes import SETTING_WEIGHT, count, evidence, find_separator, shape_runs, weight
 from regapp.files.reading.text.decoding import Text
 from regapp.files.reading.vocabulary import VALUES
@@ -27,7 +27,7 @@ class Listing:
     `written` marks the lines that are not blank. `comma_in_doubt` is for rows such as 1,5 under a single name.
     """
 
-    tables: list[Layout]
+    tables: list[TableLayout]
     main: int
     is_plain: bool
     written: Mask
@@ -57,7 +57,7 @@ def _list_tables(text: Text, separator: str, header_row: int | None) -> Listing:
     if header_row:
         return Listing([find_layout(text, separator, _first_table(sections, main), 0, header_row)], 0, True, written)
 
-    layouts: dict[Section, Layout] = {}
+    layouts: dict[RowSection, TableLayout] = {}
     previous = None
     for section in sections:
         checkpoint()
@@ -76,7 +76,7 @@ def _list_tables(text: Text, separator: str, header_row: int | None) -> Listing:
     return Listing([layouts[each] for each in listed], listed.index(main), not rivals, written)
 
 
-def _first_table(sections: list[Section], main: Section) -> Section:
+def _first_table(sections: list[RowSection], main: RowSection) -> RowSection:
     """The one under a named header, passing over further lines of the heading that have numbers in them."""
     for section, following in pairwise(sections):
         leads_in = following.rows.first == section.rows.last + 1 and len(following.rows) > len(section.rows)
@@ -85,7 +85,7 @@ def _first_table(sections: list[Section], main: Section) -> Section:
     return sections[-1]
 
 
-def _are_settings(section: Section, main: Section) -> bool:
+def _are_settings(section: RowSection, main: RowSection) -> bool:
     """Labelled values that lead up to a longer table of plain ones, or that stand one to a label."""
     if weight(section.shape) < SETTING_WEIGHT:
         return weight(main.shape) >= SETTING_WEIGHT or len(section.rows) < len(main.rows) * _RIVAL_SHARE
@@ -93,7 +93,7 @@ def _are_settings(section: Section, main: Section) -> bool:
     return section.is_labelled and not main.is_labelled and is_above and len(section.rows) <= len(main.rows)
 
 
-def _is_rival(section: Section, main: Section, layouts: dict[Section, Layout]) -> bool:
+def _is_rival(section: RowSection, main: RowSection, layouts: dict[RowSection, TableLayout]) -> bool:
     rows = len(section.rows)
     if layouts[section].names == layouts[main].names and (layouts[main].names or section.shape == main.shape):
         return True

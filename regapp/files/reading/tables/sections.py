@@ -41,7 +41,7 @@ _MAX_ODD_ROWS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
-class Section:
+class RowSection:
     """`shape` is that of its usual row, and `width` counts the cells of its longest."""
 
     rows: LineSet
@@ -54,11 +54,11 @@ class Section:
         return self.shape.lstrip()[0] in WORDS
 
 
-def find_sections(text: Text, runs: ShapeRuns) -> list[Section]:
+def find_sections(text: Text, runs: ShapeRuns) -> list[RowSection]:
     """In the order of the file. The commonest shape of row takes its sections first, then the next."""
     weights = np.array([weight(shape) for shape in runs.shapes])
     taken = np.zeros(len(runs.ids), bool)
-    sections: list[Section] = []
+    sections: list[RowSection] = []
     for _ in range(_MAX_SHAPES):
         scores = np.bincount(runs.ids, (runs.stops - runs.starts) * ~taken, len(weights)) * weights
         if not scores.any():
@@ -106,7 +106,7 @@ class _Pieces:
         self.gaps = (np.flatnonzero(is_marked | (np.arange(len(is_marked)) < _MAX_GAPS)) + 1).tolist()
         self._keys: dict[int, dict[int, float]] = {}
 
-    def take_sections(self) -> list[Section]:
+    def take_sections(self) -> list[RowSection]:
         if not len(self.firsts):
             return []
         starts = [0]
@@ -216,7 +216,7 @@ class _Pieces:
         # A step back of less than half the way is a turn or a slip, as in a sweep or a corrected clock.
         return are_series and abs(after[0] - before[-1]) >= min(abs(each[0] - each[-1]) for each in (before, after)) / 2
 
-    def _take(self, first: int, stop: int) -> Section:
+    def _take(self, first: int, stop: int) -> RowSection:
         runs, width = self.runs, len(self.shape)
         full = next(run for run in range(first, stop) if len(runs.shapes[runs.ids[run]]) == width)
         # A line or two of another width on top are a size or settings, unless they lie under the table's names.
@@ -239,7 +239,7 @@ class _Pieces:
         # Whatever follows a closing total is a statistic too.
         end = min(totals[totals >= runs.stops[body_stop - 1]], default=len(self.text))
         longest = max(len(runs.shapes[each].rstrip()) for each in np.unique(runs.ids[kept]))
-        return Section(rows.without(totals).within(0, end), self.shape, longest)
+        return RowSection(rows.without(totals).within(0, end), self.shape, longest)
 
     def _totals(self, lines: Ints) -> Ints:
         """Those of these lines that say Total, SD or the like where the first value should be."""

@@ -9,7 +9,7 @@ from regapp.data.read_options import ALL_TABLES, ReadOptions
 from regapp.files.reading.lines import LineSet
 from regapp.files.reading.refusals import UnreadableError, check_size
 from regapp.files.reading.table import MAX_LISTED
-from regapp.files.reading.tables.layout import Layout, without_closing_rows
+from regapp.files.reading.tables.layout import TableLayout, without_closing_rows
 from regapp.files.reading.tables.listing import Listing
 from regapp.files.reading.tables.shapes import COMMENT, shape_of
 from regapp.files.reading.text.decoding import Text
@@ -28,8 +28,8 @@ class Selection:
     lines that are not blank, and `ignored_count` counts them all.
     """
 
-    parts: list[Layout]
-    layout: Layout
+    parts: list[TableLayout]
+    layout: TableLayout
     lines: LineSet
     ignored: list[tuple[int, str, str]]
     ignored_count: int
@@ -56,7 +56,7 @@ def select(text: Text, listing: Listing, options: ReadOptions, *, preview: bool)
     return Selection(parts, layout, lines, ignored, int(np.count_nonzero(left)), note)
 
 
-def chosen_tables(listing: Listing, options: ReadOptions) -> tuple[list[Layout], str]:
+def chosen_tables(listing: Listing, options: ReadOptions) -> tuple[list[TableLayout], str]:
     """The tables that the options ask for, and a note if others were passed over unasked."""
     tables, main = listing.tables, listing.tables[listing.main]
     if options.header_row or len(tables) == 1 == (options.table or 1):
@@ -72,11 +72,11 @@ def chosen_tables(listing: Listing, options: ReadOptions) -> tuple[list[Layout],
     return [tables[int(options.table) - 1]], ""
 
 
-def _rows_of(tables: list[Layout]) -> LineSet:
+def _rows_of(tables: list[TableLayout]) -> LineSet:
     return reduce(LineSet.__add__, (table.rows for table in tables))
 
 
-def _kind_of_line(text: Text, layout: Layout, number: int, line: str, other_rows: LineSet) -> str:
+def _kind_of_line(text: Text, layout: TableLayout, number: int, line: str, other_rows: LineSet) -> str:
     if shape_of(line, layout.separator) == COMMENT:
         return A_COMMENT
     if len(other_rows.within(number, number + 1)):

@@ -8,7 +8,7 @@ from regapp.arrays import Floats
 from regapp.files.reading.cells.sequences import is_ordered
 from regapp.files.reading.cells.tally import likeliest_values
 from regapp.files.reading.refusals import check_size
-from regapp.files.reading.tables.layout import Layout
+from regapp.files.reading.tables.layout import TableLayout
 from regapp.files.reading.tables.shapes import MISSING, count, shape_of
 from regapp.files.reading.text.decoding import Text
 from regapp.files.reading.text.fields import split_line, trimmed
@@ -31,7 +31,7 @@ _SURE_SHARE = 0.55
 _ORDERED_LINES = 6
 
 
-def sign_of_wrapping(text: Text, layout: Layout) -> str:
+def sign_of_wrapping(text: Text, layout: TableLayout) -> str:
     """What shows that rows with no header may be one series, or "" if nothing does."""
     width = layout.usual_width
     if layout.names or width not in _WIDTHS or layout.kinds[:width] != NUMBER * width:
@@ -71,7 +71,7 @@ def _starts_with_x(grid: Floats) -> bool:
     return len(grid) >= _ORDERED_LINES and is_ordered(grid[:, 0]) and not any(map(is_ordered, grid.T[1:]))
 
 
-def unwrapped(text: Text, layout: Layout) -> Text:
+def unwrapped(text: Text, layout: TableLayout) -> Text:
     """The table's values in the order of reading, one a line. All other lines become comments."""
     is_row = layout.rows.mask(len(text))
     is_row[_last_line(text, layout)] = True
@@ -89,11 +89,11 @@ def unwrapped(text: Text, layout: Layout) -> Text:
     return replace(text, blocks=list(filter(None, blocks)), separator=layout.separator, is_unfinished=False)
 
 
-def _cells(line: str, layout: Layout) -> list[str]:
+def _cells(line: str, layout: TableLayout) -> list[str]:
     return trimmed(split_line(line, layout.separator))
 
 
-def _last_line(text: Text, layout: Layout) -> int:
+def _last_line(text: Text, layout: TableLayout) -> int:
     """A last line of one value, or one with no line ending, is not among the table's rows."""
     last = layout.rows.last
     shape = shape_of(text.lines([last + 1])[0], layout.separator).rstrip() if last + 1 < len(text) else ""
