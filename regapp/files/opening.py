@@ -1,9 +1,11 @@
 """From one or more tables to a project."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from regapp.data import notation
 from regapp.data.column import Column
 from regapp.data.read_options import ReadOptions
 from regapp.errors import FileError, UserError
@@ -149,10 +151,12 @@ class TableSet:
 
     def lacking(self, project: Project) -> dict[str, str]:
         """Among several files, the reason for each that has no column like one of those being fitted."""
+        if not self.has_several_files:
+            return {}
         columns, reasons = project.sheet.columns, {}
         fitted = (source for key in project.roles.used for source in sorted(project.sheet.sources(key)))
         wanted = {key: columns[key] for key in fitted if not columns[key].formula}
-        for name, table in self.tables.items() if self.has_several_files else ():
+        for name, table in self.tables.items():
             if missing := [key for key in wanted if key not in namesakes(wanted, table.columns)]:
                 reasons[name] = f"{name} has no column “{wanted[missing[0]].title}” like that of the first file."
         return reasons
@@ -219,21 +223,11 @@ def with_named_columns(project: Project, names: ColumnNames, tables: TableSet | 
 
 def _named(project: Project, text: str, tables: TableSet | None, as_label: bool) -> tuple[Project, int]:
     """A column's own name wins over an expression."""
-    columns = project.sheet.columns
-    position = None
-    try:
-        if tables:
-            position = tables.first.find_any(text)
-        elif (
-            text.startswith("col")
-            and text[3:].isdecimal()
-            and not _is_own_name(project, text)
-            and int(text[3:]) - 1 in columns
-        ):
-            return project, int(text[3:]) - 1
-    except FileError:
-        pass
-    if tables and position is not None:
+    if not tables and re.fullmatch(r"col\d{1,9}", text) and not _is_own_name(project, text):
+        key = int(text.removeprefix("col")) - 1
+        if key in project.sheet.columns:
+            return project, key
+    if tables and (position := tables.first.index_of(text)) is not None:
         if not as_label:
             tables.first.find(text)  # It says why, if the column holds no numbers.
         return project, tables.ids_by_position(project)[position]
@@ -242,7 +236,7 @@ def _named(project: Project, text: str, tables: TableSet | None, as_label: bool)
     except UserError:
         if any(sign in text for sign in "+*/^(") and not text.rstrip().endswith("]"):
             raise
-    listed = ", ".join([each.name for each in project.shown_columns.values()][:30])
+    listed = notation.listed([each.name for each in project.shown_columns.values()])
     raise FileError(f"There is no column '{text}' in {project.source.name or 'the project'}; its columns are {listed}.")
 
 

@@ -82,21 +82,21 @@ def _read_text(stream: IO[bytes], size: int, options: ReadOptions, *, preview: b
 def _read_table(text: Text, source: str, options: ReadOptions, *, preview: bool) -> Table:
     if not len(text):
         raise UnreadableError("it holds no table")
-    found = options
+    # The table is found by `finding`, and read by `options`, which are those that the user is shown.
+    finding = options
     if options.transpose:
         separator = text.separator or options.separator or find_separator(text.sample())
         options = options if text.separator else replace(options, separator=separator)
         text = transposed(text, separator, stacked=options.table == ALL_TABLES)
         if options.header_row is None and not value_columns(shape_of(text.lines([0])[0], "\t")):
             # The first column holds the names, where a file has several of text.
-            found = replace(options, header_row=1)
-    listing = list_tables(text, found)
+            finding = replace(options, header_row=1)
+    listing, choosing = list_tables(text, finding), options
     # Which table is meant has to be asked first.
     if options.wrapped and (listing.is_plain or options.table):
         table, *others = chosen_tables(listing, options)[0]
         if others:
             raise UnreadableError("a wrapped series is read from one table, not from all")
-        text, found = unwrapped(text, table), ReadOptions(separator=table.separator, header_row=0)
-        listing = list_tables(text, found)
-        return assemble(text, listing, select(text, listing, found, preview=preview), source, options)
-    return assemble(text, listing, select(text, listing, options, preview=preview), source, options)
+        text, choosing = unwrapped(text, table), ReadOptions(separator=table.separator, header_row=0)
+        listing = list_tables(text, choosing)
+    return assemble(text, listing, select(text, listing, choosing, preview=preview), source, options)

@@ -4,11 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
 
 import numpy as np
 
 from regapp.arrays import chunks
+from regapp.data import notation
 from regapp.data.column import Column
 from regapp.data.read_options import ReadOptions
 from regapp.errors import FileError
@@ -17,7 +17,6 @@ from regapp.files.reading.lines import LineSet
 # How many ignored lines, and how many bad cells of each column, keep their text.
 MAX_LISTED = 1000
 
-_MAX_NAMES_SHOWN = 30
 _BRACKETED_UNIT = re.compile(r"\s*(\([^()]*\)|\[[^\[\]]*\])$")
 
 
@@ -94,20 +93,15 @@ class Table:
         """The first two usable columns, passing over constants, ids, counters and second clocks."""
         return self._default_xy
 
-    def find_any(self, name: str) -> int:
-        """The column with this name, or at the position col1, col2, …"""
-        index = self._index_of(name)
-        if index is None:
-            names = [column.name for column in self.columns[:_MAX_NAMES_SHOWN]]
-            listed = ", ".join(names) + (", …" if len(names) < len(self.columns) else "")
-            raise FileError(f"There is no column '{name}' in {self.source}; its columns are {listed}.")
-        return index
-
     def find(self, name: str) -> int:
-        """As find_any, for a column that must hold numbers or dates."""
-        index = self.find_any(name)
+        """As index_of, for a column that must be there and hold numbers or dates."""
+        index = self.index_of(name)
+        if index is None:
+            listed = notation.listed([column.name for column in self.columns])
+            raise FileError(f"There is no column '{name}' in {self.source}; its columns are {listed}.")
         if index not in self.usable:
-            example = "".join(f"; its first cell {fault}" for fault in islice(self._bad_cells[index].values(), 1))
+            fault = next(iter(self._bad_cells[index].values()), None)
+            example = f"; its first cell {fault}" if fault else ""
             raise FileError(f"Column '{self.columns[index].name}' of {self.source} holds no numbers or dates{example}.")
         return index
 
@@ -136,7 +130,8 @@ class Table:
     def _reason(self, index: int, row: int) -> str:
         return f"{self.columns[index].name} {self._bad_cells[index].get(row, 'has no value')}"
 
-    def _index_of(self, name: str) -> int | None:
+    def index_of(self, name: str) -> int | None:
+        """The one column with this name, or at the position col1, col2, …"""
         names = [column.name for column in self.columns]
         wanted = _folded(name)
         for spellings, spelling in (

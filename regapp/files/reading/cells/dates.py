@@ -8,6 +8,7 @@ import polars as pl
 
 from regapp.arrays import Floats
 from regapp.data.column import MICROSECONDS_PER_DAY
+from regapp.files.reading.cells.sequences import DAY, HOUR
 
 # In English, German, French, Spanish, Italian, Portuguese and Dutch.
 _MONTH_NAMES = {
@@ -166,7 +167,7 @@ def _parse_other_clocks(cells: pl.Series) -> Floats:
     whole = (
         pl.when(third.is_null() & pl.col("fraction").is_not_null())
         .then(first * 60 + second)
-        .otherwise(days.fill_null(0) * 86_400 + hours * 3600 + second * 60 + third.fill_null(0))
+        .otherwise(days.fill_null(0) * DAY + hours * HOUR + second * 60 + third.fill_null(0))
     )
     spelled = pl.col("sign").fill_null("") + whole.cast(pl.Int64, strict=False).cast(pl.String)
     seconds = (spelled + "." + pl.col("fraction").fill_null("0")).cast(pl.Float64)
@@ -251,5 +252,5 @@ def _parse(cells: pl.Series, pattern: str) -> Floats:
 def _counts_days(dates: pl.Series, *, spaced: bool) -> bool:
     """Whether the 30 in Jan-30, Jan-31, Feb-01 is a day. Dec-19, Dec-20 are years, but Dec 19 may not be."""
     years, months = dates.dt.year(), dates.dt.month()
-    changes = [(each.diff() != 0).sum() for each in (years, months)]
-    return changes[0] > changes[1] >= (0 if spaced else 1) and years.is_between(2001, 2031).all()
+    year_changes, month_changes = ((each.diff() != 0).sum() for each in (years, months))
+    return year_changes > month_changes and (spaced or month_changes > 0) and years.is_between(2001, 2031).all()

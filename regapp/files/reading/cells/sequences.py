@@ -60,7 +60,11 @@ def count_on(seconds: Floats) -> str:
     times = seconds[known]
     if len(times) < 3 or times.min() < 0 or times.max() > DAY or is_ordered(times):
         return ""
-    period = HOUR if times.max() < HOUR else DAY // 2 if HOUR <= times.min() <= times.max() < 13 * HOUR else DAY
+    period = DAY
+    if times.max() < HOUR:
+        period = HOUR
+    elif times.min() >= HOUR and times.max() < 13 * HOUR:
+        period = DAY // 2
     unwrapped = np.unwrap(times, period=period)
     turns = np.rint((unwrapped - times) / period)
     steps, restarts = np.abs(np.diff(unwrapped)), np.diff(turns) != 0

@@ -133,8 +133,9 @@ class ColumnTally:
         self._blocks.clear()
 
     def _styles(self, kind: str) -> tuple[str, ...]:
-        given = self.options.decimal if kind == NUMBER else self.options.date_order
-        return (given,) if given else DECIMAL_MARKS if kind == NUMBER else DATE_ORDERS
+        if kind == NUMBER:
+            return (self.options.decimal,) if self.options.decimal else DECIMAL_MARKS
+        return (self.options.date_order,) if self.options.date_order else DATE_ORDERS
 
     def _clear_lead(self) -> CellFormat | None:
         (lead, most), (_, next_most), *_ = [*self.counts.most_common(2), (None, 0), (None, 0)]
@@ -151,9 +152,8 @@ class ColumnTally:
             # In a column that has held only words, whatever starts with a letter is one more.
             labels = unread & cells.is_between(pl.lit("A"), pl.lit("{")).fill_null(False).to_numpy()
             unread &= ~labels
-        attempts = [
-            (kind, self._styles(kind)) for kind in sorted((NUMBER, DATE, CLOCK), key=lambda kind: kind != self.expected)
-        ]
+        kinds = sorted((NUMBER, DATE, CLOCK), key=lambda kind: kind != self.expected)
+        attempts = [(kind, self._styles(kind)) for kind in kinds]
         if lead := self._clear_lead():
             attempts.insert(0, (lead.kind, (lead.style,)))
         for position, (kind, styles) in enumerate(attempts):
@@ -214,9 +214,8 @@ class ColumnTally:
                 elif np.array_equal(values[one], values[other], equal_nan=True):
                     values[one] = values[other]
         if CellFormat(CLOCK) in values:
-            self.short_times.append(
-                self.rows + block.cells.str.contains(r"^-?\d+:\d\d$").arg_true().to_numpy().astype(int)
-            )
+            short = block.cells.str.contains(r"^-?\d+:\d\d$").arg_true()
+            self.short_times.append(self.rows + short.to_numpy().astype(int))
         if any(form.kind == NUMBER for form in formats):
             first = block.cells[int(block.read.argmax())]
             self.symbol = self.symbol or symbol_of(first)

@@ -9,7 +9,7 @@ import numpy as np
 from regapp.arrays import Floats
 from regapp.data.column import Column
 from regapp.files.reading.cells.dates import parse_compact_dates
-from regapp.files.reading.cells.sequences import is_ordered
+from regapp.files.reading.cells.sequences import DAY, is_ordered
 from regapp.files.reading.columns.drafts import Draft
 from regapp.files.reading.tables.layout import TableLayout
 from regapp.files.reading.text.fields import cell_at
@@ -94,10 +94,10 @@ def default_xy(columns: Sequence[Column], candidates: list[int], clocks: set[int
     x, *others = remaining
     date = next((index for index in others if columns[index].is_date), None)
     is_year = re.fullmatch(_DATE_PARTS[0][0], columns[x].name)
-    is_clock = x in clocks or _CLOCK_NAME.search(columns[x].name)
-    if date is not None and (is_year or (date == others[0] and not is_clock)):
+    timers = clocks | {index for index in remaining if _CLOCK_NAME.search(columns[index].name)}
+    if date is not None and (is_year or (date == others[0] and x not in timers)):
         x, others = date, [index for index in remaining if index != date]
-    if x in clocks or _CLOCK_NAME.search(columns[x].name):
+    if x in timers:
         return x, next((y for y in others if y not in clocks and not _keeps_time(columns[y], columns[x])), others[0])
     return x, next((y for y in others if not columns[y].is_date), others[0])
 
@@ -108,8 +108,9 @@ def unreadable_default(
     """A column of text that would be x or y were it readable: its place, its first cell, and x and y with it."""
     x, y = xy
     is_lone = x >= len(layout.kinds) and drafts[x].kind == NUMBER
-    # With x made of date parts, no column has a better claim to it.
-    first = y if is_lone else x if x < len(layout.kinds) else 0
+    # The column of the file that holds the first axis. With x made of date parts, none has a better claim to it.
+    other = y if is_lone else x
+    first = other if other < len(layout.kinds) else 0
     for index, draft in enumerate(drafts[: len(layout.kinds) if is_lone else y]):
         if draft.kind or draft.name in labels:
             continue
@@ -122,7 +123,6 @@ def unreadable_default(
             index < first and _CLOCK_NAME.match(draft.name) and (index not in groups or re.search(r"\d", cells[0]))
         )
         if is_clock or (has_values and not is_label):
-            other = y if is_lone else x
             return index, cells[0][:60], (index, other) if index < first else (other, index)
     return None
 
@@ -177,6 +177,6 @@ def _keeps_time(column: Column, clock: Column) -> bool:
     if not clock.is_date:
         return False
     # Unix times count the seconds or milliseconds from 1970, and decimal years run with the calendar.
-    seconds = (clock.origin or 0) / 1e6 + times * 86_400
-    is_unix = any(np.allclose(values / each, seconds, rtol=0, atol=86_400) for each in (1, 1e3))
-    return is_unix or np.allclose(values, 1970 + seconds / (365.25 * 86_400), rtol=0, atol=1)
+    seconds = (clock.origin or 0) / 1e6 + times * DAY
+    is_unix = any(np.allclose(values / each, seconds, rtol=0, atol=DAY) for each in (1, 1e3))
+    return is_unix or np.allclose(values, 1970 + seconds / (365.25 * DAY), rtol=0, atol=1)

@@ -51,9 +51,6 @@ class HeaderFinder:
         units = () if units_line is None else self._units(units_line)
         return Header(self._first_row_after(last), line, tuple(names), units_line, units)
 
-    def none(self) -> Header:
-        return Header(self.start)
-
     def detect(self) -> Header:
         stack = self._stack()
         for lower, upper in reversed(list(pairwise(stack))):
@@ -68,12 +65,12 @@ class HeaderFinder:
             return self.at(best)
         if self._numbered():
             return Header(self.start + 1, self.start, tuple(trimmed(self.cells[0])))
-        return self.none()
+        return Header(self.start)
 
     @cached_property
     def _used(self) -> list[bool]:
         """For each column, whether any of the first rows fills it."""
-        return [any(index < len(row) and row[index] for row in self.cells) for index in range(self.width)]
+        return [any(cell_at(row, index) for row in self.cells) for index in range(self.width)]
 
     @cached_property
     def _core(self) -> list[int]:
@@ -116,9 +113,8 @@ class HeaderFinder:
         return stack
 
     def _first_row_after(self, line: int) -> int:
-        return next(
-            (each for each in range(line + 1, self.start) if not _RULER.fullmatch(self.lines[each])), self.start
-        )
+        between = range(line + 1, self.start)
+        return next((each for each in between if not _RULER.fullmatch(self.lines[each])), self.start)
 
     def _is_heading(self, line: int) -> bool:
         """A further line of the header, as opposed to a first data row that is spoiled or all missing."""
@@ -129,10 +125,9 @@ class HeaderFinder:
     def _is_prose(self, line: int, below: int) -> bool:
         """A title or comment that a comma happens to cut, above names that could be units: "month,kg"."""
         text, spaced = self.lines[line], self.separator + " "
-        set_apart = self.shapes[line] == COMMENT != self.shapes[below] or (
-            self.separator != BLANKS and spaced in text and spaced not in self.lines[below]
-        )
-        is_remark = (set_apart and '"' not in text) or text.startswith('"# ')
+        is_lone_comment = self.shapes[line] == COMMENT and self.shapes[below] != COMMENT
+        is_spaced = self.separator != BLANKS and spaced in text and spaced not in self.lines[below]
+        is_remark = ((is_lone_comment or is_spaced) and '"' not in text) or text.startswith('"# ')
         return is_remark and any(len(name.split()) > 2 for name in self._names(line))
 
     def _is_setting(self, line: int) -> bool:
@@ -144,19 +139,18 @@ class HeaderFinder:
 
     def _coverage(self, line: int) -> float:
         names = self._names(line)
-        return sum(bool(names[index]) for index in self._core if index < len(names)) / max(len(self._core), 1)
+        return sum(bool(cell_at(names, index)) for index in self._core) / max(len(self._core), 1)
 
     def _merit(self, line: int) -> tuple[bool, int, bool]:
+        """The best header is whole, then has the most names, then has no values."""
         names = self._names(line)
-        shape = self.shapes[line]
-        named = len({name for name in names[: self.width] if name})
-        # pandas leaves its index unnamed.
-        named += not names[0]
-        return len(names) >= self.width, named, count(shape, VALUES) == 0
+        # The first counts even if it is empty, as pandas leaves its index unnamed.
+        named = len({names[0], *filter(None, names[: self.width])})
+        return len(names) >= self.width, named, count(self.shapes[line], VALUES) == 0
 
     def _is_units(self, line: int) -> bool:
         cells = self._units_as_written(line)
-        cells = [cells[index] for index in self._core if index < len(cells) and cells[index]]
+        cells = [cells[index] for index in self._core if cell_at(cells, index)]
         known = [cell for cell in cells if is_unit(cell)]
         # t and V, or x and m, are as likely to be names.
         return len(known) * 2 > len(cells) or (len(known) * 2 == len(cells) and any(len(cell) > 1 for cell in known))
@@ -177,7 +171,7 @@ class HeaderFinder:
         cells = trimmed(self._split(text))
         # A lone # may itself name a column of row numbers.
         counts = len({row[0] for row in self.cells}) == len(self.cells) and self.cells[0][0].isdecimal()
-        if self.shapes[line] != COMMENT or (cells[0] == "#" and len(cells) == self.width > 2 and counts):
+        if self.shapes[line] != COMMENT or (cells[0] == "#" and counts and len(cells) == self.width and self.width > 2):
             return text
         return _COMMENT_MARK.sub(lambda mark: " " * len(mark[0]), text)
 
@@ -194,9 +188,10 @@ class HeaderFinder:
             return []
         if self.separator == BLANKS:
             return [name.rstrip(",") for name in self._names_among_blanks(line, text, names)]
-        if len(names) > len(self.kinds) == len(filled) and names[0]:
+        if names[0] and len(filled) == len(self.kinds) and len(filled) < len(names):
             return filled
-        if self.separator == "\t" and names[0] and len(names) != self.width > len(filled) == sum(self._used) > 1:
+        names_each_used = len(filled) == sum(self._used) and 1 < len(filled) < self.width
+        if self.separator == "\t" and names[0] and names_each_used and len(names) != self.width:
             # Tabs were doubled to line the rows up under their names.
             remaining = iter(filled)
             return [next(remaining) if each else "" for each in self._used]
@@ -204,7 +199,7 @@ class HeaderFinder:
             return []
         if len(names) == self.width - 1 and self._has_row_names(line, names):
             return ["", *names]
-        if len(names) == 1 < self.width:
+        if len(names) == 1 and self.width > 1:
             # Names are often parted by blanks, where the numbers are parted by tabs or commas.
             words = names[0].split() if self.separator == "\t" not in text else re.split(r"\s{2,}", names[0])
             return words if len(words) == self.width else []
@@ -215,23 +210,22 @@ class HeaderFinder:
             return words[1:]
         with_units = re.findall(r"\S+(?: (?:\([^()]*\)|\[[^\[\]]*\]|/ \S+))?", text)
         phrases = re.split(r"\s{2,}|\t", text.strip())
-        for names in (phrases, with_units) if '"' not in text else (words,):
-            if len(names) == self.width:
-                return names
-        if len(words) == self.width:
-            return words
+        ways = [words] if '"' in text else [phrases, with_units, words]
+        if fitting := [names for names in ways if len(names) == self.width]:
+            return fitting[0]
         if self.shapes[line] == COMMENT:
             # Prose has no wide gaps, and does not keep to the columns.
             placed = place(text, self.spans) if self.spans and len(phrases) > 1 else []
             return placed if [name for name in placed if name] == phrases else []
+        # One name may cover a date and the time that follows it.
         stamp = self.kinds.find(DATE + CLOCK) + 1
-        for names in (phrases, with_units) if stamp else ():
-            if len(names) == self.width - 1:
+        for names in (phrases, with_units):
+            if stamp and len(names) == self.width - 1:
                 return [*names[:stamp], "", *names[stamp:]]
         if len(words) == self.width - 1 and self._has_row_names(line, words):
             return ["", *words]
         if len(phrases) == self.width + 1 or len(phrases) < 2:
-            return words if 1 < len(words) == self.width - 1 else []
+            return words if len(words) == self.width - 1 and len(words) > 1 else []
         return place(text, self.spans) if self.spans else []
 
     def _has_row_names(self, line: int, names: list[str]) -> bool:

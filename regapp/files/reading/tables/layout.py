@@ -12,7 +12,7 @@ from regapp.data.read_options import BLANKS
 from regapp.files.reading.lines import LineSet
 from regapp.files.reading.refusals import check_size
 from regapp.files.reading.table import TableSummary
-from regapp.files.reading.tables.header import HeaderFinder
+from regapp.files.reading.tables.header import Header, HeaderFinder
 from regapp.files.reading.tables.sections import HEADING_LINES, RowSection, is_row
 from regapp.files.reading.tables.shapes import COMMENT, MISSING, TEXT, WORDS, count, shape_of
 from regapp.files.reading.tables.totals import MAX_CLOSING_ROWS, closing_totals, has_summary, is_cut_short
@@ -94,7 +94,12 @@ def find_layout(text: Text, separator: str, section: RowSection, top: int, heade
     window = heading + lines[:1]
     window_shapes = [shape_of(line, separator) for line in window]
     finder = HeaderFinder(window, window_shapes, separator, len(heading), sample, kinds, width, spans)
-    header = finder.at(0) if header_row else finder.detect() if header_row is None else finder.none()
+    if header_row is None:
+        header = finder.detect()
+    elif header_row:
+        header = finder.at(0)
+    else:
+        header = Header(len(heading))
     if header.first_row > len(heading):
         rows, sample = rows.without(rows.head(1)), sample[1:]
     # Spoiled rows may lie between the header and the first good one.
@@ -139,5 +144,7 @@ def _title(lines: list[str], shapes: list[str]) -> str:
             paragraph.insert(0, line)
         elif paragraph:
             break
-    title = "".join(paragraph[:1] if len(paragraph) <= _MAX_TITLED_LINES else paragraph[-1:])
+    if not paragraph:
+        return ""
+    title = paragraph[0] if len(paragraph) <= _MAX_TITLED_LINES else paragraph[-1]
     return " ".join(re.sub(r'[\t"]|[,;]{2,}', " ", title).strip("#[]:,; ").split())[:60]

@@ -122,7 +122,7 @@ class _Pieces:
         """Whether a line is like the usual row, allowing for gaps and for a bad cell after the first value."""
         pairs = [pair for pair in zip(shape, self.shape, strict=False) if count("".join(pair), VALUES)]
         clashes = [one != other and not count(one + other, MISSING + EMPTY) for one, other in pairs]
-        is_lone = min(len(shape), len(self.shape)) == 1 < max(len(shape), len(self.shape))
+        is_lone = (len(shape) == 1) != (len(self.shape) == 1)
         return count(shape, VALUES) > 0 and not is_lone and not any(clashes[:1]) and sum(clashes) * 2 <= len(clashes)
 
     def _has_names(self, shape: str) -> bool:
@@ -174,7 +174,7 @@ class _Pieces:
             cells = split_line(self.text.lines([self.runs.starts[run]])[0], self.runs.separator)
             is_whole = self.runs.separator != BLANKS or len(shape) == len(self.shape)
             names = {cell_at(cells, index) for index in self.columns} - {""}
-            if has_blank or (is_whole and (len(names) > 1 or len(self.columns) == 1 < stop - first)):
+            if has_blank or (is_whole and (len(names) > 1 or (len(self.columns) == 1 and stop - first > 1))):
                 return True
         return False
 

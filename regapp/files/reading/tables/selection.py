@@ -59,7 +59,7 @@ def select(text: Text, listing: Listing, options: ReadOptions, *, preview: bool)
 def chosen_tables(listing: Listing, options: ReadOptions) -> tuple[list[TableLayout], str]:
     """The tables that the options ask for, and a note if others were passed over unasked."""
     tables, main = listing.tables, listing.tables[listing.main]
-    if options.header_row or len(tables) == 1 == (options.table or 1):
+    if options.header_row or (len(tables) == 1 and options.table in (None, 1)):
         return tables, ""
     if options.table is None:
         return [main], f"This is table {listing.main + 1}, the largest of the {len(tables)} in the file."
@@ -87,5 +87,5 @@ def _kind_of_line(text: Text, layout: TableLayout, number: int, line: str, other
         return "a repeated header"
     if any(is_total(cell) or is_statistic(cell) for cell in split_line(line, layout.separator)[:3]):
         return "a total"
-    is_unfinished = text.is_unfinished and number == len(text) - 1 == layout.rows.last + 1
+    is_unfinished = text.is_unfinished and number == len(text) - 1 and number == layout.rows.last + 1
     return "an unfinished last line" if is_unfinished else "a note"

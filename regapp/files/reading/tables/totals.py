@@ -20,17 +20,17 @@ def has_summary(rows: list[list[str]]) -> bool:
 def closing_totals(rows: list[list[str]], kinds: str) -> list[int]:
     """The positions of a closing total or statistic, of the rows after it, and of the subtotals that lead to it."""
     columns = value_columns(kinds)
-    for index in (index for index, kind in enumerate(kinds) if kind == TEXT):
+    for index in [index for index, kind in enumerate(kinds) if kind == TEXT]:
         labels = [cell_at(row, index) for row in rows]
         times = Counter(labels)
         for position in range(max(len(rows) - MAX_CLOSING_ROWS, 2), len(rows)):
-            label, *following = closing = labels[position:]
+            label, closing = labels[position], labels[position:]
             # Among labels, a Total that recurs is a name like the others.
             if any(times[each] > 1 for each in closing):
                 continue
             # To the right of the values, a word such as "average" may as well be a remark.
             is_named = index < min(columns, default=0) and _are_summaries(closing)
-            is_claimed = is_bare_total(label) or (is_total(label) and not following)
+            is_claimed = is_bare_total(label) or (is_total(label) and len(closing) == 1)
             if is_named or (is_claimed and _sums_up(rows[: position + 1], columns, is_bare_total(label))):
                 subtotals = (re.search(r"(?i)^(?:sub.?)?total\b|\btotal$", each) for each in labels[:position])
                 earlier = [row for row, found in enumerate(subtotals) if found and "total" in label.lower()]
@@ -57,8 +57,10 @@ def _sums_up(rows: list[list[str]], columns: list[int], half_will_do: bool) -> b
 def is_cut_short(rows: list[list[str]]) -> bool:
     """Whether the last row has fewer cells than all the others, or fewer of their fixed decimals."""
     *others, last = rows
-    if len(others) < 2 or len(last) != min(map(len, others)):
-        return len(others) > 1 and len(last) < min(map(len, others))
+    if len(others) < 2:
+        return False
+    if len(last) != (fewest := min(map(len, others))):
+        return len(last) < fewest
     *decimals, last_decimals = (len(re.sub(r"^[-+]?\d*", "", row[-1])) for row in rows)
     # A zero at the end shows that a program wrote them: by hand, 2.50 is 2.5.
     are_fixed = len(set(decimals)) == 1 and any(re.fullmatch(r"[-+]?\d*[.,]\d+(?:0|[eE].*)", row[-1]) for row in others)

@@ -79,7 +79,7 @@ def _parquet_cells(column: pl.Series) -> pl.Series:
     if column.dtype == pl.Duration:
         column = (column.dt.total_microseconds() / 1e6).rename(f"{column.name} (s)")
     elif column.dtype.is_nested() or column.dtype == pl.Binary:
-        column = column.clear(len(column)).is_null().replace(True, None)
+        column = pl.repeat(None, len(column), dtype=pl.String, eager=True).rename(column.name)
     return pl.Series([column.name]).append(column.cast(pl.String))
 
 

@@ -45,8 +45,9 @@ def _tables(node: Any, path: str) -> Iterator[_Table]:
             for _, names in groupby(sorted(arrays, key=lambda key: -len(arrays[key])), lambda key: len(arrays[key])):
                 alike = {name: arrays[name] for name in names}
                 yield path, list(alike), list(zip(*alike.values(), strict=True))
-            for key in (key for key in node if key not in arrays):
-                yield from _tables(node[key], f"{path}.{key}".lstrip("."))
+            for key in node:
+                if key not in arrays:
+                    yield from _tables(node[key], f"{path}.{key}".lstrip("."))
 
 
 def _tables_in_list(items: list[Any], path: str) -> Iterator[_Table]:

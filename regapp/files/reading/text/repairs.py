@@ -34,4 +34,5 @@ def _minus_takes_the_blank(lines: list[bytes]) -> bool:
     parted = {len(_TOUCHING.sub(rb"\1 ", row).split()) for row in rows}
     pairs = re.findall(rb"(\d+\.\d+)-(\d+\.\d+)", b" ".join(rows))
     are_ranges = all(float(low) < float(high) for low, high in pairs)
-    return len(lengths) > 1 == len(parted) and not are_ranges and not re.search(rb"[,;|\t]", b"".join(rows))
+    evens_out = len(lengths) > 1 and len(parted) == 1
+    return evens_out and not are_ranges and not re.search(rb"[,;|\t]", b"".join(rows))

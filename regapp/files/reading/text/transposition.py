@@ -22,7 +22,8 @@ def transposed(text: Text, separator: str, *, stacked: bool) -> Text:
     series = [each.extend_constant(None, length).head(length) for each in series if len(each) * 2 > length]
     if not series:
         raise UnreadableError("none of its rows is a series of values")
-    if stacked := stacked and len(series) > 1:
+    stacked = stacked and len(series) > 1
+    if stacked:
         x, *ys = series
         first = max(x.str.contains(r"^\W?\d").arg_max() or 0, 1)
         names = [pl.repeat(y[0] or "", length - first, eager=True) for y in ys]
