@@ -21,6 +21,7 @@ from regapp.cli.summary import Json, Questions, summary_of, without_nan
 from regapp.data import notation
 from regapp.errors import FitError, UserError
 from regapp.files.opening import TableSet
+from regapp.fitting.shared.comparison import Comparison
 from regapp.fitting.suggest import Suggestion, suggest
 from regapp.formulas import formula_of
 from regapp.project.project import Project
@@ -103,6 +104,11 @@ class _Results:
     def has_series(self) -> bool:
         return self.project.choice.by is not None or len(self.project.series) > 1
 
+    @property
+    def comparison(self) -> Comparison | None:
+        """The test of any shared parameters against separate fits."""
+        return next((each.outcome.joint.comparison for each in self.fits if each.outcome.joint), None)
+
     def formula(self, language: str, decimal_comma: bool) -> str:
         if len(self.fits) > 1:
             raise UserError("--formula prints one curve. Choose one series with --where, or one file.")
@@ -117,8 +123,8 @@ class _Results:
             return summary | self._ranking_json(self.fits[0]) | {"notes": self._notes() + summary["notes"]}
         listed = [{"name": each.series.name} | self._summary(each) | self._ranking_json(each) for each in self.fits]
         whole: Json = {"series": listed + [{"name": name, "error": why} for name, why in self.failures.items()]}
-        if joint := next(filter(None, (each.outcome.joint for each in self.fits)), None):
-            whole["comparison"] = {"f": joint.comparison.f, "df": joint.comparison.df, "p": joint.comparison.p}
+        if test := self.comparison:
+            whole["comparison"] = {"f": test.f, "df": test.df, "p": test.p}
         return whole | {"notes": self._notes()}
 
     def as_lines(self) -> Iterator[str]:
@@ -158,12 +164,11 @@ class _Results:
     def _notes(self) -> list[str]:
         project, tables = self.project, self.tables
         notes = [*(tables.notes(project) if tables else ()), *column_notes(project)]
-        if tables and project.choice.by is None:
-            for key in [key for key in tables.group_columns(project) if key not in project.columns_in_use][:1]:
-                name, groups = project.sheet.columns[key].name, len(project.sheet.columns[key].rows_by_value)
-                notes.append(
-                    f"“{name}” labels {notation.count(groups, 'group')}, which are pooled here. --by fits each."
-                )
-        if joint := next(filter(None, (each.outcome.joint for each in self.fits)), None):
-            notes.append(joint.comparison.sentence)
+        pooled = tables.group_columns(project) if tables and project.choice.by is None else []
+        if unused := [key for key in pooled if key not in project.columns_in_use]:
+            column = project.sheet.columns[unused[0]]
+            groups = notation.count(len(column.rows_by_value), "group")
+            notes.append(f"“{column.name}” labels {groups}, which are pooled here. --by fits each.")
+        if self.comparison:
+            notes.append(self.comparison.sentence)
         return notes

@@ -9,7 +9,8 @@ from regapp.data import notation
 from regapp.errors import UserError
 from regapp.files.own_equations import model_for, own_equations
 from regapp.fitting.model import Model
-from regapp.fitting.nonlinear import LIBRARY, PEAK_SHAPES, Entry, NonlinearModel, Peaks
+from regapp.fitting.nonlinear import LIBRARY, PEAK_SHAPES, Entry, Peaks
+from regapp.fitting.nonlinear.narrowing import adjustable, as_equation, as_peaks
 from regapp.fitting.nonlinear.peaks import BASELINE
 from regapp.fitting.settings import AUTO
 
@@ -31,32 +32,29 @@ def with_equation_options(model: Model[Any], options: argparse.Namespace) -> Mod
     """The model that the options ask for, which is this one if none of them was given."""
     if options.model is not None:
         model = model_for(options.model).with_general_settings(model)
-    elif options.peaks is not None and not isinstance(model, NonlinearModel):
+    elif options.peaks is not None and not adjustable(model):
         model = Peaks().with_general_settings(model)
     changes: dict[str, Any] = {}
-
-    def require(option: str, field: str, what: str) -> None:
-        if not hasattr(model, field):
-            raise UserError(f"--{option} goes with {what}.")
-
-    for option, field, parse in (
-        ("start", "start", notation.parse_number),
-        ("fix", "fix", notation.parse_number),
-        ("bound", "bounds", _ends),
-        ("derive", "derived", str),
+    for option, field, parse, owner in (
+        ("start", "start", notation.parse_number, adjustable(model)),
+        ("fix", "fix", notation.parse_number, adjustable(model)),
+        ("bound", "bounds", _ends, adjustable(model)),
+        ("derive", "derived", str, as_equation(model)),
     ):
         for text in getattr(options, option):
-            require(option, field, "an equation, given with --model")
+            if not owner:
+                raise UserError(f"--{option} goes with an equation, given with --model.")
             name, equals, value = text.partition("=")
             try:
                 if not (equals and name.strip()):
                     raise UserError("A name and = must come first, as in a=1.")
-                changes.setdefault(field, dict(getattr(model, field)))[name.strip()] = parse(value)
+                changes.setdefault(field, dict(getattr(owner, field)))[name.strip()] = parse(value)
             except UserError as error:
                 raise UserError(f"--{option} {text}: {error}") from None
     for option, field, parse_setting in (("peaks", "count", _count), ("baseline", "baseline", str)):
         if (text := getattr(options, option)) is not None:
-            require(option, field, "a model of peaks, such as --model gaussian-peaks")
+            if not as_peaks(model):
+                raise UserError(f"--{option} goes with a model of peaks, such as --model gaussian-peaks.")
             changes[field] = parse_setting(text)
     return replace(model, **changes) if changes else model
 
@@ -72,8 +70,7 @@ def models_listing() -> str:
     for heading, entries in groups.items():
         if entries:
             lines += ["", heading, *(f"  {entry.name:<{width}}  {_summary(entry)}" for entry in entries)]
-    # A saved name must not steer the terminal.
-    return "".join("".join(each if each.isprintable() else " " for each in line) + "\n" for line in lines)
+    return "\n".join(lines) + "\n"
 
 
 def _summary(entry: Entry) -> str:

@@ -25,16 +25,13 @@ def project_from(options: argparse.Namespace) -> tuple[Project, TableSet | None]
     reading = reading_options(options)
     tables = None
     if paths:
-        tables = TableSet.of(
-            list(map(Origin, paths)), replace(saved.source.options if saved else ReadOptions(), **reading)
-        )
-        if options.model and not saved:
-            names = _named_by_equation(options.model, names, tables)
-        project = (
-            _applied(saved, names, tables)
-            if saved
-            else with_named_columns(tables.project(), names, tables, by_default=True)
-        )
+        usual = saved.source.options if saved else ReadOptions()
+        tables = TableSet.of(list(map(Origin, paths)), replace(usual, **reading))
+        if saved:
+            project = _applied(saved, names, tables)
+        else:
+            names = _named_by_equation(options.model, names, tables) if options.model else names
+            project = with_named_columns(tables.project(), names, tables, by_default=True)
     elif reading:
         raise UserError("A project holds its table as read, so the reading options do not apply.")
     else:

@@ -10,13 +10,13 @@ from regapp.data import notation
 from regapp.errors import UserError
 from regapp.fitting.catalogue import MODELS
 from regapp.fitting.model import Model
-from regapp.fitting.nonlinear import NonlinearModel
+from regapp.fitting.nonlinear.model import EQUATIONS
 from regapp.fitting.settings import AUTO, Kind, Setting
 from regapp.project.project import Project
 
 METAVARS = {Kind.WHOLE: "N", Kind.NUMBER: "NUMBER", Kind.LENGTH: "LENGTH", Kind.TEXT: "TEXT"}
 # Equations have options of their own, which repeat and name parameters.
-PLAIN_MODELS = {kind: model for kind, model in MODELS.items() if not issubclass(model, NonlinearModel)}
+PLAIN_MODELS = {kind: model for kind, model in MODELS.items() if model.family is not EQUATIONS}
 # The bases have no setting that tells them apart, so an option names them.
 BASES = [kind for kind, model in PLAIN_MODELS.items() if not any(each.selects_model for each in model.settings)]
 

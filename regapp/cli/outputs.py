@@ -134,11 +134,9 @@ def _write_out(
 
 
 def _curve(grid: str, project: Project, fit: Fit) -> results.Results:
-    return (
-        results.curve_at_data(project, fit)
-        if grid == "data"
-        else results.curve_at(project, fit, _inputs(grid, project, fit))
-    )
+    if grid == "data":
+        return results.curve_at_data(project, fit)
+    return results.curve_at(project, fit, _inputs(grid, project, fit))
 
 
 def _inputs(grid: str, project: Project, fit: Fit) -> list[Floats]:

@@ -119,9 +119,8 @@ def _estimate(parameter: Parameter, column: Column | None = None) -> Json:
     value, low, high = (
         _value(column, each) if column else each for each in (parameter.value, parameter.low, parameter.high)
     )
-    return {"value": value, "se": parameter.se, "low": low, "high": high} | (
-        {"fixed": True} if parameter.is_fixed else {}
-    )
+    estimate: Json = {"value": value, "se": parameter.se, "low": low, "high": high}
+    return estimate | {"fixed": True} if parameter.is_fixed else estimate
 
 
 def _value(column: Column, value: float) -> float | str:
