@@ -2,7 +2,6 @@
 
 import ast
 import math
-import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,14 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from regapp.expression.functions import FUNCTIONS, SLOPES
-from regapp.expression.parsing import CONSTANTS, parsed
+from regapp.expression.functions import FUNCTIONS, OPERATIONS, SLOPES
+from regapp.expression.parsing import CONSTANTS, SIGNS, parsed
 
-SIGNS: dict[type[ast.operator], str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
-OPERATIONS: dict[str, Callable[..., Any]] = FUNCTIONS | {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "**": operator.pow,
-    "negative": operator.neg,
-}  # fmt: skip
 # A node that is forgotten is only computed twice.
 NODES_KEPT = 50_000
 

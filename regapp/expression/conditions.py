@@ -114,10 +114,8 @@ class _Parser:
                 left=left, ops=[ast.In() | ast.NotIn() as word], comparators=[ast.Tuple() | ast.List() as listed]
             ) if listed.elts:
                 is_in = isinstance(word, ast.In)
-                operator_type = ast.Eq if is_in else ast.NotEq
-                return CompoundCondition(
-                    tuple(self._compared(left, operator_type, each) for each in listed.elts), not is_in
-                )
+                tests = (self._compared(left, ast.Eq if is_in else ast.NotEq, each) for each in listed.elts)
+                return CompoundCondition(tuple(tests), needs_all=not is_in)
             case ast.Compare(left=left, ops=operators, comparators=others):
                 steps = zip([left, *others], map(type, operators), others, strict=False)
                 return CompoundCondition(tuple(self._compared(*step) for step in steps))

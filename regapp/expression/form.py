@@ -44,9 +44,8 @@ class Form:
     def with_values(cls, source: str, input_count: int, values: Floats, symbolic: Symbolic) -> "Form":
         """An equation with numbers in place of its parameters, which are the variables after the inputs."""
         numbers = {f"x{index}": f"({value!r})" for index, value in enumerate(values.tolist(), input_count + 1)}
-        return cls(
-            (ast.unparse(parsed(with_names(source, numbers))).replace("--", "").replace("- -", "+ "),), (), symbolic
-        )
+        text = ast.unparse(parsed(with_names(source, numbers)))
+        return cls((text.replace("--", "").replace("- -", "+ "),), symbolic=symbolic)
 
     @property
     def body(self) -> str:

@@ -1,5 +1,6 @@
 """The functions that may be typed, with their derivatives."""
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -21,6 +22,10 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     # The real and imaginary parts of the Faddeeva function w(u + ia): Voigt's line shape, and its dispersion.
     "voigt": lambda u, a: _special("wofz", u + 1j * a).real,
     "dispersion": lambda u, a: _special("wofz", u + 1j * a).imag,
+}  # fmt: skip
+OPERATIONS: dict[str, Callable[..., Any]] = FUNCTIONS | {
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "**": operator.pow,
+    "negative": operator.neg,
 }  # fmt: skip
 
 _VOIGT_ALONG = "2 * (x2 * dispersion(x1, x2) - x1 * voigt(x1, x2))"

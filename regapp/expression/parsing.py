@@ -12,20 +12,14 @@ from typing import Any
 import numpy as np
 
 from regapp.errors import FitError
-from regapp.expression.functions import FUNCTIONS, OF_TWO_VALUES
+from regapp.expression.functions import FUNCTIONS, OF_TWO_VALUES, OPERATIONS
 
 LONGEST_TEXT = 2000
 DEEPEST_NESTING = 40
 
 SYNONYMS = {"ln": "log", "arcsin": "asin", "arccos": "acos", "arctan": "atan", "π": "pi"}
 CONSTANTS = {"pi": math.pi, "e": math.e}
-OPERATORS: dict[type[ast.operator], Callable[[Any, Any], Any]] = {
-    ast.Add: lambda left, right: left + right,
-    ast.Sub: lambda left, right: left - right,
-    ast.Mult: lambda left, right: left * right,
-    ast.Div: lambda left, right: left / right,
-    ast.Pow: lambda left, right: left**right,
-}
+SIGNS: dict[type[ast.operator], str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
 TYPED_SIGNS = str.maketrans({"^": "**", "−": "-", "–": "-", "×": "*", "·": "*", "÷": "/", "[": "(", "]": ")"})
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 LOWERED = str.maketrans(RAISED, "0123456789-")
@@ -98,7 +92,7 @@ def syntax_tree(text: str) -> ast.expr:
             case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
                 inner = checked(operand, depth + 1)
                 return ast.UnaryOp(sign, inner) if isinstance(sign, ast.USub) else inner
-            case ast.BinOp(left=left, op=operator, right=right) if type(operator) in OPERATORS:
+            case ast.BinOp(left=left, op=operator, right=right) if type(operator) in SIGNS:
                 return ast.BinOp(checked(left, depth + 1), operator, checked(right, depth + 1))
             case ast.Call(func=ast.Name(id=number), args=arguments, keywords=[]):
                 return _call(names[int(number[1:])], [checked(each, depth + 1) for each in arguments], text)
@@ -183,7 +177,7 @@ def evaluate(node: ast.expr, inputs: Sequence[Any]) -> Any:
         case ast.UnaryOp(operand=operand):
             return -evaluate(operand, inputs)
         case ast.BinOp(left=left, op=operator, right=right):
-            return OPERATORS[type(operator)](evaluate(left, inputs), evaluate(right, inputs))
+            return OPERATIONS[SIGNS[type(operator)]](evaluate(left, inputs), evaluate(right, inputs))
         case ast.Call(func=ast.Name(id=name), args=arguments):
             return FUNCTIONS[name](*(evaluate(each, inputs) for each in arguments))
     raise AssertionError(f"not canonical: {ast.dump(node)}")

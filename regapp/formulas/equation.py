@@ -1,7 +1,7 @@
 """The equation on screen: as few digits as will still draw the visible curve."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from regapp.data import notation
@@ -17,6 +17,8 @@ from regapp.formulas.dialects import Compact, Dialect, Typeset
 TOLERANCE = 5e-4
 # Plain powers have the coefficients of the parameter table, and are shown unless they need more digits than this.
 COMFORTABLE_DIGITS = 12
+# Of a polynomial's three forms, the nested one is hard to read, and must save this many digits to be worth it.
+HANDICAPS = (0, 0, 4)
 # A computed column with a longer name than this gets a letter.
 LONGEST_INLINE = 16
 
@@ -47,7 +49,7 @@ def equation_of(fit: Fit, inputs: Sequence[Column], y: Column, with_numbers: boo
         dialect, source, notes = Compact([*symbols[:-1], *form.symbolic.symbols]), form.symbolic.source, []
     else:
         form = shortest(fit, Check(fit, 150, for_show=True), TOLERANCE, COMFORTABLE_DIGITS)
-        symbols, scaled = _shown_symbols([*inputs, y]), scaled_symbols(len(form.definitions), "₀₁₂₃₄₅₆₇₈₉")
+        symbols, scaled = _shown_symbols([*inputs, y]), scaled_symbols(len(form.definitions), subscript)
         dialect, source = Typeset([*symbols[:-1], *scaled]), form.body
         notes = [f"{symbol} = {dialect.text(each)}" for symbol, each in zip(scaled, form.definitions, strict=True)]
     first, *rest = dialect.summands(source)
@@ -68,9 +70,10 @@ def shortest(fit: Fit, check: Check, tolerance: float, comfortable: int) -> Form
             break
     if min(needs.values()) > ALL_DIGITS:
         return min(needs, key=check.difference)
-    # The nested form, which comes last, is hard to read and must save several digits to be worth it.
-    best = min(needs, key=lambda form: needs[form] + 4 * (list(needs).index(form) == 2))
-    best = best if needs[best] <= ALL_DIGITS else min(needs, key=needs.__getitem__)
+    handicaps = dict(zip(needs, HANDICAPS, strict=False))
+    best = min(needs, key=lambda form: needs[form] + handicaps.get(form, 0))
+    if needs[best] > ALL_DIGITS:
+        best = min(needs, key=needs.__getitem__)
     return best.rounded(needs[best])
 
 
@@ -83,7 +86,7 @@ def describe(fit: Fit, inputs: Sequence[Column]) -> str:
         return notation.distance(inputs[0], value)
 
     words = [fit.model.describe(length), *fit.model.qualifiers()]
-    if (fit.robustness.plain if fit.robustness else fit).data.weighted:
+    if fit.plain_data.weighted:
         words.append("weighted")
     return ", ".join(words)
 
@@ -98,18 +101,16 @@ def symbols_for(columns: Sequence[Column], taken: Sequence[str] = ()) -> list[st
     """Each column's name where it reads as one variable that is not `taken`, and otherwise a letter. The last is y."""
     letters = ["t" if column.is_date and "t" not in taken else "x" for column in columns[:-1]]
     if len(letters) > 1:
-        letters = [letter + _subscript(index, "₀₁₂₃₄₅₆₇₈₉") for index, letter in enumerate(letters, 1)]
+        letters = [letter + subscript(index) for index, letter in enumerate(letters, 1)]
     letters.append("y")
     names = [column.name for column in columns]
-    return [
-        name
-        if re.fullmatch(r"[^\W\d_][^\W¹²³⁰⁴-⁹]{0,13}", name)
-        and not column.is_date
-        and names.count(name) == 1
-        and name not in {*letters, *FUNCTIONS, *CONSTANTS, *taken, "u"} - {letter}
-        else letter
-        for name, column, letter in zip(names, columns, letters, strict=True)
-    ]
+    reserved = {*letters, *FUNCTIONS, *CONSTANTS, *taken, "u"}
+    symbols = []
+    for name, column, letter in zip(names, columns, letters, strict=True):
+        is_word = re.fullmatch(r"[^\W\d_][^\W¹²³⁰⁴-⁹]{0,13}", name)
+        is_free = names.count(name) == 1 and name not in reserved
+        symbols.append(name if is_word and is_free and not column.is_date else letter)
+    return symbols
 
 
 def _shown_symbols(columns: Sequence[Column], taken: Sequence[str] = ()) -> list[str]:
@@ -124,9 +125,9 @@ def _shown_symbols(columns: Sequence[Column], taken: Sequence[str] = ()) -> list
     return symbols
 
 
-def scaled_symbols(count: int, digits: str = "0123456789") -> list[str]:
-    return ["u"] if count == 1 else ["u" + _subscript(index + 1, digits) for index in range(count)]
+def scaled_symbols(count: int, numbered: Callable[[int], str] = str) -> list[str]:
+    return ["u"] if count == 1 else ["u" + numbered(index + 1) for index in range(count)]
 
 
-def _subscript(value: int, digits: str) -> str:
-    return "".join(digits[int(digit)] for digit in str(value))
+def subscript(index: int) -> str:
+    return str(index).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))

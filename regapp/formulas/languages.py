@@ -19,6 +19,8 @@ from regapp.formulas.spreadsheet import spreadsheet
 LANGUAGES = {"python": "Python", "excel": "Excel", "c": "C", "latex": "LaTeX"}
 # A fifth of the promised 1e-9, since each language rounds powers in its own way.
 TOLERANCE = 2e-10
+# In LaTeX, the first form that needs no more digits than this is taken.
+COMFORTABLE_DIGITS = 13
 # Excel drops any digits after these.
 SPREADSHEET_DIGITS = 15
 # Functions that C and Excel lack.
@@ -56,7 +58,8 @@ def _form(fit: Fit, digits: int, fewest_digits: bool) -> tuple[Form | Pieces, fl
         return pieces_of(fit, digits)
     check = Check(fit, 1000)
     differences: dict[Form, float] = {}
-    for form in [shortest(fit, check, TOLERANCE, 13)] if fewest_digits else closed_forms(fit, check):
+    forms = [shortest(fit, check, TOLERANCE, COMFORTABLE_DIGITS)] if fewest_digits else closed_forms(fit, check)
+    for form in forms:
         differences[form.rounded(digits)] = difference = check.difference(form.rounded(digits))
         if difference <= TOLERANCE:
             break

@@ -1,5 +1,6 @@
 """Fit by hand: the user's own curve, its residuals as squares, and its cost beside the least possible."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -203,7 +204,7 @@ class ByHandPage(LessonPage):
         if not (exercise := self._exercise):
             return
         scatter, colours = exercise.scatter, painter.colours
-        some = slice(None, None, -(-len(scatter.x) // MOST_SQUARES))
+        some = slice(None, None, math.ceil(len(scatter.x) / MOST_SQUARES))
         across, down = painter.pixels(scatter.x[some], scatter.y[some])
         on_curve = painter.pixels(scatter.x[some], self._heights(exercise, scatter.x[some]))[1]
         painter.qt.setPen(faded(colours.curve, 0.7))

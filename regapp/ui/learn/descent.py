@@ -233,7 +233,8 @@ class DescentPage(LessonPage):
             Axis("cost J(θ)", padded((min(floor, ceiling), ceiling), True, 0.1), log=True),
         )
         theta = [notation.number(each) for each in run.surface.coefficients(run.positions[index]).tolist()]
-        theta[COEFFICIENTS_SHOWN:] = ["…"] if len(theta) > COEFFICIENTS_SHOWN else []
+        if len(theta) > COEFFICIENTS_SHOWN:
+            theta[COEFFICIENTS_SHOWN:] = ["…"]
         self.status.setText(
             f"Step {run.steps[index]:,}:  J = {notation.number(shown.costs[index], 5)},  "
             f"θ = ({', '.join(theta)}) in your units\n{self._verdict(shown, index)}"

@@ -138,7 +138,8 @@ class MathsPage(LessonPage):
         for view in (self.theta, self.right_side):
             view.setFixedWidth(view.full_width)
         terms = [shown.term(index) for index in range(size)]
-        terms[TERMS_WRITTEN:] = ["…"] if size > TERMS_WRITTEN else []
+        if size > TERMS_WRITTEN:
+            terms[TERMS_WRITTEN:] = ["…"]
         self.status.setText(f"h(x) = θᵀ{'x' if shown.lens else 'φ(x)'} = {' + '.join(terms)}\n{shown.summary}")
         self.data.setVisible(shown.curve is not None)
         self.grid.setColumnStretch(0, int(shown.curve is not None))

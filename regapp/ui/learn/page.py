@@ -18,6 +18,7 @@ from regapp.fitting.fit import Fit
 from regapp.fitting.linear.fit import LinearFit
 from regapp.fitting.linear.model import as_linear
 from regapp.fitting.model import Model
+from regapp.formulas.equation import subscript
 from regapp.learn.simulation import Simulation
 from regapp.ui.plot.painter import PlotPainter
 from regapp.ui.widgets import column, label, named, row, selectable
@@ -141,7 +142,7 @@ def parse_whole(text: str) -> int:
 
 
 def theta_name(index: int) -> str:
-    return "θ" + str(index).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+    return "θ" + subscript(index)
 
 
 def theta_names(fit: LinearFit) -> list[str]:

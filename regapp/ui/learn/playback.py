@@ -29,7 +29,8 @@ class Playback(QObject):
 
     def set_last(self, last: int) -> None:
         """A run that had been played to its end stays at its end."""
-        was_at_end, self.last = self.index == self.last > 0, last
+        was_at_end = self.last > 0 and self.index == self.last
+        self.last = last
         self._go_to(last if was_at_end else self.index)
 
     def seek(self, index: int) -> None:

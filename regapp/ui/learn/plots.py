@@ -68,7 +68,7 @@ class Scatter:
 
     @classmethod
     def of(cls, fit: Fit) -> "Scatter":
-        data = fit.robustness.plain.data if fit.robustness else fit.data
+        data = fit.plain_data
         points, (low, high) = data.sample(MOST_POINTS_DRAWN), data.extents[-1].tolist()
         return cls(points.inputs[0], points.y, np.linspace(*padded(data.x_range, False), CURVE_POINTS), (low, high))
 

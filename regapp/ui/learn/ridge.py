@@ -74,15 +74,15 @@ class RidgePage(LessonPage):
 
     def follow(self) -> None:
         fit, outcome = self.linear_fit(), self.outcome.value
-        if fit.features.size == fit.features.intercept:
+        if fit.features.size == int(fit.features.intercept):
             raise UserError("Ridge leaves the intercept free, and this model has nothing else. Raise the degree.")
         model = with_descent(self.model_of(fit), None).with_setting(RIDGE, 0.0)
-        data = fit.robustness.plain.data if fit.robustness else fit.data
         # The path does not depend on λ, so a drag of λ only moves the mark.
         question = outcome.request.sheet, outcome.request.subset, model
         path = self.shown.path if self.shown and self._path_is_for == question else None
         self.compute(
-            lambda: _shown_for(fit, path or ridge_path(model, fit.problem, data)), partial(self._show, question)
+            lambda: _shown_for(fit, path or ridge_path(model, fit.problem, fit.plain_data)),
+            partial(self._show, question),
         )
 
     def _choose(self, ridge: float, _: float) -> None:

@@ -160,7 +160,7 @@ class SimulatePage(LessonPage):
         self.errors.setVisible(has_errors)
         self.grid.setColumnStretch(1, int(has_errors))
         # The view follows from the truth alone, so that it keeps still from one sample to the next.
-        truth = simulation.truth(simulation.grid())
+        truth = self._truth()
         truth, reach = truth[np.isfinite(truth)], 3 * simulation.noise
         self.data.set_axes(*shown.scatter.axes(self.document.project, truth.min() - reach, truth.max() + reach))
         if fan:
