@@ -7,13 +7,17 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QNativeGestureEvent, QPointingDevice, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from regapp.data.sheet import Roles
+from regapp.files.examples import examples
 from regapp.fitting.linear.polynomial import Polynomial
 from regapp.progress import checkpoint
 from regapp.project.columns import with_name
+from regapp.project.series import Series
 from regapp.scene.cloud import Density
 from regapp.scene.groups import PointStyle
 from regapp.ui.dialogs.messages import tell
-from regapp.ui.theme import colours
+from regapp.ui.plot.looks import symbol_for
+from regapp.ui.theme import LIGHT, colours
 from tests.driver import RIGHT_BUTTON, pump, wait_until
 from tests.reference import exact_lwr
 
@@ -272,3 +276,17 @@ def test_the_view_is_found_though_a_change_to_another_column_overtakes_its_measu
     document.apply("Rename Column", document.project, with_name(document.project, 3, "spare"))
     ui.settle()
     assert ui.canvas.is_framed
+
+
+def test_a_hint_leaves_the_points_of_a_small_window_in_view(ui):
+    ui.window.resize(ui.window.minimumSizeHint())
+    hint, banner = examples()[6].hint, ui.canvas.banner
+    ui.menu(examples()[6].title)
+    assert banner.text() == hint and hint in banner.toolTip()
+    assert banner.geometry().bottom() < 3 * banner.fontMetrics().lineSpacing()
+
+
+def test_a_marker_does_not_hide_its_error_bar():
+    barred = Series(roles=Roles(weights=2, weights_are_sd=True))
+    plain, with_bars = (symbol_for(PointStyle.POINT, 8, LIGHT, each) for each in (Series(), barred))
+    assert plain.edge and not with_bars.edge and with_bars.size < plain.size

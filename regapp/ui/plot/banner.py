@@ -3,16 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QRect, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolButton
 
 from regapp.analysis.outcome import FitOutcome
 from regapp.document.document import Document
 from regapp.document.latest import Latest
 from regapp.ui.plot.plot import LEFT, RIGHT, TOP, Plot
-from regapp.ui.widgets import label, named
+from regapp.ui.widgets import label, literal_tip, named
 
 HINT_MS = 10_000
+# Of a hint or an offer in a small window. The tooltip has the rest.
+MOST_LINES = 2
 SHEET = """
 Banner {{ border-radius: 5px; background: {0}; border: 1px solid {2} }}
 QLabel {{ color: {1} }}
@@ -42,7 +44,7 @@ class Banner(QFrame):
         self._document, self._outcome, self._plot = document, outcome, plot
         self._hint = ""
         self._offers: dict[str, Offer] = {}
-        self._shown = Offer("")
+        self._shown, self._is_problem = Offer(""), False
         self._label = named(label(wrap=True), "Note on the fit")
         self._button = named(QToolButton(), "Take the offer", objectName="offer")
         self._close = named(QToolButton(), "Dismiss", text="×", toolTip="Dismiss")
@@ -108,23 +110,38 @@ class Banner(QFrame):
         shown = Offer(problem) if problem else news
         if shown == self._shown:
             return
-        self._shown = shown
+        self._shown, self._is_problem = shown, bool(problem)
         sheet = WARNING if problem and not (outcome.fit and outcome.fit.n == 1) else NEWS
         if sheet != self.styleSheet():
             self.setStyleSheet(sheet)
-        self._label.setText(shown.text)
         self._button.setText(shown.button.replace("&", "&&"))
         for each in (self._button, self._close):
             each.setVisible(bool(shown.act))
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, not shown.act)
         self.setVisible(bool(shown.text))
         self._lay_out()
         self._plot.redraw()
 
     def _lay_out(self) -> None:
-        room = self._plot.width() - LEFT - RIGHT
-        buttons = self._button.sizeHint().width() + self._close.sizeHint().width() + 14 if self._shown.act else 0
-        width = min(self.fontMetrics().horizontalAdvance(self._shown.text) + 32 + buttons, room - 16)
-        self.setGeometry(
-            LEFT + (room - width) // 2, self._plot.viewport().y() + TOP + 2, width, self.heightForWidth(width)
-        )
+        """On one line inside the plot if it fits. Otherwise across the very top, where it hides fewest points."""
+        plot, text = self._plot, self._shown.text
+        room = plot.width() - LEFT - RIGHT
+        beside = 32 + (self._button.sizeHint().width() + self._close.sizeHint().width() + 14 if self._shown.act else 0)
+        width = self.fontMetrics().horizontalAdvance(text) + beside
+        if width <= room - 16:
+            left, top, shown = LEFT + (room - width) // 2, plot.viewport().y() + TOP + 2, text
+        else:
+            left, top, width = 2, 2, plot.width() - 4
+            shown = text if self._is_problem else self._shortened(text, width - beside)
+        self._label.setText(shown)
+        self.setToolTip(literal_tip(text if shown != text else ""))
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, not self._shown.act and shown == text)
+        self.setGeometry(left, top, width, self.heightForWidth(width))
+        self.raise_()
+
+    def _shortened(self, text: str, width: int) -> str:
+        metrics, words = self.fontMetrics(), text.split()
+        box, tallest = QRect(0, 0, width, 0), MOST_LINES * metrics.lineSpacing() + 1
+        while words[1:] and metrics.boundingRect(box, Qt.TextFlag.TextWordWrap, text).height() > tallest:
+            words.pop()
+            text = " ".join(words) + "…"
+        return text

@@ -31,6 +31,8 @@ TITLE_LENGTH, LIMIT_LENGTH, THICKNESS = 240, 48, 20
 WIDEST_INSIDE = 440
 # Of the canvas's height, for a legend in either place.
 TALLEST_SHARE = 0.4
+# Of the plot's area. In a window so small that a legend would cover more, it is left out unless it was put there.
+LARGEST_SHARE = 0.5
 # They follow a drag only this often, to leave its frames free.
 REFRESH_MS = 50
 
@@ -85,7 +87,8 @@ class Captions(QObject):
         for field, box in self._boxes.items():
             position: Position = getattr(style, field)
             above = self._above(keys[field], position, is_legend=field == "legend")
-            if not keys[field] or position.where is Where.HIDDEN:
+            is_in_the_way = position.where is Where.AUTO and not above and self._would_fill_plot(keys[field])
+            if not keys[field] or position.where is Where.HIDDEN or is_in_the_way:
                 box.hide()
             elif not above:
                 inside[field] = position
@@ -154,6 +157,10 @@ class Captions(QObject):
         """A second row fits in the plot's own top margin, unless the equation is there."""
         spare = 0 if self._document.project.style.equation.where is Where.ABOVE else TOP + PADDING
         return legend.size.height() <= ROW_HEIGHT + spare
+
+    def _would_fill_plot(self, keys: list[Key]) -> bool:
+        size = self._inside(keys).size
+        return size.width() * size.height() > LARGEST_SHARE * self._area.width() * self._area.height()
 
     def _inside(self, keys: list[Key]) -> Legend:
         return Legend(keys, FACE, min(self._area.width() - 2 * INSET, WIDEST_INSIDE))
