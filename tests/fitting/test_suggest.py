@@ -83,6 +83,7 @@ DOSES = np.repeat(np.geomspace(1, 1000, 8), 2)
         (("temperature", "rate_constant"), KELVIN, np.exp(-3000 / KELVIN), "arrhenius"),
         (("[S] (mM)", "v0"), DOSES, 5 * DOSES / (40 + DOSES), "michaelis-menten"),
         (("Dose (nM)", "OD450"), DOSES, 0.05 + 3 * DOSES / (40 + DOSES), "logistic4"),
+        (("time (h)", "conc"), KELVIN - 290, 1 + 9 * np.exp((290 - KELVIN) / 20), "exponential"),
     ],
 )
 def test_the_usual_equation_for_the_columns_is_first_where_it_fits(titles, x, curve, name):

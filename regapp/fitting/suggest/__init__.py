@@ -11,7 +11,7 @@ from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.model import Model
 from regapp.fitting.suggest.contest import Contest
-from regapp.fitting.suggest.custom import customary_equation
+from regapp.fitting.suggest.custom import customary_equations
 from regapp.fitting.suggest.suggestion import Suggestion, ranked
 
 __all__ = ["Suggestion", "ranked", "score_meaning", "suggest", "suggestions"]
@@ -36,14 +36,13 @@ def suggestions(
         raise FitError("Comparing models needs at least 3 points.")
     sample = _sample(data)
     contest = Contest(sample, sample.n < data.n, like.robust if like else False, like.noise if like else "auto")
-    return contest.run(customary_equation(data, titles))
+    return contest.run(customary_equations(data, titles))
 
 
 def score_meaning(ranking: Sequence[Suggestion]) -> str:
-    meaning = "The score is the RMSE plus a charge for each parameter. Lower is better."
-    if ranking and ranking[0].is_customary:
-        return f"{meaning} {ranking[0].title} is first since it is usual for such columns, and suits the points."
-    return meaning
+    if ranking and ranking[0].is_customary and ranking[0].score > min(each.score for each in ranking):
+        return f"A lower score is better, but {ranking[0].title} is usual for such columns, and suits the points."
+    return "The score is the RMSE plus a charge for each parameter. Lower is better."
 
 
 def _sample(data: Dataset) -> Dataset:

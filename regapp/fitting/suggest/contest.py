@@ -1,7 +1,7 @@
 """Fits each candidate in turn, the quickest first, and spends little on those that cannot win."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -41,19 +41,21 @@ class Contest:
         self._leader: Suggestion | None = None
         self._least_error = math.inf
 
-    def run(self, customary: str) -> Iterator[Suggestion]:
-        """The `customary` equation comes last, since it is judged against the winner."""
-        usual = None
+    def run(self, customary: Collection[str]) -> Iterator[Suggestion]:
+        """The `customary` equations come last, since the best of them is judged against the winner."""
+        usual = []
         for found in filter(None, self._entries()):
-            found = replace(found, doubt=self._doubt(found, found.name == customary))
+            found = replace(found, doubt=self._doubt(found, found.name in customary))
             self._least_error = min(self._least_error, found.scoring.error)
             self._leader = ranked([self._leader or found, found])[0]
-            if found.name == customary:
-                usual = found
+            if found.name in customary:
+                usual.append(found)
             else:
                 yield found
         if usual and self._leader:
-            yield replace(usual, is_customary=not usual.doubt and self._holds_up(usual, self._leader))
+            best, *others = ranked(usual)
+            yield replace(best, is_customary=not best.doubt and self._holds_up(best, self._leader))
+            yield from others
 
     def _holds_up(self, usual: Suggestion, leader: Suggestion) -> bool:
         """Whether it fits about as well, under even noise or, if no weights say otherwise, noise in proportion to y.

@@ -85,7 +85,7 @@ class SuggestButton(QPushButton):
 
     def _tile(self, suggestion: Suggestion, place: int) -> Tile:
         scoring = suggestion.scoring
-        verdict = "doubtful," if suggestion.doubt else "usual here," if suggestion.is_customary else "score"
+        verdict = "doubtful," if suggestion.doubt else "usual," if suggestion.is_customary else "score"
         caption = f"{place}.  {verdict} {notation.number(scoring.value)}"
         figures = f"RMSE {notation.number(scoring.error)}; parameters: {notation.number(scoring.parameters, 3)}."
         return Tile(
