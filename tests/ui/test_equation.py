@@ -116,6 +116,7 @@ def test_a_picture_from_the_library_fits_as_r_does(ui, shared_data, tmp_path, fi
     ui.open(tmp_path / "one.csv")
     from_library(ui, title)
     assert_agrees(ui, expected)
+    assert any("half_life_slow is not determined" in each for each in ui.fit.notes) == (file == "Indometh")
 
 
 def test_a_half_typed_equation_keeps_the_curve_and_says_why_once(ui, decay):

@@ -163,6 +163,7 @@ class EquationFit(ParametricFit):
             if not (notes or self.doubts):
                 notes += doubts.plateau_notes(self)
             notes += doubts.pole_notes(self.problem, self.theta, self.across(2000))
+        notes += [] if self.doubts else doubts.open_notes(self.derived)
         if self.noise and not self.covariance.blind.size and self.solution.has_converged:
             notes += doubts.rival_notes(self.problem, self.solution, self.noise.quantile(0.95))
         return tuple(notes)
