@@ -45,7 +45,7 @@ from regapp.ui.theme import PRINT
 __all__ = ["Figure", "FigureStyle"]
 
 FACE, TITLE_FACE = Face(for_print=True), Face(FONT_PIXELS + 1, for_print=True, bold=True)
-UNKNOWN = Symbol("d", 11, PRINT.paper, PRINT.ink, 1.3)
+UNKNOWN = Symbol("d", 9, PRINT.paper, PRINT.ink, 1.3)
 RESIDUALS_SHARE = 0.25
 # The pixels of a cloud's image to one of the page's units: about 300 dpi with text of 8 pt.
 CLOUD_RATIO = 3

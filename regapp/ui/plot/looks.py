@@ -61,9 +61,9 @@ def symbol_for(
         case PointStyle.OUTSIDE:
             return Symbol(shape, size - 1, faded(colour, 0.25).name(QColor.NameFormat.HexArgb))
         case PointStyle.TEST:
-            return Symbol("+", size + 3, colours.lens if is_alone else colour, rim)
+            return Symbol("+", size + 1, colours.lens if is_alone else colour)
         case PointStyle.PLAYED_DOWN:
-            return Symbol("x", size + 3, colours.ink, rim)
+            return Symbol("x", size + 3, colours.ink)
         case PointStyle.SELECTED:
             return Symbol("o", size + 5, "", colours.ink, 1.6)
     if shape != marker:

@@ -20,6 +20,8 @@ from regapp.ui.widgets import column, literal_tip, named, on_theme_change
 
 # Overfitting can send the errors to any extreme, so the view keeps within this factor of where the choice is made.
 VIEW_FACTOR = 6
+# The training error falls without end, and following it further than this factor would flatten the minimum.
+ROOM_BELOW = 2
 # In pixels: a click this near the best value takes it exactly.
 SNAP = 5
 
@@ -160,5 +162,5 @@ def _y_axis(curves: ValidationCurves) -> Axis:
     if not len(errors):
         return Axis("RMSE", padded(None, True), log=True)
     best, simplest = (left_out.min(), left_out[0]) if len(left_out) else (errors.max(), errors.max())
-    low, high = max(errors.min(), best / VIEW_FACTOR), min(errors.max(), VIEW_FACTOR * simplest)
+    low, high = max(errors.min(), best / ROOM_BELOW), min(errors.max(), VIEW_FACTOR * simplest)
     return Axis("RMSE", padded((low, high), True, 0.14), log=True)
