@@ -12,6 +12,7 @@ from regapp.fitting.fit import Fit
 from regapp.formulas.equation import describe
 from regapp.project.project import Project
 from regapp.project.tables import positions_in
+from regapp.project.units import parameter_units
 
 SKIPS_LISTED = 5
 
@@ -38,7 +39,10 @@ def fit_lines(summary: Json, project: Project, fit: Fit, tables: TableSet | None
     if summary["parameters"]:
         yield from ("", str(equation_for(project, fit)), "")
         estimates = summary["parameters"] | summary["derived"]
-        yield from _aligned([(name, *_estimate(each, percent)) for name, each in estimates.items()])
+        units = parameter_units(project, fit)
+        yield from _aligned(
+            [(name, *_estimate(each, percent), units.get(name, "")) for name, each in estimates.items()]
+        )
     yield ""
     yield from _figures(summary, fit)
     yield from _answers(summary, percent)

@@ -8,6 +8,9 @@ from regapp.data.column import Column
 from regapp.data.notation import SUPERSCRIPTS
 from regapp.expression.functions import FUNCTIONS
 
+PURE = "1"
+"""The unit of a pure number, such as a logarithm."""
+
 # Brackets after a name also hold remarks, as in “rate (treated)”, so only these count as units there.
 _SYMBOL = (
     r"[fpnuµμmcdhkMG]?(?:m|s|g|l|L|M|V|A|W|Wh|J|N|Pa|Hz|mol|bar|eV|Ω|F|H|S|Da|cal|Bq|Gy|rad|AU|U|IU)|°[CF]?|K|%|[$€£]|"
@@ -36,7 +39,7 @@ def titled(name: str, unit: str) -> str:
 
 def product(*factors: tuple[str, int]) -> str:
     """Of units, each to a power. Empty if one of them is unknown, or if they cancel."""
-    used = [(unit, power) for unit, power in factors if power]
+    used = [(unit, power) for unit, power in factors if power and unit != PURE]
     if not all(unit for unit, _ in used):
         return ""
     if len(used) == 1 and used[0][1] == 1:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 
 from regapp.data.sheet import Sheet
-from regapp.data.units import product, stated_unit, titled
+from regapp.data.units import PURE, product, stated_unit, titled
 from regapp.expression.parsing import parsed
 from regapp.fitting.fit import Fit
 from regapp.fitting.meanings import dimensions_of
@@ -23,10 +23,10 @@ def title_with_units(sheet: Sheet, key: int) -> str:
     column = sheet.columns[key]
     if not column.formula:
         return column.title
-    if unit := unit_of(sheet, key):
+    if (unit := unit_of(sheet, key)) not in ("", PURE):
         return titled(column.title, unit)
     sources = [(sheet.columns[each].short_name, unit_of(sheet, each)) for each in column.formula.inputs]
-    given = [f"{name} in {unit}" for name, unit in sources if unit and f"({unit})" not in column.name]
+    given = [f"{name} in {unit}" for name, unit in sources if unit not in ("", PURE) and f"({unit})" not in column.name]
     return ", ".join([column.title, *given])
 
 
@@ -48,6 +48,8 @@ def _unit(node: ast.expr, inputs: Sequence[str]) -> str:
             return inputs[int(name[1:]) - 1]
         case ast.UnaryOp(operand=inner) | ast.Call(func=ast.Name(id="abs"), args=[inner]):
             return _unit(inner, inputs)
+        case ast.Call(func=ast.Name(id="log" | "log10" | "log2")):
+            return PURE
         case ast.BinOp(left=ast.Constant(value=1), op=ast.Div(), right=right):
             return product((_unit(right, inputs), -1))
         case ast.BinOp(left=left, op=ast.Pow(), right=ast.Constant(value=int() as power)):

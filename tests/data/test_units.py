@@ -28,7 +28,14 @@ def test_only_a_certain_unit_is_taken_from_a_name(name, unit):
 
 @pytest.mark.parametrize(
     ("top", "bottom", "unit"),
-    [("mg/L", "h", "mg/(L·h)"), ("1/s", "K", "1/(s·K)"), ("m/s", "s", "m/s²"), ("mM/s", "mM", "1/s"), ("m", "", "")],
+    [
+        ("mg/L", "h", "mg/(L·h)"),
+        ("1/s", "K", "1/(s·K)"),
+        ("m/s", "s", "m/s²"),
+        ("mM/s", "mM", "1/s"),
+        ("m", "", ""),
+        ("1", "1/K", "K"),
+    ],
 )
 def test_units_divide(top, bottom, unit):
     assert product((top, 1), (bottom, -1)) == unit

@@ -77,7 +77,7 @@ def statistics_of(fitted: Fitted) -> dict[str, float]:
 
 def joint_freedom(subject: Subject) -> str:
     """A sentence on the size of a joint fit, if there is one."""
-    if not (joint := subject.fitted[0].result.outcome.joint):
+    if not (joint := subject.joint):
         return ""
     # Each series' effective degrees of freedom are its share of the unknowns.
     points, unknowns = sum(fit.n for fit in joint.fits), round(sum(fit.statistics.effective_df for fit in joint.fits))

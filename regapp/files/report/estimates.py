@@ -22,8 +22,7 @@ def parameter_blocks(subject: Subject) -> Iterator[Block]:
     leading = [subject.project.series_heading] if subject.has_series else []
     yield from _across([*leading, "Peak"], [row for each in fitted for row in _peak_rows(subject, each)], caption)
     if subject.has_series:
-        rows = [([each.name], _headed(subject, _apart_from_peaks(each))) for each in fitted]
-        yield from _across(leading, rows, caption)
+        yield from _series_tables(subject, caption)
     elif estimates := _apart_from_peaks(fitted[0]):
         has_units = any(subject.units[name] for name in estimates)
         headings = ["Parameter", "Estimate ± standard error", interval, "Unit"][: 3 + has_units]
@@ -31,8 +30,21 @@ def parameter_blocks(subject: Subject) -> Iterator[Block]:
         yield Table(headings, listed, (1, 2))
     if subject.definitions:
         yield Paragraph(subject.definitions)
-    if joint := fitted[0].result.outcome.joint:
+    if joint := subject.joint:
         yield Paragraph(f"Against separate fits, {joint.comparison.sentence}")
+
+
+def _series_tables(subject: Subject, caption: str) -> Iterator[Table]:
+    """Derived values have a table of their own if one cannot hold everything."""
+    estimates = {each: _apart_from_peaks(each) for each in subject.fitted}
+    names = {name for each in estimates.values() for name in each}
+    derived = {name for each in estimates for name in each.summary.derived} if len(names) > ESTIMATES_ACROSS else set()
+    for some, title in ((names - derived, caption), (derived, "Derived values")):
+        rows = [
+            ([each.name], {subject.heading_of(name): cell for name, cell in own.items() if name in some})
+            for each, own in estimates.items()
+        ]
+        yield from _across([subject.project.series_heading], rows, title)
 
 
 def _across(leading: Sequence[str], rows: Sequence[Row], caption: str) -> Iterator[Table]:
@@ -56,16 +68,8 @@ def _apart_from_peaks(fitted: Fitted) -> dict[str, Cell]:
     return {name: cell for name, cell in _estimates(fitted).items() if name not in of_peaks}
 
 
-def _headed(subject: Subject, estimates: Mapping[str, Cell]) -> dict[str, Cell]:
-    joint = subject.fitted[0].result.outcome.joint
-    return {
-        titled(f"{name} (shared)" if joint and name in joint.names else name, subject.units[name]): cell
-        for name, cell in estimates.items()
-    }
-
-
 def _estimates(fitted: Fitted) -> dict[str, Cell]:
-    return {name: _estimate(each) for name, each in (fitted.summary.parameters | fitted.summary.derived).items()}
+    return {name: _estimate(each) for name, each in fitted.estimates.items()}
 
 
 def _estimate(each: Parameter) -> Cell:

@@ -59,7 +59,7 @@ def _fit(subject: Subject) -> Iterator[str]:
     if descent := descent_of(model):
         end = "to convergence" if descent.steps is None else f"for {notation.count(descent.steps, 'step')}"
         yield f"The coefficients were found by {descent.method} gradient descent, run {end}."
-    if joint := fitted[0].result.outcome.joint:
+    if joint := subject.joint:
         yield (
             f"The series were fitted together, with {joined(joint.names)} shared, "
             "and this was compared with separate fits by the extra-sum-of-squares F test."
@@ -166,7 +166,7 @@ def _uncertainty(subject: Subject) -> Iterator[str]:
         return
     if not fitted[0].summary.parameters:
         yield f"Bands are pointwise {level} intervals."
-    elif subject.project.model.family is EQUATIONS and not fitted[0].result.outcome.joint:
+    elif subject.project.model.family is EQUATIONS and not subject.joint:
         yield (
             f"Estimates are given ± one standard error, with {level} confidence intervals "
             "from the profile of the sum of squares where that is asymmetric."

@@ -8,11 +8,14 @@ from pathlib import Path
 from regapp.analysis.comparison import SeriesFit, common_units
 from regapp.analysis.reading_off import Given, parse_given
 from regapp.analysis.summary import FitSummary, summarise
+from regapp.data.units import titled
 from regapp.errors import FitError, UserError
 from regapp.files.opening import TableSet
 from regapp.files.report.blocks import joined
 from regapp.fitting.fit import Fit
 from regapp.fitting.meanings import definitions_of
+from regapp.fitting.parameter import Parameter
+from regapp.fitting.shared import SharedFit
 from regapp.progress import checkpoint
 from regapp.project.project import Project
 from regapp.project.tables import files_held_out
@@ -72,6 +75,11 @@ class Fitted:
     def fit(self) -> Fit:
         return self.summary.fit
 
+    @property
+    def estimates(self) -> dict[str, Parameter]:
+        """The parameters, and then the derived values."""
+        return self.summary.parameters | self.summary.derived
+
 
 @dataclass(frozen=True, eq=False)
 class Subject:
@@ -118,6 +126,17 @@ class Subject:
     def units(self) -> dict[str, str]:
         """By the name of every parameter and derived value. One that is not certain is empty."""
         return common_units(self.project, [each.result for each in self.fitted], [each.summary for each in self.fitted])
+
+    @property
+    def joint(self) -> SharedFit | None:
+        return self.fitted[0].result.outcome.joint
+
+    @property
+    def shared(self) -> tuple[str, ...]:
+        return self.joint.names if self.joint else ()
+
+    def heading_of(self, parameter: str) -> str:
+        return titled(f"{parameter} (shared)" if parameter in self.shared else parameter, self.units[parameter])
 
     @property
     def definitions(self) -> str:

@@ -17,7 +17,7 @@ MOST_POINTS = 100_000
 MOST_SERIES = 200
 # Up to here, the charts keep a copy of their points, which a file preview needs to draw them.
 MANY_POINTS = 5000
-COLUMN_WIDTH, DATE_WIDTH = 15, 19
+COLUMN_WIDTH, DATE_WIDTH = 17, 19
 
 
 def require_workbook_size(project: Project) -> None:

@@ -26,6 +26,11 @@ class Placed:
     left_out: range = range(0)
     curve: range = range(0)
 
+    @property
+    def precision(self) -> float:
+        """For rounding: a curve is known better than its points scatter."""
+        return self.fitted.summary.statistics.rmse / 10
+
 
 class Layout:
     """Every table has the series' name if there are several, then the inputs, then y at `y_place`."""
@@ -34,7 +39,9 @@ class Layout:
         project, sheet = subject.project, subject.project.sheet
         self.book, self.subject = book, subject
         self.series = [Placed(each) for each in subject.fitted]
-        self.front, self.data, self.curve = (Tab(book, name) for name in ("Fit", "Data", "Curve"))
+        self.front = Tab(book, "Fit")
+        self.parameters = Tab(book, "Parameters") if subject.has_series and subject.units else None
+        self.data, self.curve = Tab(book, "Data"), Tab(book, "Curve")
         *self.inputs, self.y = (
             Scale(sheet.columns[key], sheet.values(key)) for key in (*project.roles.inputs, project.roles.y)
         )
@@ -60,8 +67,8 @@ class Layout:
         return [series.fitted.name] if self.leading else []
 
     def estimate(self, series: Placed, y: float, formula: str = "") -> Value:
-        """A value of y that shows the digits which the series' scatter warrants, and at least two."""
-        return self.y.value(y, formula, min(series.fitted.summary.statistics.rmse, abs(y)))
+        """A value of y, which shows at least two digits."""
+        return self.y.value(y, formula, min(series.precision, abs(y)))
 
     def fit_at(self, tab: Tab, series: Placed, point: Sequence[float], y: float) -> Value:
         """The curve's value for the next row, as a formula of that row's inputs wherever one holds."""

@@ -12,20 +12,20 @@ def write_parameters(layout: Layout) -> None:
     if not subject.units:
         return
     front.section("Parameters")
-    if subject.has_series:
+    if layout.parameters:
         _write_values(layout)
-        _write_errors(layout)
+        _write_errors(layout, layout.parameters)
     else:
         _write_list(layout, layout.series[0])
     front.paragraph(subject.definitions, "note")
-    if joint := subject.fitted[0].result.outcome.joint:
+    if joint := subject.joint:
         front.paragraph(joint.comparison.sentence)
 
 
 def _write_list(layout: Layout, series: Placed) -> None:
     front, summary = layout.front, series.fitted.summary
     front.headings(["Parameter"], ["Value", "Standard error", f"{layout.level} low", f"{layout.level} high"], [""])
-    for name, each in _estimates(series).items():
+    for name, each in series.fitted.estimates.items():
         if name in summary.parameters:
             series.cells[name] = front.address(1)
         remarks = [layout.subject.units[name], "fixed" if each.is_fixed else ""]
@@ -35,14 +35,11 @@ def _write_list(layout: Layout, series: Placed) -> None:
 def _write_values(layout: Layout) -> None:
     """A row for each series. A shared parameter has one cell, to which those of the later series point."""
     front, units, first = layout.front, layout.subject.units, layout.series[0]
-    joint = first.fitted.result.outcome.joint
-    shared = joint.names if joint else ()
+    shared = layout.subject.shared
     for some in split(list(units), FRONT_COLUMNS - 1):
-        front.headings(
-            layout.leading, [titled(f"{name} (shared)" if name in shared else name, units[name]) for name in some]
-        )
+        front.headings(layout.leading, [layout.subject.heading_of(name) for name in some])
         for series in layout.series:
-            estimates, cells = _estimates(series), layout.named(series)
+            estimates, cells = series.fitted.estimates, layout.named(series)
             for name in some:
                 value = _numbers(estimates[name])[0] if name in estimates else None
                 if value and name in shared and name in first.cells:
@@ -55,22 +52,18 @@ def _write_values(layout: Layout) -> None:
     front.line("The sheet Parameters has their standard errors and intervals.", "note")
 
 
-def _write_errors(layout: Layout) -> None:
-    tab, units = Tab(layout.book, "Parameters"), layout.subject.units
+def _write_errors(layout: Layout, tab: Tab) -> None:
+    units = layout.subject.units
     parts = ("SE", f"{layout.level} low", f"{layout.level} high")
     headings = [[titled(name, unit), *(f"{name} {part}" for part in parts)] for name, unit in units.items()]
     tab.headings(layout.leading, [heading for some in headings for heading in some])
     tab.sheet.freeze_panes(1, 1)
     for series in layout.series:
-        estimates, cells = _estimates(series), layout.named(series)
+        estimates, cells = series.fitted.estimates, layout.named(series)
         for name in units:
             blank: list[Content] = [None] * (1 + len(parts))
             cells += _numbers(estimates[name]) if name in estimates else blank
         tab.add(cells)
-
-
-def _estimates(series: Placed) -> dict[str, Parameter]:
-    return series.fitted.summary.parameters | series.fitted.summary.derived
 
 
 def _numbers(each: Parameter) -> list[Value]:

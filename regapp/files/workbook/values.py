@@ -36,7 +36,7 @@ def _write_points(layout: Layout, series: Placed) -> None:
         fit[has_x] = series.fitted.fit.values(list(values[has_x, :count].T))
     is_complete = has_x & np.isfinite(values[:, count])
     is_fitted = is_complete & ~np.isin(marks, NOT_FITTED)
-    rmse, spans = series.fitted.summary.statistics.rmse, []
+    spans = []
     for chosen in (is_fitted, is_complete & ~is_fitted, ~is_complete):
         start = tab.row
         for line in np.column_stack([rows, fit, marks, values])[chosen]:
@@ -44,7 +44,7 @@ def _write_points(layout: Layout, series: Placed) -> None:
             row, y, mark, *numbers = line.tolist()
             point, (measured, *errors) = numbers[:count], numbers[count:]
             difference = f"={tab.nearby(layout.y_place)}-{tab.nearby(layout.y_place + 1)}"
-            residual = rounded(measured - y, rmse)._replace(formula=difference)
+            residual = rounded(measured - y, series.precision)._replace(formula=difference)
             found = [layout.y.value(measured), layout.fit_at(tab, series, point, y), residual]
             status = "" if np.isnan(mark) else results.MARKS[int(mark)]
             tab.add([*layout.named(series), *map(Scale.value, layout.inputs, point), *found, *errors, row + 1], status)
