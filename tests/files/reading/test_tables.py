@@ -179,7 +179,7 @@ def test_defaults_are_no_id_constant_counter_or_second_clock(header, row, xy):
 
 def test_text_is_kept_as_categories():
     table = read_text("x,y,state\n1,2,on\n2,3,off\n3,5,\n4,7,on\n5,8,off\n")
-    state = table.columns[table.find_any("state")]
+    state = table.columns[table.index_of("state")]
     np.testing.assert_array_equal(state.values, [0, 1, np.nan, 0, 1])
     assert (state.categories, table.usable, table.group_columns) == (("on", "off"), (0, 1), (2,))
 
