@@ -18,6 +18,7 @@ from regapp.files.reading.tables.selection import chosen_tables, select
 from regapp.files.reading.tables.shapes import find_separator, shape_of, value_columns
 from regapp.files.reading.tables.wrapping import unwrapped
 from regapp.files.reading.text import signatures
+from regapp.files.reading.text.blocks import Blocks
 from regapp.files.reading.text.conversion import convert
 from regapp.files.reading.text.decoding import Text, decode, detect_encoding
 from regapp.files.reading.text.labelled_lines import is_labelled, labels_as_columns
@@ -39,7 +40,7 @@ def read_file(path: Path, options: ReadOptions, *, preview: bool) -> Table:
         with path.open("rb") as file, gzip.GzipFile(fileobj=file) as unpacked:
             stream = cast(IO[bytes], unpacked) if file.peek().startswith(signatures.GZIP) else file
             text, found = _read_text(stream, status.st_size, options, preview=preview)
-        return _read_table(text, source, found, preview=preview)
+            return _read_table(text, source, found, preview=preview)
 
 
 def read_pasted(content: str, options: ReadOptions) -> Table:
@@ -70,7 +71,8 @@ def _read_text(stream: IO[bytes], size: int, options: ReadOptions, *, preview: b
     if not any(map(bytes.strip, text.blocks)):
         raise UnreadableError("it is empty")
     signatures.refuse_other_text(text.blocks[0], text.blocks[-1])
-    text.blocks = list(map(repair_for(text.blocks[0]), text.blocks))
+    if repair := repair_for(text.blocks[0]):
+        text.blocks = Blocks(map(repair, text.blocks))
     if not options.separator and not options.header_row and is_labelled(text.sample()):
         text = labels_as_columns(text)
     text.encoding = encoding

@@ -5,6 +5,7 @@ import gzip
 import io
 import subprocess
 import sys
+import tracemalloc
 import zipfile
 
 import numpy as np
@@ -77,6 +78,35 @@ def test_lines_keep_their_numbers_across_blocks(saved, small_blocks):
     assert np.count_nonzero(y == x + 0.5) == len(x) - 6
     assert [lines[line - 1] for line, _ in table.skipped([1])] == [f"{n},bad," for n in range(300, 3000, 500)]
     assert [lines[line - 1] for line, _ in table.ignored] == ["x,y,note", "# pause"] * 6
+
+
+def test_a_large_file_is_not_held_in_memory_beside_its_values(saved, monkeypatch):
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 100_000)
+    x = np.random.default_rng(0).normal(size=300_000)
+    path = saved("x,y\n" + "".join(f"{each!r},{-each!r}\n" for each in x.tolist()))
+    tracemalloc.start()
+    table = read_table(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    np.testing.assert_array_equal([column.values for column in table.columns], [x, -x])
+    assert peak < 2 * x.nbytes + path.stat().st_size / 4
+
+
+@pytest.mark.parametrize("mode", ["a", "w"])
+def test_a_file_may_grow_while_it_is_read_but_not_be_written_over(saved, small_blocks, mode):
+    path = saved("x,y\n" + "1.5,2\n" * 9000)
+
+    def write_halfway(fraction, _):
+        if fraction and fraction > 0.5:
+            with path.open(mode) as file:
+                file.write("7,8\n" * 20_000)
+
+    with watched(write_halfway):
+        if mode == "a":
+            assert read_table(path).columns[1].values.tolist() == [2] * 9000
+        else:
+            with pytest.raises(FileError, match="changed while it was being read"):
+                read_table(path)
 
 
 def test_a_preview_reads_only_the_start_and_a_read_can_be_cancelled(saved, small_blocks):

@@ -40,10 +40,15 @@ class ParsedBlock:
 
 @dataclass
 class ColumnTally:
-    """`expected` is the kind to try first. `examples` has a row and cell on which two formats differ."""
+    """A column's cells as each format reads them.
+
+    `expected` is the kind to try first, and `length` the number of rows to come. `examples` has a row and cell on
+    which two formats differ.
+    """
 
     options: ReadOptions
     expected: str
+    length: int
     keeps_text: bool = False
     counts: Counter[CellFormat] = field(default_factory=Counter)
     examples: dict[frozenset[CellFormat], tuple[int, str]] = field(default_factory=dict)
@@ -60,6 +65,9 @@ class ColumnTally:
     _was_plain: bool = True
     _blocks: list[tuple[slice, dict[CellFormat, Floats]]] = field(default_factory=list)
     _suspects: dict[CellFormat | None, dict[int, str | None]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._column: Floats = np.empty(self.length)
 
     def plain_mark(self, *, unquoted_commas: bool) -> str | None:
         """How polars may read the next block straight to numbers: by this mark, as integers (""), or not."""
@@ -99,7 +107,13 @@ class ColumnTally:
             self._remember(None, block.cells, ~block.read)
         if is_text and values:
             self._study(block, values)
-        self._blocks.append((slice(self.rows, self.rows + size), values))
+        rows = slice(self.rows, self.rows + size)
+        if values:
+            # The likeliest values go straight to their final place, so that a column is never held twice.
+            leading = values[max(values, key=self.counts.__getitem__)]
+            self._column[rows] = leading
+            values = {form: self._column[rows] if each is leading else each for form, each in values.items()}
+        self._blocks.append((rows, values))
         if is_text and (not values or block.junk.any() or self.keeps_text or self.rows < _MAX_CATEGORIES):
             self._texts.append(block.cells)
         self.junk += int(np.count_nonzero(block.junk))
@@ -110,6 +124,13 @@ class ColumnTally:
         for rows, values in self._blocks:
             joined[rows] = values.get(form, np.nan)
         return joined
+
+    def settle(self, form: CellFormat) -> Floats:
+        """As `values`, without a copy. The other formats' values are lost."""
+        for rows, values in self._blocks:
+            if form not in values or values[form].base is not self._column:
+                self._column[rows] = values.get(form, np.nan)
+        return self._column
 
     def unread_cells(self, form: CellFormat | None) -> dict[int, str | None]:
         """The first cells, by row, to which this format gives no value."""
@@ -131,6 +152,7 @@ class ColumnTally:
     def release(self) -> None:
         self._texts.clear()
         self._blocks.clear()
+        self._column = np.empty(0)
 
     def _styles(self, kind: str) -> tuple[str, ...]:
         if kind == NUMBER:
@@ -227,6 +249,6 @@ class ColumnTally:
 
 def likeliest_values(cells: list[str], kind: str) -> Floats:
     """The values by whichever format reads the most cells: good enough to see their order or their sum."""
-    tally = ColumnTally(ReadOptions(), kind)
+    tally = ColumnTally(ReadOptions(), kind, len(cells))
     tally.add(pl.Series(cells, dtype=pl.String).replace("", None))
-    return tally.values(max(tally.counts, key=tally.counts.__getitem__, default=CellFormat(kind)))
+    return tally.settle(max(tally.counts, key=tally.counts.__getitem__, default=CellFormat(kind)))

@@ -115,8 +115,9 @@ def _doubt_of_whole(
 def _read_columns(text: Text, selection: Selection, asker: Asker) -> tuple[list[Draft], set[str]]:
     """And the decimal marks and date orders that they show."""
     layout, options, names = selection.layout, asker.options, selection.layout.distinct_names
+    rows = len(selection.lines)
     tallies = [
-        ColumnTally(options, kind, keeps_text=names[index] in options.labels or index == text.series_column)
+        ColumnTally(options, kind, rows, keeps_text=names[index] in options.labels or index == text.series_column)
         for index, kind in enumerate(layout.kinds)
     ]
     shifted = np.concatenate([tally_rows(text, part, tallies, part.places_of(layout)) for part in selection.parts])
@@ -133,9 +134,10 @@ def _read_columns(text: Text, selection: Selection, asker: Asker) -> tuple[list[
             if not tally.keeps_text:
                 draft.join_spellings()
         else:
+            draft.doubt = asker.which_format(name, tally, forms) if len(forms) > 1 else None
             draft.fill(tally, forms[0], codes)
             draft.void(shifted, "is unsure: the row has a cell too many or too few")
-            draft.doubt = asker.which_format(name, tally, forms) if forms[1:] else asker.missing_code(draft, measured)
+            draft.doubt = draft.doubt or asker.missing_code(draft, measured)
         tally.release()
         drafts.append(draft)
     return drafts, styles

@@ -45,7 +45,7 @@ class Draft:
     def fill(self, tally: ColumnTally, form: CellFormat, missing_codes: Iterable[float]) -> None:
         title = f"{self.name} ({self.unit})"
         self.kind = form.kind
-        self.values = values = tally.values(form)
+        self.values = values = tally.settle(form)
         self.unit = "s" if self.kind == CLOCK else self.unit or form.unit or tally.symbol
         for row, cell in tally.unread_cells(form).items():
             if cell is None:

@@ -13,7 +13,8 @@ from regapp.arrays import Ints, Mask
 from regapp.data.read_options import BLANKS
 from regapp.files.reading.cells.dates import is_clock, is_date
 from regapp.files.reading.cells.numbers import is_number
-from regapp.files.reading.text.decoding import Text, in_slices
+from regapp.files.reading.text.blocks import in_slices
+from regapp.files.reading.text.decoding import Text
 from regapp.files.reading.text.fields import lines_in, split_line
 from regapp.files.reading.vocabulary import CLOCK, DATE, NUMBER, QUARTER, VALUES, is_comment, is_missing
 from regapp.progress import checkpoint
@@ -152,7 +153,7 @@ def shape_runs(text: Text, separator: str) -> ShapeRuns:
         return known.setdefault(shape, len(known))
 
     ids, starts = [], []
-    for block, start, length in zip(text.blocks, text.block_starts[:-1], np.diff(text.block_starts), strict=True):
+    for block, start, length in zip(text.blocks, text.block_starts[:-1], text.blocks.line_counts, strict=True):
         by_line = _shape_ids(block, length, separator, id_of)
         changes = np.flatnonzero(np.diff(by_line, prepend=-1))
         ids.append(by_line[changes])

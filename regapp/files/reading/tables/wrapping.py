@@ -10,6 +10,7 @@ from regapp.files.reading.cells.tally import likeliest_values
 from regapp.files.reading.refusals import check_size
 from regapp.files.reading.tables.layout import TableLayout
 from regapp.files.reading.tables.shapes import MISSING, count, shape_of
+from regapp.files.reading.text.blocks import Blocks
 from regapp.files.reading.text.decoding import Text
 from regapp.files.reading.text.fields import split_line, trimmed
 from regapp.files.reading.vocabulary import NUMBER
@@ -86,7 +87,7 @@ def unwrapped(text: Text, layout: TableLayout) -> Text:
                 lines.append(f"# {line}\n")
         check_size(rows=(rows := rows + len(lines)))
         blocks.append("".join(lines).encode())
-    return replace(text, blocks=list(filter(None, blocks)), separator=layout.separator, is_unfinished=False)
+    return replace(text, blocks=Blocks(filter(None, blocks)), separator=layout.separator, is_unfinished=False)
 
 
 def _cells(line: str, layout: TableLayout) -> list[str]:

@@ -1,6 +1,7 @@
 """Turns a stream of bytes into Text: blocks of UTF-8 in which each line is one record."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -9,21 +10,22 @@ from typing import IO
 
 import chardet
 import numpy as np
-from numpy.typing import NDArray
 
 from regapp.arrays import Ints
 from regapp.files.reading.lines import LineSet
 from regapp.files.reading.refusals import UnreadableError, check_size
+from regapp.files.reading.text.blocks import Blocks
 from regapp.progress import checkpoint
 
 # The first block is small, as it holds the titles and so takes the slow way through each later step.
 HEAD_BYTES = 256 * 1024
 # Small enough that no step on a block holds the interpreter for long.
 BLOCK_BYTES = 4 * 1024**2
+# Beyond so many blocks, reading a file again costs less than the memory to hold it.
+BLOCKS_HELD = 4
 
 # Left to choose among all code pages, the library takes a lone ° or µ for Thai or Cyrillic.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
-_SLICE_BYTES = 120_000
 _MAX_LINE_BYTES = 16 * 1024**2
 _MAX_LINES_IN_CELL = 50
 _QUOTED_CELL = re.compile(rb'(?<![^,;|\t\n ])"(?!\r?\n)(?:[^"]++|"")*+"(?![^,;|\t\r\n ])')
@@ -34,7 +36,7 @@ _ROW_START = re.compile(rb'[^,;|\t"]*\d[,;|\t] ?-?\d|\s*$')
 class Text:
     """Blocks of whole lines, and what their source knows about them."""
 
-    blocks: list[bytes]
+    blocks: Blocks
     # Known if this package wrote the text itself.
     separator: str | None = None
     # The file's own number for the first line, which is 0 for a header that was added.
@@ -53,7 +55,7 @@ class Text:
 
     @cached_property
     def block_starts(self) -> Ints:
-        return np.cumsum([0, *map(count_lines, self.blocks)])
+        return np.cumsum([0, *self.blocks.line_counts])
 
     def lines(self, numbers: Iterable[int]) -> list[str]:
         wanted = np.fromiter(numbers, np.int64)
@@ -75,16 +77,17 @@ class Text:
     def take(self, lines: LineSet) -> Iterator[bytes]:
         """These lines in blocks. To spare memory, the blocks that they use up are gone afterwards."""
         for index, (start, stop) in enumerate(zip(self.block_starts, self.block_starts[1:], strict=False)):
-            part, block = lines.within(start, stop), self.blocks[index]
-            if 0 < len(part) < stop - start:
+            if not len(part := lines.within(start, stop)):
+                continue
+            block = self.blocks[index]
+            if len(part) < stop - start:
                 offsets = self._offsets(index)
                 ranges = zip(offsets[part.starts - start], offsets[part.stops - start], strict=True)
                 block = b"".join([block[first:last] for first, last in ranges])
-            if len(part):
-                checkpoint(0.3 + 0.7 * start / len(self))
-                if stop <= lines.last:
-                    self.blocks[index] = b""
-                yield block
+            checkpoint(0.3 + 0.7 * start / len(self))
+            if stop <= lines.last:
+                self.blocks.release(index)
+            yield block
 
     def _offsets(self, block: int) -> Ints:
         if block not in self._line_starts:
@@ -103,8 +106,9 @@ def detect_encoding(start: bytes) -> str:
 
 
 def decode(stream: IO[bytes], size: int, encoding: str, max_blocks: int | None = None) -> Text:
-    """`size` is the expected number of bytes, for the progress bar."""
-    decoder, text = _decoder(encoding), Text([])
+    """`size` is the expected number of bytes, for the progress bar. A plain file must stay open for the text."""
+    is_plain_file = isinstance(stream, io.BufferedReader)
+    decoder, text = _decoder(encoding), Text(Blocks())
     pending, last = b"", False
     while not last and len(text.blocks) != max_blocks:
         checkpoint(0.3 * min(stream.tell() / max(size, 1), 1.0))
@@ -121,8 +125,9 @@ def decode(stream: IO[bytes], size: int, encoding: str, max_blocks: int | None =
             text.is_unfinished = not pending.endswith(b"\r")
             pending += b"\n"
         if end := len(pending) if last else _end_of_records(pending):
-            text.blocks.append(_one_record_a_line(pending[:end]))
-            pending = pending[end:]
+            block, pending = _one_record_a_line(pending[:end]), pending[end:]
+            can_read_again = is_plain_file and len(text.blocks) >= BLOCKS_HELD and block == raw
+            text.blocks.append(block, stream if can_read_again else None)
         elif len(pending) > _MAX_LINE_BYTES:
             raise UnreadableError("its lines are too long to be the rows of a table")
     return text
@@ -135,16 +140,6 @@ def _without_padding(text: bytes) -> bytes:
         if padding[:1] in text:
             text = text.replace(padding, b"")
     return text
-
-
-def count_lines(block: bytes) -> int:
-    return sum(int(np.count_nonzero(codes == ord("\n"))) for codes in in_slices(block))
-
-
-def in_slices(block: bytes) -> Iterator[NDArray[np.uint8]]:
-    """Its bytes in slices small enough to be counted within the processor's cache."""
-    codes = np.frombuffer(block, np.uint8)
-    return (codes[start : start + _SLICE_BYTES] for start in range(0, len(codes), _SLICE_BYTES))
 
 
 def _decoder(encoding: str) -> codecs.IncrementalDecoder:

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from regapp.files.reading.refusals import check_size
+from regapp.files.reading.text.blocks import Blocks
 from regapp.files.reading.text.decoding import Text
 from regapp.files.reading.vocabulary import is_comment, is_unit
 from regapp.progress import checkpoint
@@ -51,7 +52,7 @@ def labels_as_columns(text: Text) -> Text:
         "".join("\t".join(row.get(place, "") for place in range(first, len(places))) + "\n" for row in rows).encode()
         for rows in (names, *blocks)
     ]
-    return Text(written, "\t", first_number=0)
+    return Text(Blocks(written), "\t", first_number=0)
 
 
 def _record(line: str) -> tuple[str, dict[str, str]]:

@@ -10,7 +10,7 @@ _BRACKETED_LINE = re.compile(rb"(?m)^ *[(\[]+(%b(?:[,;]%b)+)[)\]]+,? *(?=\r?$)" 
 _TOUCHING = re.compile(rb"(\.\d+)(?=-\d+\.\d)")
 
 
-def repair_for(head: bytes) -> Callable[[bytes], bytes]:
+def repair_for(head: bytes) -> Callable[[bytes], bytes] | None:
     lines = [line.rstrip(b"\r") for line in head.split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
     if _were_pasted_into_one_column(lines):
         return lambda block: _QUOTED_LINE.sub(lambda line: line[1].replace(b'""', b'"'), block)
@@ -18,7 +18,7 @@ def repair_for(head: bytes) -> Callable[[bytes], bytes]:
         return lambda block: _BRACKETED_LINE.sub(rb"\1", block)
     if _minus_takes_the_blank(lines):
         return lambda block: _TOUCHING.sub(rb"\1 ", block)
-    return lambda block: block
+    return None
 
 
 def _were_pasted_into_one_column(lines: list[bytes]) -> bool:

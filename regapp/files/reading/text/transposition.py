@@ -5,6 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from regapp.files.reading.refusals import UnreadableError, check_size
+from regapp.files.reading.text.blocks import Blocks
 from regapp.files.reading.text.decoding import Text
 from regapp.files.reading.text.fields import as_blocks, lines_in, split_lines, tidy
 
@@ -32,6 +33,5 @@ def transposed(text: Text, separator: str, *, stacked: bool) -> Text:
             pl.concat([pl.Series(["Value"]), *(y[first:] for y in ys)]),
             pl.concat([pl.Series(["Series"]), *names]),
         ]
-    return replace(
-        text, blocks=list(as_blocks(series)), separator="\t", is_unfinished=False, series_column=2 if stacked else None
-    )
+    blocks = Blocks(as_blocks(series))
+    return replace(text, blocks=blocks, separator="\t", is_unfinished=False, series_column=2 if stacked else None)
