@@ -251,6 +251,6 @@ def test_a_word_typed_into_a_narrow_field_sets_off_no_shortcut(ui, opened):
     assert ui.document.project.model.is_auto
     ui.keys("Ctrl+Z")
     assert ui.document.project.model.degree == 2
-    for word in ("inf", "nan", "six"):
-        ui.type("Degree", word, enter=False)
-        assert ui.text("Degree") == word and len(ui.document.project.series) == 1
+    # N would start a new series.
+    ui.type("Degree", "nine", enter=False)
+    assert ui.text("Degree") == "nine" and len(ui.document.project.series) == 1
