@@ -1,6 +1,8 @@
 """The `regapp` command: opens the window or, as `regapp fit`, fits without one."""
 
 import argparse
+import atexit
+import gc
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -10,10 +12,14 @@ from regapp.errors import INTERRUPTED
 
 # From glibc's malloc.h.
 M_ARENA_MAX = -8
+# In place of Python's 700.
+ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
 def main(arguments: list[str] | None = None) -> int:
     _spare_address_space()
+    if arguments is None and sys.argv[1:2] == ["fit"]:
+        _spare_collections()
     try:
         return _run(sys.argv[1:] if arguments is None else arguments)
     except KeyboardInterrupt:
@@ -31,6 +37,12 @@ def _spare_address_space() -> None:
             # Other C libraries have no such call, and no such habit.
             with suppress(AttributeError):
                 ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+
+
+def _spare_collections() -> None:
+    """A short run would spend a fifth of its time looking for garbage among the modules, as they load and at exit."""
+    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
 
 
 def _run(arguments: list[str]) -> int:
