@@ -3,22 +3,16 @@
 import argparse
 import os
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
-from regapp import __version__
 from regapp.analysis.comparison import SeriesFit, parameter_table
-from regapp.analysis.reading_off import Given
 from regapp.arrays import Floats
 from regapp.cli.figure import FIGURE_SUFFIXES, dressed, write_figure
-from regapp.cli.summary import Questions
 from regapp.data import notation
 from regapp.errors import UserError
 from regapp.files import results, tables
 from regapp.files.opening import TableSet
-from regapp.files.project_file import SUFFIX, load_project, save_project
-from regapp.files.report.subject import Asked, ProjectFile, Subject
-from regapp.files.workbook import require_workbook_size, write_workbook
+from regapp.files.project_file import SUFFIX, save_project
 from regapp.fitting.fit import Fit
 from regapp.project.project import Project
 
@@ -57,6 +51,8 @@ def check_output_for(options: argparse.Namespace, project: Project) -> None:
     """What can be refused once the data is read, and before it is fitted."""
     _protect(options, *project.source.paths)
     if options.workbook:
+        from regapp.files.workbook import require_workbook_size
+
         require_workbook_size(project)
 
 
@@ -67,18 +63,10 @@ def write_outputs(options: argparse.Namespace, project: Project, fits: list[Seri
         report.append(options.out)
     elif options.out:
         _write_out(options, project, fits, read.failures if read else {})
-    if not (report or options.workbook):
-        return
-    file = _project_file(options, project)
-    subject = Subject(project, fits, file, __version__, _asked(options, project), read)
-    if options.workbook:
-        write_workbook(options.workbook, subject)
-    for path in report:
-        from regapp.ui.page import start_qt
-        from regapp.ui.report import write_report
+    if report or options.workbook:
+        from regapp.cli.documents import write_documents
 
-        start_qt()
-        write_report(path, subject)
+        write_documents(options, report, project, fits, read)
 
 
 def _targets(options: argparse.Namespace) -> dict[str, Path]:
@@ -90,25 +78,6 @@ def _protect(options: argparse.Namespace, *sources: Path | str | None) -> None:
         for source in sources:
             if source and results.same_file(path, Path(source)):
                 raise UserError(f"--{option} would overwrite the input, {source}.")
-
-
-def _project_file(options: argparse.Namespace, project: Project) -> ProjectFile:
-    """The one that this run has written, or else the one whose table it fitted."""
-    if options.out and options.out.suffix.lower() == SUFFIX:
-        return ProjectFile(options.out.name, project)
-    first: Path = options.files[0]
-    if first.suffix.lower() == SUFFIX and not (options.files[1:] or options.data):
-        return ProjectFile(first.name, load_project(first), options.test)
-    return ProjectFile(first.stem + SUFFIX)
-
-
-def _asked(options: argparse.Namespace, project: Project) -> Asked:
-    """With no such option, what a project lists to be read off."""
-    questions = Questions.of(options, project)
-    points, given_y = [list(map(Given, each)) for each in questions.at], list(map(Given, questions.at_y))
-    if points or given_y or questions.area:
-        return Asked(points, given_y, questions.area, questions.extrema)
-    return replace(Asked.of(project), extrema=questions.extrema)
 
 
 def _write_out(

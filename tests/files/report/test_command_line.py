@@ -50,7 +50,7 @@ def reported(fit, monkeypatch):
 
     def run(line):
         found = []
-        monkeypatch.setattr("regapp.cli.outputs.write_workbook", lambda _, subject: found.append(repeat_of(subject)))
+        monkeypatch.setattr("regapp.cli.documents.write_workbook", lambda _, subject: found.append(repeat_of(subject)))
         return fit(f"{line} --json --workbook unused.xlsx"), found[0]
 
     return run
