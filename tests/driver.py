@@ -1,5 +1,7 @@
 """Drives a real window through mouse and key events, for the tests and the benchmark."""
 
+import faulthandler
+import sys
 import time
 
 import numpy as np
@@ -27,7 +29,9 @@ def pump(milliseconds=1):
 def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not condition():
-        assert time.monotonic() < deadline, "the window did not get there in time"
+        if time.monotonic() > deadline:
+            faulthandler.dump_traceback(sys.__stderr__)
+            raise AssertionError("the window did not get there in time")
         pump()
 
 

@@ -211,5 +211,9 @@ def test_random_use_always_shows_the_fit_of_the_data_shown(wave, tmp_path):
                 )
         user.undo_everything()
         user.check()
+    except AssertionError as error:
+        project = user.ui.document.project
+        error.add_note(f"{project.source.name}, {project.sheet.size} rows: {project.model}, {project.choice}")
+        raise
     finally:
         user.ui.close()
