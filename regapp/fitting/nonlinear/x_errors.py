@@ -13,9 +13,12 @@ from regapp.data import notation
 from regapp.data.block import Points
 from regapp.errors import FitError
 from regapp.fitting.nonlinear.problem import Problem
-from regapp.fitting.nonlinear.solving import Solution, refine
+from regapp.fitting.nonlinear.solving import CONVERGED, Solution, refine
+from regapp.progress import checkpoint
 
-MOST_ROUNDS = 200
+MOST_ROUNDS = 60
+# Where a fit is still creeping after so many, a move of a small share of a standard error will do.
+EXACTING_ROUNDS = 25
 # The share of the sum of squares by which a last round changes it.
 SETTLED = 1e-13
 
@@ -31,7 +34,7 @@ def with_x_errors(
     shift: Floats = np.zeros(problem.n)
     theta, scale = solution.theta, 1.0
     last, settled = np.inf, max(SETTLED, 1e-13 * problem.n)
-    for _ in range(rounds):
+    for count in range(rounds):
         if not is_sd_known:
             scale = _y_variance(problem, theta, shift)
         shift, total = _nearest(problem, theta, shift, scale)
@@ -45,10 +48,9 @@ def with_x_errors(
             stepped = (stepped + theta) / 2
         change = float(np.square(local.weighted(_moved(local, theta, stepped))).sum())
         theta = stepped
-        if (
-            has_settled := change <= settled * total + local.rounding**2
-            and abs(last - total) <= 1e-6 * total + local.rounding**2
-        ):
+        is_still = change <= settled * total + local.rounding**2
+        has_settled = is_still and abs(last - total) <= 1e-6 * total + local.rounding**2
+        if has_settled := has_settled or (count >= EXACTING_ROUNDS and change <= CONVERGED):
             break
         last = total
     notes = solution.notes
@@ -84,29 +86,32 @@ def _about(problem: Problem, theta: Floats, shift: Floats, scale: float) -> Prob
 
 def _nearest(problem: Problem, theta: Floats, shift: Floats, scale: float) -> tuple[Floats, float]:
     """How far along x each point's nearest place is, and the sum of the squared distances."""
-    points, sd_x = problem.points, problem.points.sd_x
-    assert sd_x is not None
-    variance = scale / points.each_weight
-
-    def distances(trial: Floats) -> Floats:
-        above = points.y - problem.curve.values(_shifted(points, trial), theta)
-        return np.asarray(
-            np.nan_to_num(
-                above**2 / variance + np.square(trial / np.where(sd_x > 0, sd_x, 1)), nan=np.inf, posinf=np.inf
-            )
-        )
-
-    best, stride = distances(shift), np.ones(problem.n)
+    shift, stride, moving = shift.copy(), np.ones(problem.n), np.arange(problem.n)
+    best = _squared_distances(problem, theta, shift, scale)
     for _ in range(30):
-        slope, above, added = _tangents(problem, theta, shift)
-        step = stride * (slope * sd_x**2 * above / (variance + added) - shift)
-        trial = distances(shift + step)
-        is_better = trial <= best
-        shift, best = np.where(is_better, shift + step, shift), np.minimum(trial, best)
-        stride = np.where(is_better, stride, stride / 4)
-        if not (np.abs(step) > 1e-7 * sd_x).any():
+        checkpoint()
+        some, at = problem.on(problem.points.take(moving)), shift[moving]
+        sd_x = some.points.sd_x
+        assert sd_x is not None
+        slope, above, added = _tangents(some, theta, at)
+        step = stride[moving] * (slope * sd_x**2 * above / (scale / some.points.each_weight + added) - at)
+        trial = _squared_distances(some, theta, at + step, scale)
+        is_better = trial <= best[moving]
+        shift[moving[is_better]] += step[is_better]
+        best[moving[is_better]] = trial[is_better]
+        stride[moving[~is_better]] /= 4
+        if not len(moving := moving[np.abs(step) > 1e-7 * sd_x]):
             break
     return shift, float(best.sum())
+
+
+def _squared_distances(problem: Problem, theta: Floats, shift: Floats, scale: float) -> Floats:
+    """From each point to the curve at its shifted place, in units of its two errors."""
+    points, sd_x = problem.points, problem.points.sd_x
+    assert sd_x is not None
+    above = points.y - problem.curve.values(_shifted(points, shift), theta)
+    squares = above**2 * points.each_weight / scale + np.square(shift / np.where(sd_x > 0, sd_x, 1))
+    return np.asarray(np.nan_to_num(squares, nan=np.inf, posinf=np.inf))
 
 
 def _y_variance(problem: Problem, theta: Floats, shift: Floats) -> float:
