@@ -109,6 +109,11 @@ def test_a_file_may_grow_while_it_is_read_but_not_be_written_over(saved, small_b
                 read_table(path)
 
 
+@pytest.mark.parametrize(("last", "rows"), [("4e-05", 4), ("4.5e-0", 3), ("4.5e", 3), ("4.", 3), ("-4", 3)])
+def test_a_last_number_is_cut_short_only_if_it_starts_like_the_others(saved, last, rows):
+    assert len(read_table(saved(f"x,y\n1,1.5e-05\n2,2.5e-05\n3,3.5e-05\n4,{last}")).columns[0].values) == rows
+
+
 def test_a_preview_reads_only_the_start_and_a_read_can_be_cancelled(saved, small_blocks):
     path = saved("x,y\n" + "1.5,2\n" * 2000)
     assert 40 < len(preview_table(path).columns[0].values) < 200

@@ -64,4 +64,7 @@ def is_cut_short(rows: list[list[str]]) -> bool:
     *decimals, last_decimals = (len(re.sub(r"^[-+]?\d*", "", row[-1])) for row in rows)
     # A zero at the end shows that a program wrote them: by hand, 2.50 is 2.5.
     are_fixed = len(set(decimals)) == 1 and any(re.fullmatch(r"[-+]?\d*[.,]\d+(?:0|[eE].*)", row[-1]) for row in others)
-    return are_fixed and last_decimals < decimals[0] and re.fullmatch(r"[-+\d.,eE]+", last[-1]) is not None
+    # 4e-05 below 3.5e-05 is shorter too, but no cut takes digits out of the middle.
+    form, usual = (re.sub(r"\d", "0", re.sub(r"^[-+]?\d*|[-+]", "", row[-1])) for row in (last, others[-1]))
+    is_start = usual.startswith(form) and re.fullmatch(r"[-+\d.,eE]+", last[-1]) is not None
+    return are_fixed and last_decimals < decimals[0] and is_start
