@@ -117,7 +117,9 @@ class Driver:
     def type(self, name, text, enter=True):
         """Types over what a field holds. It is clicked first, since the focus decides whether a key is a shortcut."""
         field = self.find(name, QLineEdit)
-        if field.window().windowType() != Qt.WindowType.Popup and not field.isActiveWindow():
+        if field.window() is self.window:
+            self.activate()
+        elif field.window().windowType() != Qt.WindowType.Popup and not field.isActiveWindow():
             field.activateWindow()
             wait_until(field.isActiveWindow, 10)
         QTest.mouseClick(field, LEFT_BUTTON)
