@@ -239,6 +239,8 @@ class LiveFit(QObject):
         if chooses and is_validated and self._take_up_choice():
             return
         validates = bool(request.model.tuning_setting) and (chooses or self._wants_validation) and not is_validated
+        # No gesture lies behind a first fit, or behind the fit of Auto's choice.
+        may_be_overtaken = self.summary.value is not None and not (chooses and is_validated)
 
         def validated() -> Callable[[], None]:
             try:
@@ -249,7 +251,7 @@ class LiveFit(QObject):
         def steps() -> Iterator[Callable[[], None]]:
             self._tasks.wait_for_frame()
             yield partial(self._take_equation, equation_for(project, fit), request)
-            if data.n > MANY_POINTS:
+            if data.n > MANY_POINTS and may_be_overtaken:
                 linger(PAUSE)
             # The figures of a fit that Auto is about to replace are not worth a pass over large data.
             if early := validates and chooses and data.n > MANY_POINTS:

@@ -49,8 +49,8 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset, *, sort: bool = False
     for weigh, absent, settled in ((_huber, wild, 0.01), (bisquare, NO_ROWS, tolerance)):
         for _ in range(MOST_ROUNDS):
             checkpoint()
-            scale = max(float(np.median(np.abs(residuals), overwrite_input=True)) / NORMAL_MAD, least_scale)
-            factors = np.empty(data.n)
+            factors = np.abs(residuals)
+            scale = max(float(np.median(factors, overwrite_input=True)) / NORMAL_MAD, least_scale)
             for rows in chunks(data.n):
                 factors[rows] = weigh(residuals[rows], scale)
             factors[absent] = 0

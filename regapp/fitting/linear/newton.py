@@ -127,9 +127,12 @@ class NewtonFeatures(Features):
     def fill(self, inputs: Inputs, out: Floats) -> None:
         if self.intercept:
             out[0] = 1
+        # The scales are a few powers of two, so scaling x first is exact, and spares each feature a pass.
+        scaled: dict[tuple[int, float], Floats] = {}
         for row, (parent, axis, node, scale) in zip(out[int(self.intercept) :], self.recipe, strict=True):
-            np.subtract(inputs[axis], node, out=row)
-            row *= scale
+            if (axis, scale) not in scaled:
+                scaled[axis, scale] = inputs[axis] * scale
+            np.subtract(scaled[axis, scale], node * scale, out=row)
             if parent is not None:
                 row *= out[parent]
 
