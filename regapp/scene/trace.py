@@ -19,6 +19,8 @@ from regapp.scene.support import supported
 SPACING = 1.0, 3.0
 # A local fit is slow to sample, but cannot bend within its window. A wide one may be sampled this much more thinly.
 SMOOTH_SPACING, SAMPLES_PER_BEND = 7.0, 4
+# So may one that turns within a pixel, until its fine trace is ready.
+SKETCH_SPACING = 2.5
 # With this few points the curve is also sampled at each, so that it is seen to pass through them.
 FEW_POINTS = 100
 FINEST_SAMPLES = 60_000
@@ -50,11 +52,9 @@ def trace_of(
     """
     view, most = project.view, min(most, fit.quick_queries)
     step = fit.length_scale(view.along) / 1.5 * scale.pixels / (scale.high - scale.low)
-    spacing = float(np.clip(step, *SPACING))
-    if fit.is_smoother and not scale.log:
-        spacing = float(np.clip(step / SAMPLES_PER_BEND, spacing, SMOOTH_SPACING))
+    spacing = _spacing(step, fit.is_smoother and not scale.log, fine)
     count = int(min(scale.pixels / spacing + 2, most))
-    is_sketch = step < SPACING[0] / 2 and count < most
+    is_sketch = step < spacing / 2 and count < most
     each = int(np.clip(2 / step, 1, FINEST_SAMPLES / count)) if is_sketch and fine else 1
     # Evenly spaced samples of a quick wave would show a slow one that is not there.
     jitter = np.random.default_rng(0).uniform(-0.5, 0.5, count * each) / each if is_sketch else 0
@@ -76,6 +76,15 @@ def trace_of(
             is_near[:] = False
     components = fit.components(inputs) if view.components and fit.model.has_components else {}
     return Trace(x, band.y if band else fit.values(inputs), is_near, band, components, is_sketch and not fine)
+
+
+def _spacing(step: float, is_local: bool, fine: bool) -> float:
+    """The pixels from one sample to the next, for a curve that can turn within `step`."""
+    if not is_local:
+        return float(np.clip(step, *SPACING))
+    if step < SPACING[0] and not fine:
+        return SKETCH_SPACING
+    return float(np.clip(step / SAMPLES_PER_BEND, np.clip(step, *SPACING), SMOOTH_SPACING))
 
 
 def widened(scale: Scale, heights: Iterable[Floats], growth: float = MOST_GROWTH) -> Range:
