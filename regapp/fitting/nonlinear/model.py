@@ -31,7 +31,7 @@ EQUATIONS = Family(
     "equation", "Equation", "Any equation, typed or from the library, with no starting values needed.", "Equation"
 )
 # Above so many points, a draft is fitted to a sample that stands in for them.
-MOST_DRAFTED = 30_000
+MOST_DRAFTED = 8000
 # A draft takes at most so many steps, and stops at this share of the sum of squares.
 DRAFT_STEPS = 6
 DRAFT_TOLERANCE = 1e-8
