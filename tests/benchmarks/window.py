@@ -87,14 +87,12 @@ def measure(table, sizes, spreads, folder):
 def _one_file(add, path, also_write):
     ui = Driver()
     with _watching(ui) as watch:
-        with longest_stall(lambda *figures: add("open with Auto degree; total / stall", *figures)):
-            ui.open(path)
+        _with_auto(add, ui, "open with Auto degree", lambda: ui.open(path))
         ui.menu("Prediction")
         ui.keys("P")
         _drag_slider(add, ui, watch, "Degree", lambda step: (1 + abs(step % 22 - 11)) / 20)
         _edit(add, ui, watch, "polynomial")
-        with longest_stall(lambda *figures: add("switch to LWR with Auto τ; total / stall", *figures)):
-            ui.push("Local")
+        _with_auto(add, ui, "switch to LWR with Auto τ", lambda: ui.push("Local"))
         _drag_slider(add, ui, watch, "τ", lambda step: 0.05 + 0.9 * ((step + 1) * 7 % 121) / 120)
         ui.type("τ", "0.1")
         _edit(add, ui, watch, "LWR")
@@ -103,6 +101,21 @@ def _one_file(add, path, also_write):
             _write(add, ui, path.parent)
             _other_families(add, ui, watch)
             _many_rows(add, ui, watch)
+
+
+def _with_auto(add, ui, what, act):
+    started, shown = time.perf_counter(), []
+
+    def note():
+        if ui.live.fit and ui.live.curve.is_current:
+            shown.append(1000 * (time.perf_counter() - started))
+
+    ui.live.curve.changed.connect(note)
+    ui.live.validation.changed.connect(note)
+    with longest_stall(lambda *figures: add(f"{what}; Auto's curve / total / stall", shown[0], *figures)):
+        act()
+    ui.live.curve.changed.disconnect(note)
+    ui.live.validation.changed.disconnect(note)
 
 
 def _drag_slider(add, ui, watch, name, share):
@@ -175,10 +188,11 @@ def _write(add, ui, folder):
 
     ui.keys("Ctrl+S")
     save("save the project", ".regapp")
-    ui.keys("Ctrl+E")
-    ui.push("At the data's own x, with residuals")
-    ui.push("Save…")
-    save("export the curve at every x", ".csv")
+    for what, left_out in (("", ()), (", with no bands or slope", ("Confidence and prediction bands", "Slope"))):
+        ui.keys("Ctrl+E")
+        for choice in ("At the data's own x, with residuals", *left_out, "Save…"):
+            ui.push(choice)
+        save(f"export the curve at every x{what}", ".csv")
     ui.keys("Ctrl+Shift+E")
     ui.push("Save…")
     save("export a PDF", ".pdf")
