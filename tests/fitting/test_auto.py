@@ -44,6 +44,17 @@ def test_lwr_does_not_swing_between_many_near_replicates(degree):
     assert stray(LocalRegression(degree=degree).fit(Dataset(x, y)), x, y) < 0.3
 
 
+def test_the_scatter_of_replicates_helps_to_show_a_bend_among_few_levels(shared_data):
+    table = pl.read_csv(shared_data / "lab" / "Puromycin.csv")
+    assert Polynomial().fit(Dataset(table["conc"].to_numpy(), table["rate"].to_numpy())).model.degree == 2
+
+
+def test_replicates_that_share_an_error_mostly_keep_a_line():
+    random, x = np.random.default_rng(0), np.repeat(np.linspace(0, 1, 8), 3)
+    ys = (x + random.normal(0, 0.02, 24) + np.repeat(random.normal(0, 0.06, 8), 3) for _ in range(40))
+    assert np.mean([Polynomial().fit(Dataset(x, y)).model.degree == 1 for y in ys]) >= 0.75
+
+
 def test_a_family_that_cannot_follow_the_points_says_so():
     x, y = simulation.assay("threefold dilutions", np.random.default_rng(0))
     assert "No size keeps the curve near the points" in Fourier().fit(Dataset(x, y)).notes[0]

@@ -30,6 +30,10 @@ NEIGHBOURS = 15
 DRIFT_FREEDOM = 60
 # That test is on an estimate which errs high, and a log holds few independent points.
 CHANCE_UNDER_DRIFT = 0.02
+# The level of the test of whether the levels' means miss a curve by more than their replicates' scatter explains.
+CHANCE_OF_SHARED_ERROR = 0.01
+# That scatter counts only up to a parabola's degrees of freedom. Among more curves, one would pass the test by luck.
+FIRST_BEND = 3
 # A lower leave-one-out error is worth a note if it is lower by this share.
 VISIBLE_GAIN = 0.03
 
@@ -104,13 +108,31 @@ class _Contest:
         added, freedom = max(flexible.df - simple.df, 1), self.criterion.points.n - flexible.df
         if freedom < 0.5 or flexible.rss >= simple.rss:
             return 1.0
-        expected = unevenness * added * flexible.rss / freedom
+        scatter = flexible.rss
+        if flexible.df < FIRST_BEND + 0.5:
+            scatter, freedom = self._with_pure_error(scatter, freedom)
+        expected = unevenness * added * scatter / freedom
         if self.criterion.data.has_known_sd:
             # Points that scatter less than their error bars say are lucky, and no evidence of a finer shape.
             expected = max(expected, added)
         if drift := self.criterion.drift:
             expected, freedom = drift.absorbed(simple.df + added) - drift.absorbed(simple.df), DRIFT_FREEDOM
         return float(fdtrc(added, freedom, (simple.rss - flexible.rss) / expected)) if expected > 0 else 0.0
+
+    def _with_pure_error(self, rss: float, freedom: float) -> tuple[float, float]:
+        """A few levels' means say little of the noise, so their replicates' scatter joins in, unless it is too small.
+
+        It is too small where replicates share an error, as those from one vial do.
+        """
+        from scipy.special import fdtrc
+
+        replicates = self.criterion.replicates
+        if not (replicates and replicates.pure_error):
+            return rss, freedom
+        ratio = rss / freedom / (replicates.pure_error / replicates.pure_df)
+        if fdtrc(freedom, replicates.pure_df, ratio) < CHANCE_OF_SHARED_ERROR:
+            return rss, freedom
+        return rss + replicates.pure_error, freedom + replicates.pure_df
 
     def _unevenness(self, flexible: Fit, simple: Fit) -> float:
         """How much noisier than the rest the points are on which the added flexibility is spent; at least 1."""
