@@ -43,6 +43,7 @@ class Fit(ABC):
     is_smoother = False
     # How many points the curve can be evaluated at in a moment.
     quick_queries = math.inf
+    why_no_noise = "The points are too few to give any uncertainty."
     _surveyed_band: tuple[float, Band] | None = None
 
     def __init__(self, model: ModelSettings, data: Dataset, robustness: "Robustness[Fit] | None" = None) -> None:

@@ -109,6 +109,8 @@ class DescentRun:
 class DescendedFit(LinearFit):
     """The fit at the last θ of a run."""
 
+    why_no_noise = "The descent stopped short of the least-squares fit, so no uncertainty is given."
+
     def __init__(self, exact: LinearFit, run: DescentRun) -> None:
         last = exact.with_theta(run.surface.internal(run.positions[-1]))
         super().__init__(exact.model, exact.data, exact.robustness, exact.problem, last.solution, exact.refit)

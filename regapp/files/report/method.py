@@ -26,6 +26,7 @@ CURVES = {
     "equation": "{written}",
     "peaks": "{described} (baseline: {baseline})",
 }
+DESCENT_FEATURES = {"none": "the plain features", "standard": "standardised features", "auto": "decorrelated features"}
 
 
 def method_paragraph(subject: Subject) -> str:
@@ -58,7 +59,9 @@ def _fit(subject: Subject) -> Iterator[str]:
         yield f"The Levenberg–Marquardt method was run from {start}."
     if descent := descent_of(model):
         end = "to convergence" if descent.steps is None else f"for {notation.count(descent.steps, 'step')}"
-        yield f"The coefficients were found by {descent.method} gradient descent, run {end}."
+        rate = f"the learning rate {notation.number(descent.rate, 6)}" if descent.rate else "an automatic learning rate"
+        features = DESCENT_FEATURES[getattr(model, "scaling", "auto")]
+        yield f"The coefficients were found by {descent.method} gradient descent on {features} with {rate}, run {end}."
     if joint := subject.joint:
         yield (
             f"The series were fitted together, with {joined(joint.names)} shared, "
@@ -155,14 +158,14 @@ def _rows(subject: Subject) -> Iterator[str]:
     yield from rule_sentences(subject)
     yield from hand_sentences(subject)
     if incomplete := sum(tally_of(each.result).incomplete for each in subject.fitted):
-        yield f"The fit skipped {notation.count(incomplete, 'row')} with no usable value."
+        yield f"The fit skipped {notation.count(incomplete, 'row')} that lacked a usable x, y or weight."
 
 
 def _uncertainty(subject: Subject) -> Iterator[str]:
     fitted, level = subject.fitted, percent(subject.project.view.level)
     noises = [each.fit.noise for each in fitted if each.fit.noise]
     if not noises:
-        yield "The points are too few to give any uncertainty."
+        yield fitted[0].fit.why_no_noise
         return
     if not fitted[0].summary.parameters:
         yield f"Bands are pointwise {level} intervals."
