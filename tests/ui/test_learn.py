@@ -61,7 +61,9 @@ def test_descent_steps_as_the_loop_does_and_keeps_its_runs(ui):
         ui.type("Learning rate", str(rate))
         assert verdict in run_to_the_end(ui, page)
     assert "below 0.0378" in status(ui)
-    assert [each.run.rate for each in page.runs[-3:]] == [0.005, 0.04, 0.035]
+    assert [each.run.rate for each in page.runs] == [0.005, 0.04, 0.035]
+    ui.push("Clear Earlier Runs")
+    assert [each.run.rate for each in page.runs] == [0.035]
     ui.push("Reset")
     for step in (1, 2, 3):
         ui.push("Step")

@@ -27,7 +27,7 @@ from regapp.ui.learn.playback import Playback
 from regapp.ui.learn.plots import BOLD, LessonPlot, Scatter
 from regapp.ui.plot.painter import Key, PlotPainter
 from regapp.ui.plot.plot import Axis
-from regapp.ui.widgets import Choice, Field, check, row
+from regapp.ui.widgets import Choice, Field, button, check, row
 
 METHODS = ("batch", "Batch"), ("stochastic", "Stochastic")
 FEATURES = {"none": "as they are", "standard": "standardised", "auto": "decorrelated"}
@@ -124,6 +124,9 @@ class DescentPage(LessonPage):
         self._is_used = check("Use as the fit", tip, self._use)
         self.add_controls(self._method, "Features", self._features, "α", self._rate, "Steps", self._steps, None)
         self.add_controls(*self.playback.buttons, "Start θ", self._start, self._stochastic, None)
+        self._clear = button("Clear Earlier Runs", self._clear_earlier)
+        self._clear.setEnabled(False)
+        self.add_to_footer(self._clear)
         self.add_to_footer(self._is_used)
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -153,6 +156,10 @@ class DescentPage(LessonPage):
         self.runs = []
         self._settings = replace(self._settings, start=None, rate=None)
         self.playback.seek(0)
+
+    def _clear_earlier(self) -> None:
+        self.runs = self.runs[-1:]
+        self._show_step()
 
     def _change(self, gesture: Gesture = Gesture.NONE, **changes: Any) -> None:
         self._settings, self._plays_next_run = replace(self._settings, **changes), True
@@ -191,6 +198,9 @@ class DescentPage(LessonPage):
     def _show(self, shown: _PlayedRun) -> None:
         watched = self.runs if self.playback.index else self.runs[:-1]
         earlier = [each for each in watched if each.shares_cost_with(shown) and each.name != shown.name]
+        if shown.settings.rate:
+            # Typed rates are being compared, and the automatic one was never asked for.
+            earlier = [each for each in earlier if each.settings.rate]
         self.runs = [*earlier, shown][-RUNS_KEPT:]
         self._rate.setPlaceholderText(notation.number(shown.run.rate, 2))
         self.data.setVisible(plots.has_one_input(shown.fit))
@@ -239,6 +249,7 @@ class DescentPage(LessonPage):
             f"Step {run.steps[index]:,}:  J = {notation.number(shown.costs[index], 5)},  "
             f"θ = ({', '.join(theta)}) in your units\n{self._verdict(shown, index)}"
         )
+        self._clear.setEnabled(len(self.runs) > 1)
         for plot in (self.data, self.costs, self.contours):
             plot.redraw()
 
@@ -279,7 +290,8 @@ class DescentPage(LessonPage):
             drawn.append((np.array(shown.run.steps[played], float), shown.costs[played]))
             painter.line(*drawn[-1], colour, BOLD if shown is self.runs[-1] else 1.6)
             keys.append(Key(self._label(shown), colour))
-        plots.draw_position(painter, drawn[-1][0][-1], drawn[-1][1][-1])
+        if not painter.exact:
+            plots.draw_position(painter, drawn[-1][0][-1], drawn[-1][1][-1])
         plots.draw_names(painter, [*keys[::-1], Key("least J (dashed)", painter.colours.muted)])
 
     def _label(self, shown: _PlayedRun) -> str:
