@@ -46,7 +46,9 @@ def curves_of(project: Project, fits: Sequence[SeriesFit], scale: Scale, for_pri
         checkpoint()
         fit, is_active = each.outcome.required(), not each.kept and each.series.id == project.active.id
         noise = fit.noise if not each.kept and len(own) <= MOST_BANDS else None
-        trace = trace_of(project if is_active else plain, fit, scale, noise, for_print, most)
+        # Beyond its data a local fit soon runs wild, which is worth seeing on screen but not printing.
+        stays_within = for_print and fit.is_smoother
+        trace = trace_of(project if is_active else plain, fit, scale, noise, for_print, most, stays_within)
         curves.append(Curve(each.series, fit, each.describe(), trace, each.kept))
     return curves
 

@@ -44,11 +44,18 @@ class Trace:
 
 
 def trace_of(
-    project: Project, fit: Fit, scale: Scale, noise: Noise | None, fine: bool = False, most: float = math.inf
+    project: Project,
+    fit: Fit,
+    scale: Scale,
+    noise: Noise | None,
+    fine: bool = False,
+    most: float = math.inf,
+    stays_within: bool = False,
 ) -> Trace:
     """Of at most about `most` samples, with bands if there is `noise`.
 
-    Where the curve turns within a pixel, only a `fine` trace, which is slower, has its peaks.
+    Where the curve turns within a pixel, only a `fine` trace, which is slower, has its peaks. With
+    `stays_within`, it ends where the data do.
     """
     view, most = project.view, min(most, fit.quick_queries)
     step = fit.length_scale(view.along) / 1.5 * scale.pixels / (scale.high - scale.low)
@@ -64,8 +71,8 @@ def trace_of(
     is_few = fit.data.n <= min(FEW_POINTS, most)
     own = fit.data.points.inputs[view.along] if is_few else fit.data.extents[view.along]
     x = np.union1d(x, own[(own > scale.low) & (own < scale.high)])
-    if len(project.series) > 1:
-        # Several curves that all ran on beyond their data would only hide each other.
+    # Several curves that all ran on beyond their data would only hide each other.
+    if len(project.series) > 1 or stays_within:
         low, high = fit.extents[view.along]
         x = x[(x >= low) & (x <= high)]
     inputs = project.along(x)

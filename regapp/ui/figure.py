@@ -129,8 +129,8 @@ class Figure(Page):
             draw_lens(painter, self._lens, column, INSET, curve, partial(picture.hidden_by, painter.frame, taken=taken))
 
     def _draw_residuals(self, painter: PlotPainter) -> None:
-        painter.rules(PRINT.rule, y=[0])
         draw_layers(painter, self._residuals, self._picture.is_alone)
+        painter.rules(PRINT.rule, y=[0])
 
     def _show(self, x_range: tuple[float, float], y_range: tuple[float, float]) -> None:
         self._project = replace(self._project, view=replace(self._project.view, x_range=x_range, y_range=y_range))
