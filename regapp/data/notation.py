@@ -73,6 +73,11 @@ def figure(value: float | None) -> str:
 
 def plus_minus(value: float, error: float) -> str:
     shown, doubt = with_error(value, error)
+    # An error is hard to compare with a value in the other notation.
+    if "e" in shown and 1e4 <= error < math.inf:
+        doubt = _plain_exponent(f"{error:.1e}")
+    elif "e" not in shown and 1e-7 <= error < 1e-4:
+        doubt = np.format_float_positional(float(f"{error:.2g}"), min_digits=len(shown.partition(".")[2]))
     return f"{shown} ± {doubt}" if math.isfinite(error) else shown
 
 

@@ -14,7 +14,7 @@ _TIME = r"(t|time|hours?|minutes?|days?)\b.*"
 # The names of the equations, then patterns for the whole titles of x and of y, in lower case and with spaces for “_”.
 _CUSTOMS = (
     ("arrhenius", _KELVIN, r"(k\d?|kobs|kcat|rate|d|diffusi\w+|conductivity|viscosity)\b.*"),
-    ("michaelis-menten", rf"\[s\].*|substrate\b.*|{_CONCENTRATION}", r"(v[0₀oi]?|(initial )?(rate|velocity))\b.*"),
+    ("michaelis-menten", rf"\[s\].*|substrate?\b.*|{_CONCENTRATION}", r"(v[0₀oi]?|(initial )?(rate|velocity))\b.*"),
     ("logistic4", _CONCENTRATION, r"(% ?)?(od ?\d*|(optical )?density|response|viability|inhibition)\b.*"),
     ("exponential exponential2 exponential-rise", _TIME, _CONCENTRATION),
 )

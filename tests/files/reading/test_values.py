@@ -161,10 +161,10 @@ def test_an_impossible_date_is_skipped():
 @pytest.mark.parametrize(
     ("cells", "separator", "labels"),
     [
-        ("1,234|2,500|12", "\t", ["1234 (decimal point)", "1.234 (decimal comma)"]),
-        ('"1,234"|"2,500"', ",", ["1234 (decimal point)", "1.234 (decimal comma)"]),
-        ("1.234|2.500", ";", ["1.234 (decimal point)", "1234 (decimal comma)"]),
-        ("987|1.234|850", "\t", ["1.234 (decimal point)", "1234 (decimal comma)"]),
+        ("1,234|2,500|12", "\t", ["1234 (the comma marks thousands)", "1.234 (decimal comma)"]),
+        ('"1,234"|"2,500"', ",", ["1234 (the comma marks thousands)", "1.234 (decimal comma)"]),
+        ("1.234|2.500", ";", ["1.234 (decimal point)", "1234 (the point marks thousands)"]),
+        ("987|1.234|850", "\t", ["1.234 (decimal point)", "1234 (the point marks thousands)"]),
         ("01/01/2020|03/04/2020", ",", ["3 April 2020", "4 March 2020"]),
         ("13/01/2020|01/14/2020|03/04/2020", ",", ["3 April 2020", "4 March 2020"]),
         ("20-06-15|20-06-16", ",", ["20 June 2015", "15 June 2020"]),

@@ -215,7 +215,8 @@ def _starts_oddly(layout: TableLayout) -> bool:
 
 def _format_answer(form: CellFormat, value: float) -> _Answer:
     if form.kind == NUMBER:
-        mark = "point" if form.style == "." else "comma"
-        return f"{value:.15g} (decimal {mark})", f"--decimal {form.style}", {"decimal": form.style}
+        mark, other = ("point", "comma") if form.style == "." else ("comma", "point")
+        meaning = f"the {other} marks thousands" if value == int(value) and abs(value) >= 1000 else f"decimal {mark}"
+        return f"{value:.15g} ({meaning})", f"--decimal {form.style}", {"decimal": form.style}
     date = np.datetime64(int(value), "us").item()
     return f"{date.day} {date:%B %Y}", f"--date-order {form.style}", {"date_order": form.style}
