@@ -11,6 +11,7 @@ from regapp.analysis.summary import FitSummary, summarise
 from regapp.data.column import Column
 from regapp.errors import FitError
 from regapp.fitting.fit import Fit
+from regapp.fitting.meanings import title_of
 from regapp.formulas.equation import describe
 from regapp.progress import checkpoint
 from regapp.project.project import FitSpec, Project
@@ -82,6 +83,12 @@ def common_units(project: Project, fits: Sequence[SeriesFit], summaries: Sequenc
                 unit = units.get(name, "")
                 common[name] = unit if common.get(name, unit) == unit else ""
     return common
+
+
+def common_title(summaries: Sequence[FitSummary], parameter: str) -> str:
+    """What a table's heading calls a parameter of these fits."""
+    titles = {title_of(each.fit, parameter) for each in summaries if parameter in each.parameters}
+    return titles.pop() if len(titles) == 1 else parameter
 
 
 def parameter_table(fits: Sequence[SeriesFit], level: float, failures: Mapping[str, str] | None = None) -> list[Column]:

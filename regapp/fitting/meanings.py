@@ -43,6 +43,12 @@ def dimensions_of(fit: Fit) -> dict[str, Dimension]:
     return {}
 
 
+def title_of(fit: Fit, parameter: str) -> str:
+    """What to call it on a page. A line's slope is keyed by its column, whose name would suggest another unit."""
+    is_line = isinstance(fit.model, Polynomial) and fit.model.degree == 1
+    return "slope" if is_line and fit.data.names == (parameter,) else parameter
+
+
 def definitions_of(fit: Fit) -> dict[str, str]:
     """The formula of each derived value of an equation, as it is to be read."""
     if not isinstance(model := fit.model, Equation):

@@ -26,7 +26,9 @@ def parameter_blocks(subject: Subject) -> Iterator[Block]:
     elif estimates := _apart_from_peaks(fitted[0]):
         has_units = any(subject.units[name] for name in estimates)
         headings = ["Parameter", "Estimate ± standard error", interval, "Unit"][: 3 + has_units]
-        listed = [[name, *cell, subject.units[name]][: len(headings)] for name, cell in estimates.items()]
+        listed = [
+            [subject.title_of(name), *cell, subject.units[name]][: len(headings)] for name, cell in estimates.items()
+        ]
         yield Table(headings, listed, (1, 2))
     if subject.definitions:
         yield Paragraph(subject.definitions)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from regapp.analysis.comparison import SeriesFit, common_units
+from regapp.analysis.comparison import SeriesFit, common_title, common_units
 from regapp.analysis.reading_off import Given, parse_given
 from regapp.analysis.summary import FitSummary, summarise
 from regapp.data.units import titled
@@ -135,8 +135,12 @@ class Subject:
     def shared(self) -> tuple[str, ...]:
         return self.joint.names if self.joint else ()
 
+    def title_of(self, parameter: str) -> str:
+        return common_title([each.summary for each in self.fitted], parameter)
+
     def heading_of(self, parameter: str) -> str:
-        return titled(f"{parameter} (shared)" if parameter in self.shared else parameter, self.units[parameter])
+        title = self.title_of(parameter)
+        return titled(f"{title} (shared)" if parameter in self.shared else title, self.units[parameter])
 
     @property
     def definitions(self) -> str:

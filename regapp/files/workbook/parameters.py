@@ -29,7 +29,7 @@ def _write_list(layout: Layout, series: Placed) -> None:
         if name in summary.parameters:
             series.cells[name] = front.address(1)
         remarks = [layout.subject.units[name], "fixed" if each.is_fixed else ""]
-        front.add([name, *_numbers(each)], ", ".join(filter(None, remarks)))
+        front.add([layout.subject.title_of(name), *_numbers(each)], ", ".join(filter(None, remarks)))
 
 
 def _write_values(layout: Layout) -> None:
@@ -55,7 +55,8 @@ def _write_values(layout: Layout) -> None:
 def _write_errors(layout: Layout, tab: Tab) -> None:
     units = layout.subject.units
     parts = ("SE", f"{layout.level} low", f"{layout.level} high")
-    headings = [[titled(name, unit), *(f"{name} {part}" for part in parts)] for name, unit in units.items()]
+    titles = [(layout.subject.title_of(name), unit) for name, unit in units.items()]
+    headings = [[titled(title, unit), *(f"{title} {part}" for part in parts)] for title, unit in titles]
     tab.headings(layout.leading, [heading for some in headings for heading in some])
     tab.sheet.freeze_panes(1, 1)
     for series in layout.series:

@@ -11,7 +11,7 @@ from regapp.analysis.summary import FitSummary
 from regapp.data import notation
 from regapp.document.document import Document
 from regapp.document.latest import Latest
-from regapp.fitting.meanings import definitions_of
+from regapp.fitting.meanings import definitions_of, title_of
 from regapp.fitting.nonlinear.narrowing import adjustable
 from regapp.fitting.parameter import Parameter
 from regapp.project.units import parameter_units
@@ -95,6 +95,7 @@ class ParametersPanel(QWidget):
         for row, (name, parameter) in zip(self._rows, self._listed, strict=False):
             is_own = name not in derived
             self._fill(row, name, parameter, units.get(name, ""), can_share and is_own, can_fix and is_own)
+            row.name.setText(title_of(summary.fit, name) if summary else name)
             row.name.setToolTip(literal_tip(f"{name} = {definitions[name]}" if name in definitions else ""))
         for row in self._rows[len(self._listed) :]:
             for each in row.widgets:
@@ -135,7 +136,6 @@ class ParametersPanel(QWidget):
         tip = f"{parameter.value!r} {unit}".strip()
         if interval:
             tip += f". {self._percent} confidence: {interval}"
-        row.name.setText(name)
         row.value.stand_for(name, parameter if model else None)
         text = notation.plus_minus(parameter.value, parameter.se)
         named(row.value, f"Value of {name}", text=text, toolTip=literal_tip(tip), visible=True)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from regapp.analysis.comparison import SeriesFit, common_units
+from regapp.analysis.comparison import SeriesFit, common_title, common_units
 from regapp.analysis.summary import FitSummary, summarise
 from regapp.data import notation
 from regapp.data.units import titled
@@ -62,7 +62,9 @@ def comparison_contents(project: Project, fits: Sequence[SeriesFit], palette: Co
         }
         rows.append(row_of(cells, {}, drawn, drawn_colour(index, palette)))
     units = common_units(project, fits, summaries)
-    headings[start : start + len(parameters)] = [titled(name, units.get(name, "")) for name in parameters]
+    headings[start : start + len(parameters)] = [
+        titled(common_title(known, name), units.get(name, "")) for name in parameters
+    ]
     if len(project.series) > 1:
         headings[0] = project.series_heading
     if any(each.is_tuned_on_test for each in known):
