@@ -52,6 +52,8 @@ def fit_lines(summary: Json, project: Project, fit: Fit, tables: TableSet | None
 def _figures(summary: Json, fit: Fit) -> Iterator[str]:
     statistics = fit.statistics
     titles = {"r2": "R² (uncentred)" if statistics.is_uncentred else "R²", "rmse": "RMSE", "loo_rmse": "LOO RMSE"}
+    if fit.data.weighted:
+        titles |= {"rmse": "weighted RMSE", "loo_rmse": "weighted LOO RMSE"}
     titles |= {"test_rmse": "test RMSE", "chi2": "χ²", "reduced_chi2": "χ²/df", "chi2_p": "p"}
     yield "   ".join(f"{title} {notation.figure(summary[name])}" for name, title in titles.items() if name in summary)
     yield from dict.fromkeys(

@@ -72,6 +72,8 @@ def statistics_of(fitted: Fitted) -> dict[str, float]:
     titles = STATISTICS | {"test_rmse": fitted.summary.test_title}
     if fitted.summary.statistics.is_uncentred:
         titles["r2"] = "R² (uncentred)"
+    if fitted.fit.data.weighted:
+        titles |= {"rmse": "Wtd. RMSE", "loo_rmse": "Wtd. LOO"}
     return {title: figure for name, title in titles.items() if (figure := figures[name]) is not None}
 
 

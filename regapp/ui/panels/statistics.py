@@ -36,6 +36,8 @@ UNCENTRED = (
     "R² uncentred",
     "With no intercept, the share of Σy² that the curve explains. It cannot be compared with the usual R².",
 )
+WEIGHTED = {"rmse": "Wtd. RMSE", "loo_rmse": "Wtd. LOO"}
+WEIGHTED_TIP = "It is weighted, so it mostly tells of the points that weigh most."
 TUNED = ("Valid. RMSE", f"The typical miss at the validation points. {TUNED_ON_TEST}")
 
 
@@ -83,13 +85,9 @@ class Headlines(_SummaryPanel):
             _show_figure(value, summary, name)
             for each in (title, value):
                 each.setVisible(name in HEADLINES or _figure(summary, name) is not None)
-        text, tip = UNCENTRED if summary and summary.statistics.is_uncentred else FIGURES["r2"]
-        self._tiles["r2"][0].setText(text)
-        self._tiles["r2"][0].setToolTip(literal_tip(tip))
-        text, tip = TUNED if summary and summary.is_tuned_on_test else FIGURES["test_rmse"]
-        self._tiles["test_rmse"][0].setText(text)
-        for each in self._tiles["test_rmse"]:
-            each.setToolTip(literal_tip(tip))
+            text, tip = _title_and_tip(summary, name)
+            title.setText(text)
+            title.setToolTip(literal_tip(tip))
 
 
 class MoreStatistics(_SummaryPanel):
@@ -111,6 +109,16 @@ class MoreStatistics(_SummaryPanel):
         show_text(self._reasons, " ".join(dict.fromkeys(f"— {why}" for why in reasons)))
 
 
+def _title_and_tip(summary: FitSummary | None, name: str) -> tuple[str, str]:
+    if summary and name == "r2" and summary.statistics.is_uncentred:
+        return UNCENTRED
+    if summary and name == "test_rmse" and summary.is_tuned_on_test:
+        return TUNED
+    if summary and name in WEIGHTED and summary.fit.data.weighted:
+        return WEIGHTED[name], f"{FIGURES[name][1]} {WEIGHTED_TIP}"
+    return FIGURES[name]
+
+
 def _figure(summary: FitSummary | None, name: str) -> float | None:
     if summary is None:
         return None
@@ -119,7 +127,7 @@ def _figure(summary: FitSummary | None, name: str) -> float | None:
 
 
 def _show_figure(shown: QLabel, summary: FitSummary | None, name: str) -> None:
-    value, tip = _figure(summary, name), FIGURES[name][1]
+    value, tip = _figure(summary, name), _title_and_tip(summary, name)[1]
     text = f"{value:,}" if name == "n" and value else notation.figure(value)
     if summary and summary.statistics.sampled and value and name != "n":
         text, tip = f"≈{text}", f"{tip} Estimated from {summary.statistics.sampled:,} of the points."
