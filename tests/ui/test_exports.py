@@ -102,6 +102,7 @@ def test_the_copied_python_gives_the_curve(ui, opened):
 def test_names_are_never_markup(ui, tmp_path):
     (tmp_path / "odd.csv").write_text("<b>t</b>,<i>&amp;\n1.5,2\n2,3\n3,7\n4,8\n")
     ui.open(tmp_path / "odd.csv")
+    ui.type("Degree", "2")
     ui.mouse("hover", ui.pixel(2.5, 5))
     showing = [each for each in ui.window.findChildren(QLabel) if "<b>t" in each.text()]
     assert len(showing) >= 2 and all(each.textFormat().name == "PlainText" for each in showing)

@@ -4,13 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from regapp.data import notation
 from regapp.data.units import titled
-from regapp.files.report.blocks import Block, Cell, Paragraph, Table, percent, split
+from regapp.files.report.blocks import Block, Cell, Paragraph, Table, joined, percent, split
 from regapp.files.report.subject import Fitted, Subject
 from regapp.fitting.meanings import PEAK_TITLES, peak_names
 from regapp.fitting.parameter import Parameter
+from regapp.fitting.shared import SharedFit
 
 # So many columns of estimates fit across a page beside the series' names.
 ESTIMATES_ACROSS = 5
+# The separate values of more series than this would fill a page.
+MOST_LISTED = 12
 
 Row = tuple[Sequence[str], Mapping[str, Cell]]
 """What the row is of, and its estimates by their headings."""
@@ -34,6 +37,17 @@ def parameter_blocks(subject: Subject) -> Iterator[Block]:
         yield Paragraph(subject.definitions)
     if joint := subject.joint:
         yield Paragraph(f"Against separate fits, {joint.comparison.sentence}")
+        if len(fitted) <= MOST_LISTED:
+            yield from map(Paragraph, _separate_values(subject, joint))
+
+
+def _separate_values(subject: Subject, joint: SharedFit) -> Iterator[str]:
+    """The values that the test compares."""
+    own = {fit: alone.parameters for fit, alone in zip(joint.fits, joint.separate, strict=True) if alone}
+    for name in joint.names:
+        found = [(each.name, own[each.fit][name]) for each in subject.fitted if name in own.get(each.fit, ())]
+        if values := [f"{notation.plus_minus(at.value, at.se)} for {series}" for series, at in found]:
+            yield f"Fitted separately, {titled(subject.title_of(name), subject.units[name])} is {joined(values)}."
 
 
 def _series_tables(subject: Subject, caption: str) -> Iterator[Table]:

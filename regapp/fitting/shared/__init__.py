@@ -26,6 +26,8 @@ class SharedFit:
 
     fits: tuple[Fit, ...]
     comparison: Comparison
+    separate: tuple[Fit | None, ...]
+    """Each series' own fit, if it has enough points for one."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -50,7 +52,7 @@ def fit_shared(model: Model[Any], datasets: Sequence[Dataset], shared: Sequence[
         SeriesInJointFit(model, data, fit.robustness if fit else None, solution, noise)
         for data, fit, solution, noise in zip(weighted, alone, _agreeing(joint), noises, strict=True)
     )
-    return SharedFit(tuple(fits), comparison)
+    return SharedFit(tuple(fits), comparison, tuple(alone))
 
 
 def _check(model: Model[Any], datasets: Sequence[Dataset], shared: Sequence[str]) -> None:

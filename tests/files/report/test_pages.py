@@ -52,7 +52,7 @@ def test_the_numbers_are_statsmodels_rounded_by_their_errors(fit):
     t, level = np.loadtxt("lab.csv", delimiter=",", skiprows=1, usecols=(0, 1)).T
     expected, page = sm.OLS(level, sm.add_constant(t)).fit(), Page()
     for name, value, se, ends in zip(
-        ("intercept", "t"), expected.params, expected.bse, expected.conf_int(), strict=True
+        ("intercept", "slope"), expected.params, expected.bse, expected.conf_int(), strict=True
     ):
         assert [name, notation.plus_minus(value, se), notation.interval(*ends, se)] in page.rows
     assert ["60", notation.figure(expected.rsquared)] in [row[:2] for row in page.rows]
@@ -91,6 +91,10 @@ def test_series_get_a_row_each_and_the_test_of_sharing(fit):
     for each in result["series"]:
         v_max = each["parameters"]["Vmax"]
         assert [each["name"], notation.plus_minus(v_max["value"], v_max["se"])] in [row[:2] for row in page.rows]
+    alone = fit("lab.csv --x t --y rate --by kind --model michaelis-menten --json")["series"]
+    for each in alone:
+        km = each["parameters"]["Km"]
+        assert f"{notation.plus_minus(km['value'], km['se'])} for {each['name']}" in page.text
     assert "F(1, 56)" in page.text and "with Km shared" in page.text
     assert "3 free parameters, so 57 residual degrees of freedom" in page.text and "efficiency = Vmax/Km" in page.text
 
