@@ -17,6 +17,7 @@ from regapp.fitting.linear.model import Solver
 from regapp.fitting.model import Model
 from regapp.fitting.noise.noise import Noise
 from regapp.fitting.settings import require_positive, require_whole
+from regapp.fitting.statistics import Statistics
 from regapp.learn.cost import CostSurface
 from regapp.progress import checkpoint
 
@@ -122,6 +123,13 @@ class DescendedFit(LinearFit):
     def _textbook_noise(self) -> Noise | None:
         """None short of the least-squares fit, where the residuals are no measure of the noise."""
         return super()._textbook_noise() if self._run.has_converged else None
+
+    def _statistics(self) -> Statistics:
+        statistics = super()._statistics()
+        if self._run.has_converged:
+            return statistics
+        why = "Leave-one-out errors follow from a finished fit only."
+        return replace(statistics, loo_rmse=None, press=None, reasons=statistics.reasons | {"loo_rmse": why})
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -108,3 +108,10 @@ def test_a_large_level_of_y_does_not_stop_a_run_from_zero(method, tolerance):
     data = Dataset(x, y + 1e9)
     fit = Polynomial(2, solver=Descent(method)).fit(data)
     assert_allclose(fit.predict(x) - 1e9, np.polyval(np.polyfit(x, y, 2), x), atol=tolerance)
+
+
+def test_only_a_finished_descent_has_a_leave_one_out_error():
+    data = Dataset(*noisy_wave("even", 40))
+    stopped, finished = (Polynomial(2, solver=Descent(steps=steps)).fit(data).statistics for steps in (3, None))
+    assert stopped.loo_rmse is None and "finished" in stopped.reasons["loo_rmse"]
+    assert finished.loo_rmse == pytest.approx(Polynomial(2).fit(data).statistics.loo_rmse)
