@@ -70,6 +70,8 @@ def _first_setting(request: FitRequest, data: Dataset) -> ValidationCurves:
     errors = np.array([error_at(value) for value in validation.values.tolist()])
     if not (request.auto_by_test and np.isfinite(errors).any()):
         return ValidationCurves(model.tuning_setting, validation, errors)
+    # Auto no longer goes by its own score.
+    validation = replace(validation, score=None, score_name="")
     place = int(np.nanargmin(errors))
     best, least = float(validation.values[place]), float(errors[place])
     if model.tuning_setting.kind is not Kind.WHOLE:
@@ -98,13 +100,12 @@ def _refined(error_at: Callable[[float], float], around: Floats, best: float, le
 
 
 def _with_value(validation: Validation, place: int, value: float, fit: Fit) -> Validation:
-    loo_rmse, score = fit.statistics.loo_rmse, validation.score
+    loo_rmse = fit.statistics.loo_rmse
     return replace(
         validation,
         values=np.insert(validation.values, place, value),
         rmse=np.insert(validation.rmse, place, fit.statistics.rmse),
         loo_rmse=np.insert(validation.loo_rmse, place, math.nan if loo_rmse is None else loo_rmse),
-        score=None if score is None else np.insert(score, place, math.nan),
     )
 
 

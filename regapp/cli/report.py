@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from regapp.analysis.summary import equation_for
+from regapp.analysis.summary import TUNED_ON_TEST, equation_for
 from regapp.cli.summary import Json
 from regapp.data import notation
 from regapp.files.opening import TableSet
@@ -54,7 +54,8 @@ def _figures(summary: Json, fit: Fit) -> Iterator[str]:
     titles = {"r2": "R² (uncentred)" if statistics.is_uncentred else "R²", "rmse": "RMSE", "loo_rmse": "LOO RMSE"}
     if fit.data.weighted:
         titles |= {"rmse": "weighted RMSE", "loo_rmse": "weighted LOO RMSE"}
-    titles |= {"test_rmse": "test RMSE", "chi2": "χ²", "reduced_chi2": "χ²/df", "chi2_p": "p"}
+    test_title = "validation RMSE" if TUNED_ON_TEST in summary["notes"] else "test RMSE"
+    titles |= {"test_rmse": test_title, "chi2": "χ²", "reduced_chi2": "χ²/df", "chi2_p": "p"}
     yield "   ".join(f"{title} {notation.figure(summary[name])}" for name, title in titles.items() if name in summary)
     yield from dict.fromkeys(
         statistics.reasons[name] for name in titles if name in statistics.reasons and name in summary

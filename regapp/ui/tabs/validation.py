@@ -9,9 +9,11 @@ from regapp.analysis.summary import FitSummary
 from regapp.analysis.validation import ValidationCurves
 from regapp.arrays import Floats
 from regapp.data import notation
+from regapp.data.units import PURE, titled
 from regapp.document.document import Document, Gesture
 from regapp.document.latest import Latest
 from regapp.fitting.settings import Kind
+from regapp.project.units import unit_of
 from regapp.scene.frame import padded
 from regapp.ui.plot.painter import Key, PlotPainter, Symbol
 from regapp.ui.plot.plot import NO_AXIS, Axis, FitPlot
@@ -88,6 +90,9 @@ class ValidationTab(QWidget):
             title += " (standard deviations)"
         elif setting.kind is Kind.LENGTH and project.x_column.is_date:
             title += " (days)"
+        elif setting.kind is Kind.LENGTH:
+            unit = unit_of(project.sheet, project.roles.inputs[0])
+            title = titled(title, "" if unit == PURE else unit)
         return Axis(title, padded((low, high), True, 0.02), log=True)
 
     def _choose(self, across: float, _: float) -> None:
@@ -141,6 +146,7 @@ class ValidationTab(QWidget):
             name, error, colour = "held out", summary.test_rmse, palette.lens
         if error:
             painter.dots([value], [error], Symbol("o", 12, "", colour, 2))
+        if error and not painter.exact:
             on_left = across > painter.width - 170
             text = f"current: {name} {notation.number(error, 3)}"
             painter.text(text, across + (-12 if on_left else 12), 6, colour, on_left, boxed=True)
@@ -150,7 +156,7 @@ def _lines(curves: ValidationCurves, palette: Colours) -> dict[str, tuple[Floats
     validation = curves.validation
     lines = {"training": (validation.rmse, palette.point), "leave-one-out": (validation.loo_rmse, palette.curve)}
     if validation.score is not None:
-        lines[validation.score_name] = validation.score, palette.edited
+        lines[validation.score_name.lower()] = validation.score, palette.edited
     if curves.test_rmse is not None:
         lines["held out"] = curves.test_rmse, palette.lens
     return lines
