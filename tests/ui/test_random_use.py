@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QPushButton
 
 from regapp import FitError
 from regapp.data.block import PointBlock
 from regapp.data.dataset_cache import dataset_of, points_at
+from regapp.ui.learn.plots import LessonPlot
 from regapp.ui.plot.plot import LEFT, TOP
 from tests.driver import LEFT_BUTTON, RIGHT_BUTTON, Driver, pump
 
@@ -22,11 +23,14 @@ KEYS += " Alt+1 Alt+2 Alt+3 Alt+4 Alt+5 Ctrl+4 N T"
 COMMANDS = (
     "Log x", "Log y", "Prediction", "Residual sticks", "Revert", "Clear", "Copy Image", "Copy Points",
     "Weight of", "Overfitting", "Outliers", "House", "An enzyme", "Dose", "Two overlapping",
+    "New Series", "Hold Out", "Style…",
 )  # fmt: skip
 SWITCHES = (
     "Auto", "Robust: play down outliers", "Through the origin", "Ridge", "Draw each", "Normal Q-Q",
     "Remove", "Use", "Fit range", "Take the offer", "Auto chooses by the test points", "Share intercept", "Redraw",
     "Suggest", "Add Peak", "Fix a", "Fix t", "Limits of a", "Share a",
+    "Play", "Step", "Reset", "Best Fit", "Flat Line", "Descend from Here", "New Sample", "Many Samples",
+    "Clear Earlier Runs",
 )  # fmt: skip
 CHOICES = (
     "x column",
@@ -42,13 +46,18 @@ CHOICES = (
     "What to read off",
     "Noise",
     "x errors",
+    "Features",
+    "Method",
 )
 
 TEXTS = {
     "Row filter": ("", "x > 2", "y < 5 or x < 3", "x >", "run == 'b'"),
     "Terms": ("x, sin(x)", "log(x)", "x, "),
     "Typed equation": ("a + b*x", "a*exp(-x/t) + c", "a*", "a*sin(b*x) + c"),
+    "Learning rate": ("", "0.01", "5", "-1"),
+    "True curve": ("sin(x)", "1/x", "x +"),
 }
+LESSONS = ("Fit by Hand", "The Maths", "Descent", "Simulate", "Ridge")
 
 
 class User:
@@ -122,10 +131,30 @@ class User:
             self.ui.type(field.accessibleName(), self.random.choice(TEXTS[field.accessibleName()]))
 
     def save(self):
-        self.ui.menu(self.random.choice(["Points…", "Save Project As"]))
+        self.ui.menu(self.random.choice(["Points…", "Save Project As", "Report…", "Workbook…", "Figure…", "Curve…"]))
+        if any(each.text() == "Save…" for each in self.ui.controls(QPushButton)) and self.ui.dialogs():
+            self.ui.push("Save…")
         # A message about an earlier action, such as a missing file, may come up over the chooser.
         if self.ui.dialogs() and isinstance(self.ui.dialog, QFileDialog):
             self.ui.give_path(self.folder / f"out{self.random.getrandbits(40)}")
+
+    def read_off(self):
+        self.ui.keys("Alt+4")
+        if box := self.visible(["Values to read off"]):
+            box.setPlainText(self.random.choice(["", "1\n2.5\n1e9", "A 3\nB 4", "none"]))
+
+    def learn(self):
+        self.ui.menu(self.random.choice(LESSONS))
+        for _ in range(5):
+            self.random.choice([self.switch, self.choose, self.type, self.press_lesson])()
+            pump(5)
+        self.ui.menu("Back to the Plot")
+
+    def press_lesson(self):
+        for plot in self.ui.controls(LessonPlot)[-1:]:
+            at = QPointF(self.random.uniform(0, plot.width()), self.random.uniform(0, plot.height()))
+            for kind in ("press", "release"):
+                self.ui.mouse(kind, at, widget=plot.viewport())
 
     def close_mid_fit(self):
         self.slide()
@@ -180,8 +209,8 @@ class User:
     def act(self):
         odds = {
             self.click: 22, self.drag: 12, self.hover: 6, self.press_key: 22, self.command: 4, self.load: 1.5,
-            self.slide: 7, self.switch: 6, self.choose: 5, self.type: 2, self.save: 0.5, self.close_mid_fit: 0.4,
-            self.undo_everything: 0.6, self.check: 13,
+            self.slide: 7, self.switch: 6, self.choose: 5, self.type: 2, self.save: 0.8, self.close_mid_fit: 0.4,
+            self.undo_everything: 0.6, self.read_off: 0.5, self.learn: 1, self.check: 13,
         }  # fmt: skip
         self.random.choices(list(odds), list(odds.values()))[0]()
         pump(self.random.choice([0, 0, 1]))
