@@ -94,16 +94,17 @@ def test_a_large_file_is_not_held_in_memory_beside_its_values(saved, monkeypatch
 
 @pytest.mark.parametrize("mode", ["a", "w"])
 def test_a_file_may_grow_while_it_is_read_but_not_be_written_over(saved, small_blocks, mode):
-    path = saved("x,y\n" + "1.5,2\n" * 9000)
+    # Larger than the buffer that Python reads a file through.
+    path = saved("x,y\n" + "1.5,2\n" * 90_000)
 
     def write_halfway(fraction, _):
         if fraction and fraction > 0.5:
             with path.open(mode) as file:
-                file.write("7,8\n" * 20_000)
+                file.write("7,8\n" * 200_000)
 
     with watched(write_halfway):
         if mode == "a":
-            assert read_table(path).columns[1].values.tolist() == [2] * 9000
+            assert read_table(path).columns[1].values.tolist() == [2] * 90_000
         else:
             with pytest.raises(FileError, match="changed while it was being read"):
                 read_table(path)
