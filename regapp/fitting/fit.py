@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regapp.arrays import Floats
+from regapp.data.block import Points
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.expression.form import Form
@@ -124,6 +125,14 @@ class Fit(ABC):
     def components(self, inputs: Inputs) -> dict[str, Floats]:
         """The curves that add up to this one, by name."""
         return {}
+
+    def weighted_residuals(self, points: Points) -> Floats:
+        """Each on the scale of a point of weight 1. They are worked out in place, as they may be millions."""
+        residuals = self.values(points.inputs)
+        np.subtract(points.y, residuals, out=residuals)
+        if points.weights is not None:
+            residuals *= np.sqrt(points.weights)
+        return residuals
 
     def is_quicker_in_order(self, count: int) -> bool:
         """Whether to sort very many x before asking for the curve at `count` of them at a time."""

@@ -43,7 +43,7 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset, *, sort: bool = False
     # Far inside the standard error, which shrinks with n, further rounds change nothing that counts.
     tolerance = 1e-9 if data.n <= MANY_POINTS else 0.1 / math.sqrt(data.n)
 
-    weighted, residuals = data, _residuals(start, points)
+    weighted, residuals = data, start.weighted_residuals(points)
     # From a curve that an outlier has bent, the bisquare would drop good points for good. Huber's weights drop none.
     # But they would let a flexible curve creep back to a wild end, which therefore sits them out.
     for weigh, absent, settled in ((_huber, wild, 0.01), (bisquare, NO_ROWS, tolerance)):
@@ -56,7 +56,7 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset, *, sort: bool = False
             factors[absent] = 0
             candidate = _weighted(points, factors, data)
             try:
-                moved = _residuals(fit(candidate), points)
+                moved = fit(candidate).weighted_residuals(points)
             except FitError:
                 break  # These weights leave too few points; the last ones that did not stand.
             change = sum(np.abs(moved[rows] - residuals[rows]).sum() for rows in chunks(data.n)) / data.n
@@ -65,15 +65,6 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset, *, sort: bool = False
                 break
 
     return weighted, _robustness(plain, residuals, scale)
-
-
-def _residuals(fit: Fit, points: Points) -> Floats:
-    """Weighted, and worked out in place: on large data each fresh array costs as much as the arithmetic."""
-    residuals = fit.values(points.inputs)
-    np.subtract(points.y, residuals, out=residuals)
-    if points.weights is not None:
-        residuals *= np.sqrt(points.weights)
-    return residuals
 
 
 def _robustness(plain: Fit, residuals: Floats, scale: float) -> Robustness[Fit]:
@@ -108,7 +99,7 @@ def inliers(fit: Fit, data: Dataset) -> Dataset:
     """The points to which a robust fit to `data` gives any weight, in their own order and under their own weights."""
     assert fit.robustness
     points = data.points
-    outliers = np.flatnonzero(fit.robustness.weights(_residuals(fit, points)) == 0)
+    outliers = np.flatnonzero(fit.robustness.weights(fit.weighted_residuals(points)) == 0)
     return _without(points, outliers, data) if 0 < len(outliers) < data.n / 2 else data
 
 
@@ -126,4 +117,6 @@ def _huber(residuals: Floats, scale: float) -> Floats:
 
 def _weighted(points: Points, factors: Floats, data: Dataset) -> Dataset:
     weighted = points._replace(weights=factors if points.weights is None else factors * points.weights)
+    if points.sd_x is not None:
+        weighted = weighted._replace(sd_x=points.sd_x / np.sqrt(np.where(factors > 0, factors, 1)))
     return data.holding(PointBlock(weighted if factors.all() else weighted.take(factors > 0)))

@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from regapp.arrays import NO_ROWS, Floats, Ints, difference, union
+from regapp.data.block import Points
 from regapp.data.dataset_cache import weights_from
 from regapp.data.rows import RowFilter, Side
 from regapp.data.sheet import EXCLUDED, HELD_OUT, Sheet
@@ -200,11 +201,13 @@ def weighted_residuals(project: Project, fit: Fit) -> tuple[Ints, Floats]:
     """The active series' fitted rows, and the residual of each; NaN where a value is missing."""
     sheet, roles = project.sheet, project.roles
     rows = project.rows_of(project.active).rows(sheet)
-    residuals = sheet.values_at(roles.y, rows) - fit.values([sheet.values_at(key, rows) for key in roles.inputs])
+    points = Points(tuple(sheet.values_at(key, rows) for key in roles.inputs), sheet.values_at(roles.y, rows))
     if roles.weights is not None:
         weights = weights_from(sheet.values_at(roles.weights, rows), roles)
-        residuals *= np.sqrt(np.where((weights > 0) & np.isfinite(weights), weights, np.nan))
-    return rows, residuals
+        points = points._replace(weights=np.where((weights > 0) & np.isfinite(weights), weights, np.nan))
+    if roles.sd_x is not None:
+        points = points._replace(sd_x=sheet.values_at(roles.sd_x, rows))
+    return rows, fit.weighted_residuals(points)
 
 
 def _played_down(project: Project, fit: Fit) -> Ints:

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from regapp.arrays import Floats, chunks
+from regapp.data.block import Points
 from regapp.data.dataset import Dataset
 from regapp.expression.algebra import Node
 from regapp.expression.form import Form, Symbolic
@@ -18,6 +19,7 @@ from regapp.fitting.nonlinear.curve import CHUNK
 from regapp.fitting.nonlinear.problem import Problem
 from regapp.fitting.nonlinear.profile import derived_ends, profile_ends
 from regapp.fitting.nonlinear.solving import Solution, StandIn, stand_in_for
+from regapp.fitting.nonlinear.x_errors import distances
 from regapp.fitting.parameter import Parameter
 from regapp.fitting.parametric import ParametricFit
 from regapp.fitting.robustness import Robustness
@@ -52,6 +54,12 @@ class EquationFit(ParametricFit):
     def gradient(self, inputs: Inputs) -> Floats:
         return np.asarray(self.curve.values_and_jacobian(inputs, self.theta)[1][self.problem.is_free])
 
+    def weighted_residuals(self, points: Points) -> Floats:
+        """Under errors in x, a point beside a steep stretch is near the curve, however far above it."""
+        if points.sd_x is None or self.solution.y_variance is None:
+            return super().weighted_residuals(points)
+        return distances(self.problem.on(points), self.solution)
+
     @cached_property
     def stand_in(self) -> StandIn:
         """The sample that drafts fit in place of many points."""
@@ -59,7 +67,9 @@ class EquationFit(ParametricFit):
 
     @cached_property
     def covariance(self) -> Covariance:
-        if isinstance(plain := self.robustness and self.robustness.plain, EquationFit):
+        # Under errors in x, the plain fit's weights may hold a variance of y that the outliers have swollen.
+        plain = self.robustness.plain if self.robustness and self.solution.y_variance is None else None
+        if isinstance(plain, EquationFit):
             return covariance_of(self.problem.on(plain.problem.points), self.theta)
         return covariance_of(self.problem, self.theta)
 

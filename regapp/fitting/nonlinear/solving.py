@@ -51,6 +51,8 @@ class Solution:
     notes: tuple[str, ...] = ()
     stand_in: StandIn | None = None
     """In a draft on large data, what was fitted in its place."""
+    y_variance: float | None = None
+    """Under errors in x, the variance of y at weight 1."""
 
 
 def solve(problem: Problem, start: Floats) -> Solution:

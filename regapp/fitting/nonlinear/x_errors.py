@@ -21,6 +21,8 @@ MOST_ROUNDS = 60
 EXACTING_ROUNDS = 25
 # The share of the sum of squares by which a last round changes it.
 SETTLED = 1e-13
+# The distance of a point near which the curve is undefined.
+FURTHEST = 1e100
 
 
 @np.errstate(all="ignore")
@@ -57,7 +59,19 @@ def with_x_errors(
     if not is_sd_known:
         sd = notation.number(float(np.sqrt(scale * np.mean(1 / problem.points.each_weight))), 2)
         notes += (f"Errors in y were not given, so they are taken as what those in x leave unexplained: about {sd}.",)
-    return local, replace(solution, theta=theta, rss=total, has_converged=has_settled, notes=notes)
+    return local, replace(solution, theta=theta, rss=total, has_converged=has_settled, notes=notes, y_variance=scale)
+
+
+@np.errstate(all="ignore")
+def distances(problem: Problem, solution: Solution) -> Floats:
+    """Of each point from the curve, in units of its two errors, and negative below it. NaN if it lacks a value."""
+    points = problem.points
+    assert solution.y_variance and points.sd_x is not None
+    shift, _ = _nearest(problem, solution.theta, np.zeros(problem.n), solution.y_variance)
+    squares = _squared_distances(problem, solution.theta, shift, solution.y_variance)
+    above = points.y - problem.curve.values(points.inputs, solution.theta)
+    is_missing = np.isnan(points.inputs[0] + points.y + points.each_weight + points.sd_x)
+    return np.where(is_missing, np.nan, np.copysign(np.sqrt(np.minimum(squares, FURTHEST**2)), above))
 
 
 def _moved(problem: Problem, before: Floats, after: Floats) -> Floats:

@@ -248,3 +248,14 @@ def test_a_robust_fit_with_errors_in_x_is_the_fit_without_its_outliers():
     assert robust.solution.has_converged
     for name, expected in clean.parameters.items():
         assert abs(robust.parameters[name].value - expected.value) < expected.se
+
+
+@pytest.mark.parametrize("sd", [0.3, None])
+def test_robust_with_errors_in_x_spares_good_points_on_a_steep_stretch_and_keeps_its_errors(sd):
+    rng, truth = np.random.default_rng(0), np.linspace(0, 10, 100)
+    x, y = truth + rng.normal(0, 0.15, 100), 50 * np.exp(-truth / 3) + 10 + rng.normal(0, 0.3, 100)
+    is_wild = np.arange(100) % 25 == 24
+    clean = Equation("a*exp(-x/t) + c").fit(Dataset(x[~is_wild], y[~is_wild], sd=sd, sd_x=0.15))
+    robust = Equation("a*exp(-x/t) + c", robust=True).fit(Dataset(x, y + 15 * is_wild, sd=sd, sd_x=0.15))
+    assert 4 <= robust.robustness.played_down <= 7
+    assert robust.parameters["t"].se == pytest.approx(clean.parameters["t"].se, rel=0.25)
