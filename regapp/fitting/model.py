@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, Generic, Self, TypeVar
 
+from regapp.data.block import PointBlock
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.auto.outliers import choose_robustly
@@ -92,6 +93,9 @@ class Model(ModelSettings, ABC, Generic[F]):
         self._check(data)
         if not self.robust:
             return self._validate(data)
+        if data.has_x_errors:
+            # No score allows for them, and they would make each of the many trial fits slow.
+            data = data.holding(PointBlock(data.points._replace(sd_x=None)))
         return choose_robustly(data, self._validate, lambda value: self.with_tuning(value)._fit_robustly(data))
 
     def fit(self, data: Dataset) -> F:

@@ -42,6 +42,9 @@ def reweight(fit: Callable[[Dataset], Fit], data: Dataset, *, sort: bool = False
         least_scale = max(least_scale, start.statistics.residual_sd or spread)
     # Far inside the standard error, which shrinks with n, further rounds change nothing that counts.
     tolerance = 1e-9 if data.n <= MANY_POINTS else 0.1 / math.sqrt(data.n)
+    if data.has_x_errors:
+        # Each round is then a search of its own.
+        tolerance = 0.01 / math.sqrt(data.n)
 
     weighted, residuals = data, start.weighted_residuals(points)
     # From a curve that an outlier has bent, the bisquare would drop good points for good. Huber's weights drop none.
