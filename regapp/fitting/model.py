@@ -96,7 +96,12 @@ class Model(ModelSettings, ABC, Generic[F]):
         if data.has_x_errors:
             # No score allows for them, and they would make each of the many trial fits slow.
             data = data.holding(PointBlock(data.points._replace(sd_x=None)))
-        return choose_robustly(data, self._validate, lambda value: self.with_tuning(value)._fit_robustly(data))
+
+        def fit(value: float) -> F:
+            return self.with_tuning(value)._fit_robustly(data)
+
+        # A peak may rightly rise above its points, and a search at every count would take minutes.
+        return choose_robustly(data, self._validate, fit, can_swing=not self.searches)
 
     def fit(self, data: Dataset) -> F:
         if self.is_auto:

@@ -23,9 +23,12 @@ MOST_TO_SWING = 200
 
 
 def choose_robustly(
-    data: Dataset, validate: Callable[[Dataset], Validation], fit: Callable[[float], Fit]
+    data: Dataset, validate: Callable[[Dataset], Validation], fit: Callable[[float], Fit], can_swing: bool
 ) -> Validation:
-    """Chooses, fits and finds the outliers in turn. `fit` gives the robust fit to all the data at a value."""
+    """Chooses, fits and finds the outliers in turn. `fit` gives the robust fit to all the data at a value.
+
+    A curve that `can_swing` far from the points where outliers were dropped is kept from doing so.
+    """
     fit = lru_cache(1)(fit)
     kept = without_wild_ends(data)
     validation = validate(kept)
@@ -35,7 +38,7 @@ def choose_robustly(
         before, kept = kept, inliers(fit(validation.best), data)
         if not kept.n == before.n == data.n:
             validation = validate(kept)
-    if data.n > MOST_TO_SWING:
+    if data.n > MOST_TO_SWING or not can_swing:
         return validation
 
     # Reweighting can drop a whole level of replicates, and leave the curve free to swing there.
