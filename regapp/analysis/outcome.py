@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from regapp.analysis.request import FitRequest, Subset
 from regapp.analysis.validation import validate
@@ -38,6 +38,13 @@ class FitOutcome:
         return self.fit
 
 
+class _Searched(NamedTuple):
+    model: Model[Any]
+    data: Dataset
+    fit: Fit
+    seconds: float
+
+
 class Fitter:
     """Fits requests on one thread, and redoes only what an edit has touched.
 
@@ -51,7 +58,7 @@ class Fitter:
         self._outcomes: dict[FitRequest, FitOutcome] = {}
         self._joint: tuple[FitRequest, dict[Subset, Fit], SharedFit] | None = None
         self._previous: FitOutcome | None = None
-        self._ahead: tuple[Model[Any], Dataset, Fit] | None = None
+        self._ahead: _Searched | None = None
 
     def outcomes(self, requests: Iterable[FitRequest]) -> Iterator[FitOutcome]:
         """A request that fails does not stop the rest. What these do not need is forgotten."""
@@ -71,10 +78,11 @@ class Fitter:
         """Finds the finished fit that a draft stands for, and keeps it. Unlike the rest, any thread may call this."""
         model, data = draft.request.chosen_model, draft.data
         if draft.fit and data and not (model.is_auto or draft.request.shared):
+            started = time.perf_counter()
             fit = model.fit(data)
             # The first draft after a search has the most to prepare.
             model.follow(data, fit)
-            self._ahead = model, data, fit
+            self._ahead = _Searched(model, data, fit, time.perf_counter() - started)
 
     def _outcome(self, request: FitRequest, last: FitOutcome | None) -> FitOutcome:
         if last and last.request == request:
@@ -88,6 +96,9 @@ class Fitter:
             return FitOutcome(request, data)
         if last and last.data is data and not request.shared and not request.auto_by_test:
             return replace(last, request=request)
+        ahead, self._ahead = self._ahead, None
+        if ahead and ahead.model == request.chosen_model and ahead.data is data and not request.shared:
+            return FitOutcome(request, data, ahead.fit, seconds=ahead.seconds)
         try:
             outcome = self._shared(request, data) if request.shared else self._alone(request, data)
         except FitError as error:
@@ -113,9 +124,6 @@ class Fitter:
         raise FitError(problem)
 
     def _fit(self, model: Model[Fit], request: FitRequest, data: Dataset) -> Fit:
-        ahead, self._ahead = self._ahead, None
-        if ahead and ahead[0] == model and ahead[1] is data:
-            return ahead[2]
         previous = self._previous if request.is_draft else None
         if (
             previous
