@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from regapp.arrays import NO_ROWS, Floats, Ints, Mask, chunks, union
+from regapp.caching import cached_property
 
 T = TypeVar("T")
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from regapp.arrays import Floats, Ints
+from regapp.caching import cached_property
 from regapp.expression.columns import ColumnFormula
 
 MICROSECONDS_PER_DAY = 86_400_000_000

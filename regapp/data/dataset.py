@@ -1,12 +1,12 @@
 """The points that a model is fitted to."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from regapp.arrays import Floats, Ints
+from regapp.caching import cached_property
 from regapp.data.block import PointBlock, Points
 from regapp.errors import FitError
 

@@ -5,13 +5,13 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from regapp.arrays import Floats
+from regapp.caching import cached_property
 from regapp.data.block import Points
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
 from regapp.arrays import Floats
+from regapp.caching import cached_property
 from regapp.data.dataset import Dataset
 from regapp.fitting.noise.inliers import inlier_scatter
 from regapp.fitting.noise.noise import Noise

@@ -1,11 +1,11 @@
 """What follows from a curve being a local polynomial: its errors, and how far it may flatten a peak."""
 
 from abc import abstractmethod
-from functools import cached_property
 
 import numpy as np
 
 from regapp.arrays import Floats
+from regapp.caching import cached_property
 from regapp.errors import FitError
 from regapp.fitting.combination import Combination, Estimates
 from regapp.fitting.fit import Fit, Inputs

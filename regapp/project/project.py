@@ -4,12 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from regapp.arrays import Floats
+from regapp.caching import cached_property
 from regapp.data import notation
 from regapp.data.column import Column
 from regapp.data.read_options import ReadOptions

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
 from regapp.arrays import Floats, Ints, Mask
+from regapp.caching import cached_property
 from regapp.fitting.fit import Fit
 from regapp.fitting.noise.noise import Noise
 from regapp.fitting.statistics import Band

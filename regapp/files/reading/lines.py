@@ -1,11 +1,11 @@
 """A set of a file's lines."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from regapp.arrays import Ints, Mask
+from regapp.caching import cached_property
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 
 from regapp.analysis.comparison import SeriesFit, common_title, common_units
 from regapp.analysis.reading_off import Given, parse_given
 from regapp.analysis.summary import FitSummary, summarise
+from regapp.caching import cached_property
 from regapp.data.units import titled
 from regapp.errors import FitError, UserError
 from regapp.files.opening import TableSet

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
+from regapp.caching import cached_property
 from regapp.files.report.blocks import percent
 from regapp.files.report.subject import Fitted, Subject
 from regapp.files.workbook.cells import Content, Scale, Tab, Value

@@ -1,12 +1,12 @@
 """Large data with one input as a few sums in equal bins of x. One pass serves every curve that Auto tries."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from regapp.arrays import Floats, Ints
+from regapp.caching import cached_property
 from regapp.data.block import PointBlock, Points
 from regapp.data.dataset import Dataset
 

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from regapp.arrays import Floats
+from regapp.caching import cached_property
 from regapp.data.dataset import Dataset
 from regapp.fitting.auto.replicates import Replicates
 from regapp.fitting.fit import Fit

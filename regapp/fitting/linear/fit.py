@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from regapp.arrays import Floats, chunks
+from regapp.caching import cached_property
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.expression.form import Form

@@ -13,13 +13,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from regapp.arrays import Floats, chunks
+from regapp.caching import cached_property
 from regapp.data.notation import raised
 from regapp.errors import FitError
 from regapp.expression.form import Form, shifted

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from regapp.arrays import Floats, Ints, chunks
+from regapp.caching import cached_property
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError
 from regapp.fitting.fit import Inputs

@@ -7,12 +7,13 @@ cells around a query's cell into Chebyshev series for every sum of its normal eq
 
 import itertools
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.polynomial import chebyshev
 
 from regapp.arrays import Floats, Ints, chunks, locate
+from regapp.caching import cached_property
 from regapp.fitting.local.chebyshev import NODES, ORDER, TO_SERIES
 
 # So many cells on each side of a query's own hold every point within 10τ of it, or else all the points.

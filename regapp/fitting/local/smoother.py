@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
 from regapp.arrays import Floats, chunks
+from regapp.caching import cached_property
 from regapp.data.block import PointBlock, Points
 from regapp.data.dataset import Dataset
 from regapp.errors import FitError

@@ -1,10 +1,9 @@
 """The fit of LOESS."""
 
-from functools import cached_property
-
 import numpy as np
 
 from regapp.arrays import Floats
+from regapp.caching import cached_property
 from regapp.data.dataset import Dataset
 from regapp.fitting.fit import Fit
 from regapp.fitting.local.fit import OneInputFit

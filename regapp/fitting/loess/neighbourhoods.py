@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from regapp.arrays import Floats, Ints
+from regapp.caching import cached_property
 from regapp.fitting.local.tree import Tree
 
 # R's allowance, by which 0.29 of 100 points is 29 although the product rounds to just below that.

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
 from regapp.arrays import Floats, chunks
+from regapp.caching import cached_property
 from regapp.errors import FitError
 from regapp.expression.algebra import Node, computed, differentiated, graph_of, nodes_in
 from regapp.expression.functions import KINKED, PERIODIC

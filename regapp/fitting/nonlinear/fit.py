@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from regapp.arrays import Floats, chunks
+from regapp.caching import cached_property
 from regapp.data.block import Points
 from regapp.data.dataset import Dataset
 from regapp.expression.algebra import Node

@@ -5,12 +5,12 @@ parameter is reached: an exponent should change by about 1 between two of the po
 the rest of its sum, and a number that is taken from x should lie among the points.
 """
 
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from regapp.arrays import Floats, Ints, Mask
+from regapp.caching import cached_property
 from regapp.expression.algebra import Node, apply, computed, factors_of, terms_of
 from regapp.expression.functions import PERIODIC
 from regapp.fitting.nonlinear.periodogram import most_cycles, strongest_cycles

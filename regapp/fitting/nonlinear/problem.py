@@ -5,12 +5,12 @@ Arrays run over the trials first and the points last.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from regapp.arrays import Floats, Mask
+from regapp.caching import cached_property
 from regapp.data.block import Points
 from regapp.expression.algebra import ZERO, Node, computed
 from regapp.fitting.nonlinear.curve import Curve, without_gaps

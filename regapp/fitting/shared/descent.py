@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from regapp.arrays import Floats, Mask
+from regapp.caching import cached_property
 from regapp.errors import FitError
 from regapp.fitting.nonlinear.marquardt import LEAST_DAMPING, MOST_DAMPING, minimise
 from regapp.fitting.nonlinear.problem import Problem

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from regapp.arrays import Floats
+from regapp.caching import cached_property
 from regapp.data.dataset import Dataset
 from regapp.expression.form import Form
 from regapp.fitting.fit import Fit, Inputs

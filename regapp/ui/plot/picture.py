@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF
 
 from regapp.arrays import Floats
+from regapp.caching import cached_property
 from regapp.project.project import DrawnCurve, Project
 from regapp.project.series import Series
 from regapp.project.units import title_with_units

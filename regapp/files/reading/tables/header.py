@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
+from regapp.caching import cached_property
 from regapp.data.read_options import BLANKS
 from regapp.files.reading.cells.sequences import is_ordered
 from regapp.files.reading.cells.tally import likeliest_values

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
+from regapp.caching import cached_property
 from regapp.data.read_options import BLANKS
 from regapp.files.reading.lines import LineSet
 from regapp.files.reading.refusals import check_size

@@ -5,13 +5,13 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import IO
 
 import chardet
 import numpy as np
 
 from regapp.arrays import Ints
+from regapp.caching import cached_property
 from regapp.files.reading.lines import LineSet
 from regapp.files.reading.refusals import UnreadableError, check_size
 from regapp.files.reading.text.blocks import Blocks
