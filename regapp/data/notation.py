@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regapp.arrays import Floats
 from regapp.data.column import Column
@@ -106,11 +107,16 @@ def distance(column: Column, value: float) -> str:
     return duration(value) if column.is_date else number(value)
 
 
+def date_unit(dates: NDArray[np.datetime64]) -> str:
+    """NumPy's name for the coarsest of days, seconds, milliseconds and microseconds that holds them all."""
+    known = dates[~np.isnat(dates)]
+    return next(unit for unit in ("D", "s", "ms", "us") if (known.astype(f"datetime64[{unit}]") == known).all())
+
+
 def iso_dates(column: Column, days: Floats, separator: str = "T") -> list[str]:
     """As precise as the values need."""
     dates = column.to_dates(days)
-    known = dates[~np.isnat(dates)]
-    unit = next(unit for unit in ("D", "s", "ms", "us") if (known.astype(f"datetime64[{unit}]") == known).all())
+    unit = date_unit(dates)
     return [text.replace("T", separator) for text in np.datetime_as_string(dates, unit).tolist()]  # type: ignore[call-overload]
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from regapp.arrays import chunks
 from regapp.data.column import Column
-from regapp.data.notation import inert
+from regapp.data.notation import date_unit, inert
 from regapp.errors import FileError
 from regapp.files.atomic import replacing, write_bytes
 from regapp.files.results import Results
@@ -75,11 +75,8 @@ def _lines(results: Results, separator: str, decimal_comma: bool) -> Iterator[by
 
 def _date_format(column: Column) -> str:
     """As much of the time of day as any of its dates needs."""
-    dates = column.to_dates(column.values)
-    dates = dates[~np.isnat(dates)]
-    if (dates.astype("datetime64[D]") == dates).all():
-        return "%Y-%m-%d"
-    return "%Y-%m-%d %H:%M:%S" if (dates.astype("datetime64[s]") == dates).all() else "%Y-%m-%d %H:%M:%S%.f"
+    unit = date_unit(column.to_dates(column.values))
+    return "%Y-%m-%d" + {"D": "", "s": " %H:%M:%S"}.get(unit, " %H:%M:%S%.f")
 
 
 def _frames(results: Results, label: Callable[[str], str], size: int) -> Iterator["polars.DataFrame"]:
